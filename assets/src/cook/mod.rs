@@ -1,0 +1,104 @@
+//! Cooking: a [`Mesh`] becomes clusters in a simplification hierarchy, and an impostor.
+
+mod hierarchy;
+mod impostor;
+mod pack;
+mod palette;
+mod pieces;
+mod simplify;
+mod soup;
+mod surface;
+#[cfg(test)]
+mod tests;
+
+use gleaner_layout::{self as layout, ModelHeader};
+
+use crate::{Bounds, Cache, Mesh, Texture};
+
+/// The cooker's own source. It is part of every cache key, so no change to it can meet a stale entry.
+pub(crate) const SOURCE: [&str; 11] = [
+    include_str!("mod.rs"),
+    include_str!("hierarchy.rs"),
+    include_str!("impostor.rs"),
+    include_str!("pack.rs"),
+    include_str!("palette.rs"),
+    include_str!("pieces.rs"),
+    include_str!("simplify.rs"),
+    include_str!("soup.rs"),
+    include_str!("surface.rs"),
+    include_str!("../material.rs"),
+    include_str!("../texture.rs"),
+];
+
+/// A mesh made ready for the GPU.
+#[derive(Clone)]
+pub struct Model {
+    words: Vec<u32>,
+    textures: Vec<Texture>,
+    triangle_count: u64,
+}
+
+impl Model {
+    /// Builds the levels of detail and the impostor, on all cores.
+    pub fn cook(mesh: &Mesh) -> Self {
+        Self::from_words(mesh, cook(mesh))
+    }
+
+    /// Like [`cook`](Self::cook), but takes the result from `cache` if it is there, and puts it there if not.
+    #[doc(hidden)]
+    pub fn cook_cached(mesh: &Mesh, cache: &Cache) -> Self {
+        Self::from_words(mesh, cache.get_or_insert(mesh, || cook(mesh)))
+    }
+
+    fn from_words(mesh: &Mesh, words: Vec<u32>) -> Self {
+        Self { words, textures: textures(mesh), triangle_count: mesh.triangle_count() }
+    }
+
+    /// Of the mesh, as authored.
+    pub fn triangle_count(&self) -> u64 {
+        self.triangle_count
+    }
+
+    /// The model in the layout that shaders read.
+    #[doc(hidden)]
+    pub fn words(&self) -> &[u32] {
+        &self.words
+    }
+
+    /// What the materials' texture indices refer to.
+    #[doc(hidden)]
+    pub fn textures(&self) -> &[Texture] {
+        &self.textures
+    }
+
+    #[doc(hidden)]
+    pub fn header(&self) -> &ModelHeader {
+        bytemuck::from_bytes(bytemuck::cast_slice(&self.words[..layout::words_of::<ModelHeader>()]))
+    }
+
+    /// A box that holds every level of detail.
+    #[doc(hidden)]
+    pub fn bounds(&self) -> Bounds {
+        Bounds::around(self.header().center.into(), self.header().half_size.into())
+    }
+}
+
+impl std::fmt::Debug for Model {
+    fn fmt(&self, formatter: &mut std::fmt::Formatter) -> std::fmt::Result {
+        write!(formatter, "Model({} triangles)", self.triangle_count)
+    }
+}
+
+fn textures(mesh: &Mesh) -> Vec<Texture> {
+    let slots = mesh.primitives().iter().flat_map(|primitive| primitive.material.textures.iter().flatten());
+    let mut seen = rustc_hash::FxHashSet::default();
+    slots.map(|slot| &slot.texture).filter(|&texture| seen.insert(texture)).cloned().collect()
+}
+
+fn cook(mesh: &Mesh) -> Vec<u32> {
+    let (soup, materials) = soup::prepare(mesh);
+    let (center, radius) = soup.bounding_sphere();
+    let (patches, impostor) =
+        rayon::join(|| hierarchy::build(&soup), || impostor::bake(&soup, &materials, center, radius));
+    pack::pack(patches, impostor, &materials, &textures(mesh), (center, radius))
+}

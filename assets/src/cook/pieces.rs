@@ -1,0 +1,80 @@
+//! Connected pieces of a mesh, and how thin they are.
+
+use glam::Vec3;
+
+use super::soup::Soup;
+
+/// Which corners hang together.
+pub(super) struct Pieces {
+    /// For each corner, the first with its position.
+    pub points: Vec<u32>,
+    /// For each corner, its piece.
+    pub of_corner: Vec<u32>,
+    pub count: usize,
+}
+
+/// The area of each piece, and how it would change if points moved.
+pub(super) struct Areas {
+    pub of_piece: Vec<f32>,
+    /// For each point, the gradient of the area: outwards along a sheet's border or around a stem, zero where flat.
+    pub gradients: Vec<Vec3>,
+}
+
+impl Pieces {
+    pub fn of(soup: &Soup) -> Self {
+        fn root(parents: &mut [u32], mut i: u32) -> u32 {
+            while parents[i as usize] != i {
+                parents[i as usize] = parents[parents[i as usize] as usize];
+                i = parents[i as usize];
+            }
+            i
+        }
+        let points = soup.points();
+        let mut parents = points.clone();
+        for &[a, b, c] in &soup.triangles {
+            for other in [b, c] {
+                let (a, other) = (root(&mut parents, a), root(&mut parents, other));
+                parents[a.max(other) as usize] = a.min(other);
+            }
+        }
+        let (mut of_corner, mut count) = (Vec::with_capacity(points.len()), 0);
+        for corner in 0..points.len() as u32 {
+            let first = root(&mut parents, corner);
+            of_corner.push(if first == corner { count } else { of_corner[first as usize] });
+            count += u32::from(first == corner);
+        }
+        Self { points, of_corner, count: count as usize }
+    }
+
+    pub fn of_triangle(&self, triangle: &[u32; 3]) -> usize {
+        self.of_corner[triangle[0] as usize] as usize
+    }
+
+    /// `soup` has the corners that the pieces were found in, but may have other triangles and positions.
+    pub fn areas(&self, soup: &Soup) -> Areas {
+        let mut areas = Areas { of_piece: vec![0.0; self.count], gradients: vec![Vec3::ZERO; self.points.len()] };
+        for triangle in &soup.triangles {
+            let [a, b, c] = soup.positions(triangle);
+            let (normal, twice_area) = (b - a).cross(c - a).normalize_and_length();
+            if twice_area > 0.0 {
+                areas.of_piece[self.of_triangle(triangle)] += twice_area / 2.0;
+                for (&corner, opposite) in triangle.iter().zip([c - b, a - c, b - a]) {
+                    areas.gradients[self.points[corner as usize] as usize] += normal.cross(opposite) / 2.0;
+                }
+            }
+        }
+        areas
+    }
+
+    /// For each piece, about the width of a leaf or the diameter of a stem. It is large for anything bulky or broad.
+    pub fn widths(&self, areas: &Areas) -> Vec<f32> {
+        let mut outlines = vec![0.0; self.count];
+        self.of_corner.iter().zip(&areas.gradients).for_each(|(&piece, g)| outlines[piece as usize] += g.length());
+        areas
+            .of_piece
+            .iter()
+            .zip(outlines)
+            .map(|(area, outline): (&f32, f32)| 2.0 * area / outline.max(1e-30))
+            .collect()
+    }
+}

@@ -1,0 +1,72 @@
+//! Evaluates a material at a point, as `material.glsl` does at mip 0, for baking.
+
+use glam::{Vec2, Vec3, Vec4};
+use gleaner_layout::{self as layout, Surface};
+
+use super::soup::{CookedMaterial, Corner, decode_color, decode_direction};
+
+/// A point in a triangle.
+pub(super) struct Point<'a> {
+    pub corners: [&'a Corner; 3],
+    pub weights: Vec3,
+    pub material: &'a CookedMaterial,
+}
+
+impl Point<'_> {
+    fn mix<T: std::ops::Mul<f32, Output = T> + std::ops::Add<Output = T>>(&self, of: impl Fn(&Corner) -> T) -> T {
+        let [a, b, c] = self.corners.map(of);
+        a * self.weights.x + b * self.weights.y + c * self.weights.z
+    }
+
+    fn texture(&self, index: u32) -> Option<Vec4> {
+        self.material.source.slot(index).map(|slot| slot.sample([0, 1].map(|set| self.mix(|corner| corner.uv[set]))))
+    }
+
+    fn base_color(&self) -> Vec4 {
+        let colored = self.material.flags & layout::HAS_COLOR != 0;
+        let color = if colored { self.mix(|corner| decode_color(corner.color)) } else { Vec4::ONE };
+        self.material.source.base_color * color * self.texture(layout::BASE_COLOR_TEXTURE).unwrap_or(Vec4::ONE)
+    }
+
+    pub fn is_hole(&self) -> bool {
+        self.material.flags & layout::MASKED != 0 && Some(self.base_color().w) < self.material.source.alpha_cutoff
+    }
+
+    pub fn surface(&self) -> Surface {
+        let (source, texture) = (&self.material.source, |index: u32| self.texture(index).unwrap_or(Vec4::ONE));
+        let metallic_roughness = texture(layout::METALLIC_ROUGHNESS_TEXTURE);
+        Surface {
+            base_color: self.base_color().truncate().into(),
+            roughness: source.roughness * metallic_roughness.y,
+            emissive: (source.emissive * texture(layout::EMISSIVE_TEXTURE).truncate()).into(),
+            metallic: source.metallic * metallic_roughness.z,
+            occlusion: 1.0 + source.occlusion_strength * (texture(layout::OCCLUSION_TEXTURE).x - 1.0),
+            unused: [0.0; 3],
+        }
+    }
+
+    /// The shading normal of the front face.
+    pub fn normal(&self) -> Vec3 {
+        let [a, b, c] = self.corners;
+        let edges = [b.position - a.position, c.position - a.position];
+        let face = edges[0].cross(edges[1]).normalize_or(Vec3::Y);
+        let normal = self.mix(|corner| decode_direction(corner.normal)).normalize_or(face);
+        let (Some(slot), Some(texel)) =
+            (self.material.source.slot(layout::NORMAL_TEXTURE), self.texture(layout::NORMAL_TEXTURE))
+        else {
+            return normal;
+        };
+        let (tangent, handedness) =
+            if self.material.flags & layout::HAS_TANGENT != 0 && a.tangent & !1 != layout::NO_NORMAL {
+                (self.mix(|corner| decode_direction(corner.tangent & !1)), if a.tangent & 1 == 0 { 1.0 } else { -1.0 })
+            } else {
+                let [uv1, uv2]: [Vec2; 2] = [b, c].map(|corner| corner.uv[slot.uv_set] - a.uv[slot.uv_set]);
+                let sign = uv1.perp_dot(uv2).signum();
+                ((edges[0] * uv2.y - edges[1] * uv1.y) * sign, -sign)
+            };
+        let tangent = tangent.reject_from_normalized(normal).normalize_or_zero();
+        let bent = texel.truncate() * 2.0 - 1.0;
+        let sideways = tangent * bent.x + normal.cross(tangent) * handedness * bent.y;
+        (sideways * self.material.source.normal_scale + normal * bent.z).normalize_or(normal)
+    }
+}

@@ -1,0 +1,142 @@
+//! A glTF file's materials and the images that they use.
+
+use std::collections::BTreeSet;
+use std::sync::Arc;
+
+use glam::{Affine2, Vec2, Vec3};
+use gltf::material::AlphaMode;
+use gltf::texture::{MagFilter, WrappingMode};
+use rayon::prelude::*;
+use rustc_hash::{FxHashMap, FxHashSet};
+use serde::Deserialize;
+
+use super::{Document, Result};
+use crate::{Encoding, Image, Material, Texture, TextureSlot, Wrap};
+
+/// There is no blending pass, so BLEND materials are cut at this alpha.
+const BLEND_CUTOFF: f32 = 0.5;
+
+/// One of a material's references to a texture.
+struct Reference<'a> {
+    texture: gltf::Texture<'a>,
+    uv_set: u32,
+    transform: Option<serde_json::Value>,
+    encoding: Encoding,
+}
+
+/// KHR_texture_transform.
+#[derive(Default, Deserialize)]
+#[serde(default, rename_all = "camelCase")]
+struct Transform {
+    offset: [f32; 2],
+    rotation: f32,
+    scale: Option<[f32; 2]>,
+    tex_coord: Option<u32>,
+}
+
+type Images = FxHashMap<(usize, Encoding), Arc<Image>>;
+
+/// The file's materials, followed by glTF's default one.
+pub(super) fn read_all(document: &Document, warnings: &mut BTreeSet<String>) -> Result<Vec<Material>> {
+    let used = document.gltf.materials().flat_map(|material| references(&material)).flatten();
+    let used: FxHashSet<(usize, Encoding)> =
+        used.filter_map(|reference| Some((reference.texture.source()?.index(), reference.encoding))).collect();
+    let decoded = used.into_par_iter().map(|(index, encoding)| {
+        let image = decode(document, index, encoding).map_err(|cause| format!("image {index}: {cause}"))?;
+        Ok(((index, encoding), Arc::new(image)))
+    });
+    let images: Images = decoded.collect::<Result<_>>()?;
+    let mut materials = Vec::new();
+    for (index, source) in document.gltf.materials().enumerate() {
+        let material = read(&source, &images, warnings).map_err(|cause| format!("material {index}: {cause}"))?;
+        if source.alpha_mode() == AlphaMode::Blend && material.least_alpha() < 1.0 {
+            warnings.insert(format!("BLEND materials are drawn as MASK, cut at an alpha of {BLEND_CUTOFF}"));
+        }
+        materials.push(material);
+    }
+    materials.push(Material { metallic: 1.0, roughness: 1.0, ..Material::colored(Vec3::ONE) });
+    Ok(materials)
+}
+
+fn alpha_cutoff(material: &gltf::Material) -> Option<f32> {
+    match material.alpha_mode() {
+        AlphaMode::Opaque => None,
+        AlphaMode::Mask => Some(material.alpha_cutoff().unwrap_or(0.5)),
+        AlphaMode::Blend => Some(BLEND_CUTOFF),
+    }
+}
+
+fn references<'a>(material: &gltf::Material<'a>) -> [Option<Reference<'a>>; 5] {
+    // The gltf crate has three types for a reference, alike but for their names.
+    macro_rules! reference {
+        ($info:expr, $encoding:expr) => {
+            $info.map(|info| Reference {
+                texture: info.texture(),
+                uv_set: info.tex_coord(),
+                transform: info.extension_value("KHR_texture_transform").cloned(),
+                encoding: $encoding,
+            })
+        };
+    }
+    let pbr = material.pbr_metallic_roughness();
+    let cutout = alpha_cutoff(material).map(|cutoff| Encoding::cutout(cutoff, pbr.base_color_factor()[3]));
+    [
+        reference!(pbr.base_color_texture(), cutout.unwrap_or(Encoding::Srgb)),
+        reference!(pbr.metallic_roughness_texture(), Encoding::Linear),
+        reference!(material.normal_texture(), Encoding::Linear),
+        reference!(material.occlusion_texture(), Encoding::Linear),
+        reference!(material.emissive_texture(), Encoding::Srgb),
+    ]
+}
+
+fn read(source: &gltf::Material, images: &Images, warnings: &mut BTreeSet<String>) -> Result<Material> {
+    let mut textures: [Option<TextureSlot>; 5] = Default::default();
+    for (slot, reference) in textures.iter_mut().zip(references(source)) {
+        let Some(reference) = reference else { continue };
+        let transform = reference.transform.as_ref().map(Transform::deserialize).transpose();
+        let transform = transform.map_err(|error| format!("KHR_texture_transform: {error}"))?.unwrap_or_default();
+        let uv_set = transform.tex_coord.unwrap_or(reference.uv_set) as usize;
+        let Some(image) = reference.texture.source().filter(|_| uv_set < 2) else {
+            warnings.insert("textures that have no PNG or JPEG image, or use a third UV set, are left out".into());
+            continue;
+        };
+        let sampler = reference.texture.sampler();
+        let wrap = [sampler.wrap_s(), sampler.wrap_t()].map(|mode| match mode {
+            WrappingMode::Repeat => Wrap::Repeat,
+            WrappingMode::ClampToEdge => Wrap::Clamp,
+            WrappingMode::MirroredRepeat => Wrap::Mirror,
+        });
+        let image = images[&(image.index(), reference.encoding)].clone();
+        let scale = transform.scale.map_or(Vec2::ONE, Vec2::from);
+        *slot = Some(TextureSlot {
+            texture: Texture { image, wrap, nearest: sampler.mag_filter() == Some(MagFilter::Nearest) },
+            uv_set,
+            transform: Affine2::from_scale_angle_translation(scale, -transform.rotation, transform.offset.into()),
+        });
+    }
+    let pbr = source.pbr_metallic_roughness();
+    Ok(Material {
+        base_color: pbr.base_color_factor().into(),
+        metallic: pbr.metallic_factor(),
+        roughness: pbr.roughness_factor(),
+        emissive: source.emissive_factor().into(),
+        double_sided: source.double_sided(),
+        alpha_cutoff: alpha_cutoff(source),
+        normal_scale: source.normal_texture().map_or(1.0, |texture| texture.scale()),
+        occlusion_strength: source.occlusion_texture().map_or(1.0, |texture| texture.strength()),
+        textures,
+    })
+}
+
+fn decode(document: &Document, index: usize, encoding: Encoding) -> Result<Image> {
+    // The JSON itself, because the crate's `Image::source` panics where a MIME type or a URI is missing.
+    let source = &document.gltf.as_json().images[index];
+    let view = source.buffer_view.and_then(|view| document.gltf.views().nth(view.value()));
+    let bytes = match (view, &source.uri) {
+        (Some(view), _) => document.view(&view)?.to_vec(),
+        (None, Some(uri)) => document.read_uri(uri)?,
+        (None, None) => return Err("it has neither a URI nor a buffer view".into()),
+    };
+    let pixels = image::load_from_memory(&bytes).map_err(|error| error.to_string())?.into_rgba8();
+    Ok(Image::new([pixels.width(), pixels.height()], pixels.as_chunks().0.to_vec(), encoding))
+}

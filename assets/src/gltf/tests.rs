@@ -1,0 +1,79 @@
+use glam::Vec3;
+use serde_json::{Value, json};
+
+use super::{Scene, load};
+
+/// A unit square of signed, normalised, interleaved bytes, then a sparse index and value.
+const BYTES: [u8; 24] = [0, 0, 0, 9, 127, 0, 0, 9, 0, 127, 0, 9, 127, 127, 0, 9, 3, 0, 0, 0, 128, 127, 0, 0];
+
+fn square() -> Value {
+    json!({
+        "asset": {"version": "2.0"},
+        "extensionsRequired": ["KHR_mesh_quantization"],
+        "scenes": [{"nodes": [0]}],
+        "nodes": [{"translation": [10, 0, 0], "children": [1]}, {"mesh": 0, "scale": [2, 2, 2]}],
+        "meshes": [{"primitives": [{"attributes": {"POSITION": 0}, "mode": 5}]}],
+        "accessors": [{"bufferView": 0, "componentType": 5120, "normalized": true, "count": 4, "type": "VEC3"}],
+        "bufferViews": [
+            {"buffer": 0, "byteLength": 16, "byteStride": 4},
+            {"buffer": 0, "byteOffset": 16, "byteLength": 8},
+        ],
+        "buffers": [{"uri": "d%C3%A9j%C3%A0%20vu.bin", "byteLength": 24}],
+    })
+}
+
+fn read(change: impl FnOnce(&mut Value)) -> Result<Scene, String> {
+    let (folder, mut file) = (tempfile::tempdir().unwrap(), square());
+    change(&mut file);
+    std::fs::write(folder.path().join("déjà vu.bin"), BYTES).unwrap();
+    std::fs::write(folder.path().join("square.gltf"), format!("\u{feff}{file}")).unwrap();
+    load(&folder.path().join("square.gltf")).map_err(|error| error.to_string())
+}
+
+fn corners(change: impl FnOnce(&mut Value)) -> Vec<[f32; 2]> {
+    read(change).unwrap().flatten().positions().map(|position: Vec3| [position.x - 10.0, position.y]).collect()
+}
+
+#[test]
+fn strips_and_fans_keep_their_winding_under_a_hierarchy() {
+    assert_eq!(corners(|_| ()), [[0.0, 0.0], [2.0, 0.0], [0.0, 2.0], [2.0, 0.0], [2.0, 2.0], [0.0, 2.0]]);
+    let fan = corners(|file| file["meshes"][0]["primitives"][0]["mode"] = json!(6));
+    assert_eq!(fan, [[2.0, 0.0], [0.0, 2.0], [0.0, 0.0], [0.0, 2.0], [2.0, 2.0], [0.0, 0.0]]);
+}
+
+#[test]
+fn sparse_values_replace_stored_ones_or_zeros() {
+    let sparse = json!({
+        "count": 1, "indices": {"bufferView": 1, "componentType": 5123}, "values": {"bufferView": 1, "byteOffset": 4},
+    });
+    assert_eq!(corners(|file| file["accessors"][0]["sparse"] = sparse.clone())[3..5], [[2.0, 0.0], [-2.0, 2.0]]);
+    let unbacked = corners(|file| {
+        file["accessors"][0]["sparse"] = sparse;
+        file["accessors"][0].as_object_mut().unwrap().remove("bufferView");
+    });
+    assert_eq!(unbacked[3..5], [[0.0, 0.0], [-2.0, 2.0]]);
+}
+
+#[test]
+fn lines_are_left_out_with_a_warning() {
+    let mut scene = read(|file| file["meshes"][0]["primitives"][0]["mode"] = json!(1)).unwrap();
+    assert_eq!(scene.flatten().triangle_count(), 0);
+    assert!(scene.warnings.contains("points and lines are not drawn"));
+}
+
+#[test]
+fn broken_files_name_themselves_and_the_cause() {
+    for (pointer, value, cause) in [
+        ("/accessors/0/count", json!(1u64 << 60), "accessor 0 reaches past the end"),
+        ("/bufferViews/0/byteLength", json!(100), "buffer view 0 reaches past the end"),
+        ("/meshes/0/primitives/0/attributes/POSITION", json!(7), "accessor 7, which does not exist"),
+        ("/nodes/0/children", json!([0]), "node 0 is its own ancestor"),
+        ("/nodes/1/mesh", json!(3), "nodes[1].mesh: index out of bounds"),
+        ("/nodes/1/scale", json!([1e39, 1, 1]), "node 1 has a transform that is not finite"),
+        ("/buffers/0/uri", json!("gone.bin"), "buffer 0: gone.bin"),
+        ("/extensionsRequired/0", json!("ACME_holograms"), "needs the extension ACME_holograms"),
+    ] {
+        let error = read(|file| *file.pointer_mut(pointer).unwrap() = value).unwrap_err();
+        assert!(error.contains("square.gltf: ") && error.contains(cause), "{error}");
+    }
+}

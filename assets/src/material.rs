@@ -1,0 +1,101 @@
+//! Materials as authored.
+
+use std::sync::Arc;
+
+use glam::{Affine2, Vec2, Vec3, Vec4};
+use gleaner_layout as layout;
+
+use crate::Image;
+
+/// A glTF metal-rough material. Colours are linear.
+#[derive(Clone, Debug, PartialEq)]
+#[non_exhaustive]
+pub struct Material {
+    /// Red, green, blue and alpha.
+    pub base_color: Vec4,
+    /// 0 for a dielectric, 1 for a metal.
+    pub metallic: f32,
+    /// Perceptual roughness, 0 to 1.
+    pub roughness: f32,
+    /// Light given off.
+    pub emissive: Vec3,
+    /// Whether back faces are drawn.
+    pub double_sided: bool,
+    /// If set, the surface has a hole wherever alpha is lower.
+    pub alpha_cutoff: Option<f32>,
+    #[doc(hidden)]
+    pub normal_scale: f32,
+    #[doc(hidden)]
+    pub occlusion_strength: f32,
+    /// Base colour, metal-rough, normal, occlusion and emissive.
+    #[doc(hidden)]
+    pub textures: [Option<TextureSlot>; 5],
+}
+
+impl Material {
+    /// A matt, opaque, one-sided material.
+    pub fn colored(color: Vec3) -> Self {
+        Self {
+            base_color: color.extend(1.0),
+            metallic: 0.0,
+            roughness: 0.85,
+            emissive: Vec3::ZERO,
+            double_sided: false,
+            alpha_cutoff: None,
+            normal_scale: 1.0,
+            occlusion_strength: 1.0,
+            textures: Default::default(),
+        }
+    }
+
+    pub(crate) fn slot(&self, index: u32) -> Option<&TextureSlot> {
+        self.textures[index as usize].as_ref()
+    }
+
+    /// The least alpha that the factor and the texture can give.
+    pub(crate) fn least_alpha(&self) -> f32 {
+        self.base_color.w * self.slot(layout::BASE_COLOR_TEXTURE).map_or(1.0, |slot| slot.texture.image.least_alpha())
+    }
+}
+
+/// What lies beyond a texture's edge.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[repr(u32)]
+pub enum Wrap {
+    /// The texture again.
+    Repeat = layout::WRAP_REPEAT,
+    /// The edge's texel.
+    Clamp = layout::WRAP_CLAMP,
+    /// The texture's mirror image.
+    Mirror = layout::WRAP_MIRROR,
+}
+
+/// An image and how it is filtered.
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+pub struct Texture {
+    /// The texels.
+    pub image: Arc<Image>,
+    /// Along u and v.
+    pub wrap: [Wrap; 2],
+    /// Magnify without blending.
+    pub nearest: bool,
+}
+
+/// A texture and the coordinates that a material reads it at.
+#[derive(Clone, Debug, PartialEq)]
+pub struct TextureSlot {
+    /// What is read.
+    pub texture: Texture,
+    /// 0 or 1.
+    pub uv_set: usize,
+    /// Applied to the coordinates first.
+    pub transform: Affine2,
+}
+
+impl TextureSlot {
+    /// The linear value at mip 0, as the GPU filters it.
+    pub fn sample(&self, uv_sets: [Vec2; 2]) -> Vec4 {
+        let Texture { image, wrap, nearest } = &self.texture;
+        image.sample(self.transform.transform_point2(uv_sets[self.uv_set]), *wrap, *nearest)
+    }
+}

@@ -1,0 +1,184 @@
+//! Triangles as authored, merged by material.
+
+use glam::{Affine3A, Vec2, Vec3, Vec4};
+
+use crate::Material;
+
+/// A corner of a triangle.
+#[derive(Clone, Copy, Debug, PartialEq)]
+#[non_exhaustive]
+pub struct Vertex {
+    /// In metres.
+    pub position: Vec3,
+    /// Zero for flat shading.
+    pub normal: Vec3,
+    /// Two sets of texture coordinates.
+    pub uv: [Vec2; 2],
+    /// Linear; multiplies the base colour and alpha.
+    pub color: Vec4,
+    /// As in glTF. If it is zero, the tangent follows the texture coordinates.
+    pub tangent: Vec4,
+}
+
+impl Vertex {
+    /// A white vertex. A zero `normal` gives flat shading.
+    pub fn new(position: Vec3, normal: Vec3) -> Self {
+        Self { position, normal, uv: [Vec2::ZERO; 2], color: Vec4::ONE, tangent: Vec4::ZERO }
+    }
+}
+
+/// An axis-aligned box.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct Bounds {
+    /// The lowest corner.
+    pub min: Vec3,
+    /// The highest corner.
+    pub max: Vec3,
+}
+
+impl Bounds {
+    /// Holds nothing.
+    pub const EMPTY: Self = Self { min: Vec3::INFINITY, max: Vec3::NEG_INFINITY };
+
+    /// The smallest box that holds `points`.
+    pub fn of(points: impl IntoIterator<Item = Vec3>) -> Self {
+        points.into_iter().fold(Self::EMPTY, |bounds, point| bounds.union(Self { min: point, max: point }))
+    }
+
+    /// The box that reaches `half_size` from `center`.
+    pub fn around(center: Vec3, half_size: Vec3) -> Self {
+        Self { min: center - half_size, max: center + half_size }
+    }
+
+    /// The smallest box that holds both.
+    pub fn union(self, other: Self) -> Self {
+        Self { min: self.min.min(other.min), max: self.max.max(other.max) }
+    }
+
+    /// Whether it holds nothing.
+    pub fn is_empty(&self) -> bool {
+        self.min.x > self.max.x
+    }
+
+    /// The middle.
+    pub fn center(&self) -> Vec3 {
+        self.min * 0.5 + self.max * 0.5
+    }
+
+    /// From the middle to the highest corner.
+    pub fn half_size(&self) -> Vec3 {
+        self.max * 0.5 - self.min * 0.5
+    }
+}
+
+/// All of a mesh's triangles that have one material.
+#[derive(Clone, Debug)]
+pub struct Primitive {
+    /// Their material.
+    pub material: Material,
+    /// Their corners.
+    pub vertices: Vec<Vertex>,
+    /// Counter-clockwise from the front.
+    pub triangles: Vec<[u32; 3]>,
+}
+
+/// Triangles and their materials, before cooking.
+#[derive(Clone, Debug, Default)]
+pub struct Mesh {
+    primitives: Vec<Primitive>,
+    source_primitives: usize,
+}
+
+impl Mesh {
+    /// Adds triangles, counter-clockwise from the front, and merges them with those that have an equal material.
+    ///
+    /// # Panics
+    /// If an index is out of range or a position is not finite.
+    pub fn add(&mut self, material: &Material, vertices: &[Vertex], triangles: &[[u32; 3]]) {
+        assert!(triangles.as_flattened().iter().all(|&i| (i as usize) < vertices.len()), "index out of range");
+        assert!(vertices.iter().all(|vertex| vertex.position.is_finite()), "position is not finite");
+        if triangles.is_empty() {
+            return;
+        }
+        self.source_primitives += 1;
+        let index = self.primitives.iter().position(|primitive| primitive.material == *material).unwrap_or_else(|| {
+            self.primitives.push(Primitive { material: material.clone(), vertices: Vec::new(), triangles: Vec::new() });
+            self.primitives.len() - 1
+        });
+        let primitive = &mut self.primitives[index];
+        let first = primitive.vertices.len() as u32;
+        primitive.vertices.extend_from_slice(vertices);
+        primitive.triangles.extend(triangles.iter().map(|triangle| triangle.map(|i| first + i)));
+    }
+
+    /// Adds a transformed copy of `other`. Returns false, and adds nothing, if a position would not be finite.
+    #[doc(hidden)]
+    pub fn append(&mut self, other: &Mesh, transform: Affine3A) -> bool {
+        if !other.positions().all(|position| transform.transform_point3(position).is_finite()) {
+            return false;
+        }
+        let [x, y, z] = [transform.x_axis, transform.y_axis, transform.z_axis].map(Vec3::from);
+        let sign = if x.cross(y).dot(z) < 0.0 { -1.0 } else { 1.0 };
+        // The cofactors turn normals as the inverse transpose does, and exist for flattened meshes too.
+        let normal_matrix = glam::Mat3::from_cols(y.cross(z), z.cross(x), x.cross(y)) * sign;
+        let source_primitives = self.source_primitives + other.source_primitives;
+        for primitive in &other.primitives {
+            let moved = |vertex: &Vertex| Vertex {
+                position: transform.transform_point3(vertex.position),
+                normal: (normal_matrix * vertex.normal).normalize_or_zero(),
+                tangent: (transform.transform_vector3(vertex.tangent.truncate()).normalize_or_zero())
+                    .extend(vertex.tangent.w * sign),
+                ..*vertex
+            };
+            let wound = |&[a, b, c]: &[u32; 3]| if sign < 0.0 { [a, c, b] } else { [a, b, c] };
+            let vertices: Vec<Vertex> = primitive.vertices.iter().map(moved).collect();
+            self.add(&primitive.material, &vertices, &primitive.triangles.iter().map(wound).collect::<Vec<_>>());
+        }
+        self.source_primitives = source_primitives;
+        true
+    }
+
+    /// One for each material.
+    #[doc(hidden)]
+    pub fn primitives(&self) -> &[Primitive] {
+        &self.primitives
+    }
+
+    /// How many primitives there were before merging.
+    #[doc(hidden)]
+    pub fn source_primitives(&self) -> usize {
+        self.source_primitives
+    }
+
+    /// Degenerate triangles count too.
+    pub fn triangle_count(&self) -> u64 {
+        self.primitives.iter().map(|primitive| primitive.triangles.len() as u64).sum()
+    }
+
+    /// The position of each corner of each triangle.
+    #[doc(hidden)]
+    pub fn positions(&self) -> impl Iterator<Item = Vec3> {
+        self.primitives.iter().flat_map(|primitive| {
+            primitive.triangles.as_flattened().iter().map(|&i| primitive.vertices[i as usize].position)
+        })
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_mirrored_copy_still_faces_along_its_normals() {
+        let mut mesh = Mesh::default();
+        let vertices = [Vec3::ZERO, Vec3::Y, Vec3::Z].map(|position| Vertex::new(position, Vec3::X));
+        mesh.add(&Material::colored(Vec3::ONE), &vertices, &[[0, 1, 2]]);
+        let original = mesh.clone();
+        assert!(mesh.append(&original, Affine3A::from_scale(Vec3::new(-2.0, 1.0, 1.0))));
+        assert_eq!((mesh.source_primitives(), mesh.primitives().len()), (2, 1));
+        let merged = &mesh.primitives()[0];
+        let [a, b, c] = merged.triangles[1].map(|i| merged.vertices[i as usize]);
+        assert_eq!(a.normal, Vec3::NEG_X);
+        assert_eq!((b.position - a.position).cross(c.position - a.position), Vec3::NEG_X);
+    }
+}

@@ -1,0 +1,56 @@
+//! Simple solids and sheets.
+
+use std::f32::consts::{PI, TAU};
+
+use glam::Vec3;
+
+use crate::{Material, Mesh, Vertex};
+
+/// Adds a flat convex polygon, counter-clockwise from the front.
+pub(super) fn add_polygon(mesh: &mut Mesh, material: &Material, corners: &[Vec3]) {
+    let normal = (corners[1] - corners[0]).cross(corners[2] - corners[0]).normalize_or_zero();
+    let vertices: Vec<Vertex> = corners.iter().map(|&corner| Vertex::new(corner, normal)).collect();
+    mesh.add(material, &vertices, &(2..corners.len() as u32).map(|i| [0, i - 1, i]).collect::<Vec<_>>());
+}
+
+/// Adds an axis-aligned box of 12 triangles.
+pub fn add_box(mesh: &mut Mesh, material: &Material, center: Vec3, size: Vec3) {
+    for (axis, side) in (0..3).flat_map(|axis| [(axis, -1.0), (axis, 1.0)]) {
+        let [out, u, v] = [0, 1, 2].map(|turn| Vec3::AXES[(axis + turn) % 3]);
+        let corner = |(a, b): (f32, f32)| center + (out * side + u * a * side + v * b) * size / 2.0;
+        add_polygon(mesh, material, &[(-1.0, -1.0), (1.0, -1.0), (1.0, 1.0), (-1.0, 1.0)].map(corner));
+    }
+}
+
+/// Adds a sheet of `columns` × `rows` quads. It faces up if columns run along +X and rows along +Z.
+pub fn add_grid(mesh: &mut Mesh, material: &Material, [columns, rows]: [u32; 2], vertex: impl Fn(u32, u32) -> Vertex) {
+    let places = |columns: u32, rows: u32| (0..rows).flat_map(move |row| (0..columns).map(move |column| (column, row)));
+    let vertices: Vec<Vertex> = places(columns + 1, rows + 1).map(|(column, row)| vertex(column, row)).collect();
+    let quad = |(column, row): (u32, u32)| {
+        let (near, far) = (row * (columns + 1) + column, (row + 1) * (columns + 1) + column);
+        [[near, far, near + 1], [near + 1, far, far + 1]]
+    };
+    mesh.add(material, &vertices, &places(columns, rows).flat_map(quad).collect::<Vec<_>>());
+}
+
+/// Adds an open, tapering tube of 2 × `sides` triangles.
+pub fn add_tube(mesh: &mut Mesh, material: &Material, ends: [Vec3; 2], radii: [f32; 2], sides: u32) {
+    let (u, v) = (ends[1] - ends[0]).normalize_or(Vec3::Y).any_orthonormal_pair();
+    let handedness = -u.cross(v).dot(ends[1] - ends[0]).signum();
+    add_grid(mesh, material, [sides, 1], |side, end| {
+        let (sin, cos) = (TAU * (side % sides) as f32 / sides as f32).sin_cos();
+        let normal = u * cos + v * sin * handedness;
+        Vertex::new(ends[end as usize] + normal * radii[end as usize], normal)
+    });
+}
+
+/// Adds a closed surface around the origin whose distance in each direction is `radius(direction)`.
+pub fn add_sphere(mesh: &mut Mesh, material: &Material, rings: u32, radius: impl Fn(Vec3) -> f32) {
+    add_grid(mesh, material, [2 * rings, rings], |column, ring| {
+        let (sin, cos) = (PI * (column % (2 * rings)) as f32 / rings as f32).sin_cos();
+        let (across, down) = (PI * ring as f32 / rings as f32).sin_cos();
+        let across = if ring == rings { 0.0 } else { across };
+        let direction = Vec3::new(cos * across, -down, sin * across);
+        Vertex::new(direction * radius(direction), direction)
+    });
+}

@@ -1,0 +1,101 @@
+use std::sync::{Arc, Mutex};
+
+use crossbeam::channel::{Sender, bounded};
+
+use crate::{Job, JobError, Jobs};
+
+/// A graph whose only thread is busy until the sender is dropped.
+fn held() -> (Jobs, Sender<()>) {
+    let jobs = Jobs::on(rayon::ThreadPoolBuilder::new().num_threads(1).build().unwrap());
+    let (release, released) = bounded::<()>(0);
+    let (start, started) = bounded(0);
+    jobs.job("hold").spawn(move |_| {
+        start.send(())?;
+        Ok(released.recv().is_err())
+    });
+    started.recv().unwrap();
+    (jobs, release)
+}
+
+fn logged(plan: crate::Plan, log: &Arc<Mutex<String>>, letter: char) -> Job<()> {
+    let log = log.clone();
+    plan.spawn(move |_| {
+        log.lock().unwrap().push(letter);
+        Ok(())
+    })
+}
+
+#[test]
+fn priority_orders_ready_jobs_but_never_beats_a_dependency() {
+    let (jobs, release) = held();
+    let log = Arc::default();
+    let a = logged(jobs.job("a").priority(-1), &log, 'a');
+    let b = logged(jobs.job("b"), &log, 'b');
+    logged(jobs.job("c").priority(5), &log, 'c');
+    logged(jobs.job("d"), &log, 'd');
+    let e = logged(jobs.job("e").priority(9).after(&a).after(&b), &log, 'e');
+    drop(release);
+    e.wait().unwrap();
+    assert_eq!(*log.lock().unwrap(), "cbdae");
+}
+
+#[test]
+fn a_failure_reaches_the_end_of_a_long_chain() {
+    let (jobs, release) = held();
+    let mut job: Job<u32> = jobs.job("first").spawn(|_| Err("no such file".into()));
+    for _ in 0..50_000 {
+        job = jobs.job("next").then(job, |_, _| unreachable!());
+    }
+    drop(release);
+    assert_eq!(job.wait().unwrap_err().to_string(), "no such file");
+}
+
+#[test]
+fn a_panic_is_a_failure_and_the_graph_goes_on() {
+    let jobs = Jobs::new();
+    let bad: Job<()> = jobs.job("cook").spawn(|_| panic!("burnt {}", 3));
+    let next = jobs.job("serve").after(&bad).spawn(|_| Ok(()));
+    assert_eq!(next.wait().unwrap_err().to_string(), "cook panicked: burnt 3");
+    let late = jobs.job("late").after(&bad).spawn(|_| Ok(()));
+    assert!(matches!(late.wait(), Err(JobError::Panicked(..))));
+    assert_eq!(jobs.job("other").spawn(|_| Ok(1)).wait().unwrap(), 1);
+}
+
+#[test]
+fn a_cancelled_job_and_its_dependents_never_start() {
+    let (jobs, release) = held();
+    let log = Arc::default();
+    let a = logged(jobs.job("a"), &log, 'a');
+    let b = logged(jobs.job("b").after(&a), &log, 'b');
+    let c = logged(jobs.job("c").priority(-1), &log, 'c');
+    a.cancel();
+    drop(release);
+    assert_eq!(b.wait().unwrap_err().to_string(), "a was cancelled");
+    c.wait().unwrap();
+    assert_eq!(*log.lock().unwrap(), "c");
+}
+
+#[test]
+fn a_running_job_sees_its_cancellation() {
+    let (start, started) = bounded(0);
+    let job = Jobs::new().job("spin").spawn(move |context| {
+        start.send(())?;
+        while !context.is_cancelled() {
+            std::thread::yield_now();
+        }
+        Ok(())
+    });
+    started.recv().unwrap();
+    job.cancel();
+    assert!(matches!(job.wait(), Err(JobError::Cancelled(_))));
+}
+
+#[test]
+fn a_job_may_wait_for_another_on_one_thread() {
+    let (jobs, release) = held();
+    let inner = jobs.clone();
+    let outer = jobs.job("outer").spawn(move |_| Ok(inner.job("inner").spawn(|_| Ok(7)).wait()?));
+    drop(release);
+    assert_eq!(outer.wait().unwrap(), 7);
+    assert_eq!(jobs.progress().1, 3);
+}

@@ -1,0 +1,187 @@
+//! What the passes of one frame are told, and what they hand to each other.
+
+use crate::{Out, SceneBuffers};
+
+shared! {
+    /// List of slots: chunks that passed. Lists 1 and 2 are the same for the tree's upper levels.
+    const LIST_NODES: u32 = 0;
+    /// Chunks that last frame's depth hid, to be tested again. Likewise followed by the upper levels.
+    const LIST_RETRY_NODES: u32 = 3;
+    /// Instance slots that last frame's depth hid.
+    const LIST_RETRY_INSTANCES: u32 = 6;
+    /// [`Draw`]s.
+    const LIST_DRAWS: u32 = 7;
+    /// Pairs of a draw and the first of `RUN_CLUSTERS` clusters to consider.
+    const LIST_RUNS: u32 = 8;
+    /// Pairs of a draw and a cluster that last frame's depth hid.
+    const LIST_RETRY_CLUSTERS: u32 = 9;
+    /// [`VisibleCluster`]s: opaque here, alpha-tested in the next list, which follows this one in memory.
+    const LIST_CLUSTERS: u32 = 10;
+    /// Payloads of the triangles that compute leaves to the hardware: opaque here, alpha-tested in the next list.
+    const LIST_TRIANGLES: u32 = 12;
+    /// [`Impostor`]s: small here, large in the next list, which follows this one in memory.
+    const LIST_IMPOSTORS: u32 = 14;
+    /// How many lists there are.
+    const LIST_COUNT: u32 = 16;
+    /// Clusters in an entry of `LIST_RUNS`.
+    const RUN_CLUSTERS: u32 = 16;
+    /// Invocations in a workgroup of the culling passes.
+    const GROUP_SIZE: u32 = 64;
+    /// Workgroups in a row of an indirect dispatch. With 65,535 rows, a dispatch has up to 67 million.
+    const DISPATCH_WIDTH: u32 = 1024;
+    /// The low word of a visibility pixel is this plus an impostor's index, or else a visible cluster's index
+    /// times 128 plus a triangle's. That leaves room for 31 million clusters and 268 million impostors.
+    const FIRST_IMPOSTOR_PAYLOAD: u32 = 0xf000_0000;
+    /// An impostor of up to this many pixels is drawn by one invocation, and a larger one by a workgroup.
+    const SMALL_IMPOSTOR_PIXELS: u32 = 32;
+    /// Pixels by which the hardware's viewport exceeds the picture on each side. No triangle that compute draws is
+    /// larger, so the hardware never clips, and thereby moves, an edge that it shares with one.
+    const GUARD_BAND: u32 = 64;
+    /// Levels of the depth pyramid. Each texel covers 4 × 4 of the level below, and the first 4 × 4 pixels.
+    const PYRAMID_LEVELS: u32 = 4;
+    /// Frame flag.
+    const CULL_FRUSTUM: u32 = 1;
+    /// Frame flag: the pyramid holds last frame's depth, and the early phase tests against it.
+    const CULL_OCCLUDED: u32 = 2;
+    /// Frame flag: leave out what lies between pixel centres.
+    const CULL_SMALL: u32 = 4;
+    /// Frame flag: whole clusters go to the hardware.
+    const RASTER_HARDWARE: u32 = 8;
+    /// Frame flag: textures are read at mip 0.
+    const FINEST_MIP: u32 = 16;
+    /// Frame flag: the picture's bytes are blue, green, red, alpha.
+    const OUTPUT_BGRA: u32 = 32;
+    /// Frame flag.
+    const USE_IMPOSTORS: u32 = 64;
+    /// Side of a layer of the array texture that stands in for bindless textures.
+    const TEXTURE_LAYER_SIZE: u32 = 1024;
+    ---
+    /// An affine map, by rows.
+    struct Affine {
+        x: [f32; 4],
+        y: [f32; 4],
+        z: [f32; 4],
+    }
+
+    /// A camera. View space has x to the right, y down and z forward; depth is `near / z`.
+    struct View {
+        /// The rotation alone: positions are made relative to the eye first.
+        view_from_world: Affine,
+        cell: [i32; 3],
+        /// Relative to the centre of `cell`.
+        eye: [f32; 3],
+        /// pixel = xy / z × focal + principal.
+        principal: [f32; 2],
+        focal: f32,
+        near: f32,
+        size: [u32; 2],
+    }
+
+    /// An instance that is drawn as triangles.
+    struct Draw {
+        view_from_model: Affine,
+        /// Offset of the model in the geometry buffer.
+        model: u32,
+        slot: u32,
+        /// The largest of the three; negative if the instance is mirrored.
+        scale: f32,
+        /// How many of the model's clusters may be needed at this distance.
+        cluster_count: u32,
+    }
+
+    /// A cluster to rasterise. The fields after `draw` are the [`crate::Cluster`]'s, with absolute offsets.
+    struct VisibleCluster {
+        draw: u32,
+        geometry: u32,
+        shape: u32,
+        material: u32,
+    }
+
+    /// An instance that is drawn as an impostor.
+    struct Impostor {
+        /// The texel under the first pixel and its step for each pixel, in 16.16 fixed point, so that shading finds
+        /// exactly the texel that was rasterised.
+        texel: [i32; 2],
+        /// x in the low half, y in the high half.
+        first_pixel: u32,
+        /// Offset of the view's texels in the geometry buffer.
+        texels: u32,
+        texel_per_x: [i32; 2],
+        texel_per_y: [i32; 2],
+        /// Bytes: the width and height of the view in texels, then of the rectangle in pixels.
+        sizes: u32,
+        slot: u32,
+        /// z = `z` + the dot product of `z_slope` and (pixels right, pixels down, the texel's depth).
+        z: f32,
+        /// No pixel comes nearer than this, the nearest point of the bounds that culling tested.
+        nearest_z: f32,
+        z_slope: [f32; 3],
+        /// Offset of the model's palette in the geometry buffer.
+        palette: u32,
+    }
+
+    /// A list that one pass appends to and another reads. What does not fit is counted but not stored.
+    struct List {
+        address: u64,
+        capacity: u32,
+        unused: u32,
+    }
+
+    /// How much one phase appended to a list, with the indirect command that consumes it.
+    struct Counter {
+        /// A dispatch's three sizes, or a draw's four arguments.
+        command: [u32; 4],
+        count: u32,
+    }
+
+    /// Everything that a frame counts.
+    struct Counters {
+        /// For each list, the early phase and then the late one.
+        lists: [Counter; 32],
+        /// Low and high word.
+        triangles: [u32; 2],
+    }
+
+    /// One level of the depth pyramid.
+    struct PyramidLevel {
+        /// The farthest depth under each texel.
+        texels: Out<f32>,
+        size: [u32; 2],
+    }
+
+    /// The uniform block of every pass.
+    struct Frame {
+        scene: SceneBuffers,
+        lists: [List; 16],
+        pyramid: [PyramidLevel; 4],
+        counters: Out<Counters>,
+        /// For each pixel, depth in the high word and payload in the low one; 0 for sky.
+        visibility: Out<u64>,
+        /// For each pixel, sRGB bytes.
+        color: Out<u32>,
+        view: View,
+        previous_from_view: Affine,
+        flags: u32,
+        /// The error allowed at a distance of one metre.
+        error_per_metre: f32,
+        view_distance: f32,
+        /// Compute draws a triangle whose bounding rectangle has no more pixels than this.
+        compute_pixels: u32,
+        /// In view space, towards the sun.
+        sun_direction: [f32; 3],
+        sun_color: [f32; 3],
+    }
+
+    /// The push constants of every pass.
+    struct Push {
+        /// 0 in the early phase, 1 in the late one.
+        phase: u32,
+        /// The list that the pass reads, or `LIST_COUNT` for all nodes of `level`.
+        list: u32,
+        /// Of the tree or the pyramid.
+        level: u32,
+        unused: u32,
+        /// Where a pass that is not part of the frame writes.
+        destination: Out<[u32; 2]>,
+    }
+}

@@ -1,0 +1,115 @@
+//! The logical device, its one queue and its allocator.
+
+use std::mem::ManuallyDrop;
+use std::sync::atomic::{AtomicU64, Ordering};
+use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
+
+use ash::vk;
+use gpu_allocator::vulkan::{Allocator, AllocatorCreateDesc};
+
+use super::adapter::Adapter;
+use super::{Instance, Surface};
+use crate::Result;
+use crate::error::OrFail;
+
+pub(crate) struct Device {
+    pub adapter: Adapter,
+    pub(super) raw: ash::Device,
+    /// Only the renderer that owns the device uses it, and only through `&mut self`.
+    pub(super) queue: vk::Queue,
+    allocator: ManuallyDrop<Mutex<Allocator>>,
+    pub(super) allocated_bytes: AtomicU64,
+    pub instance: Arc<Instance>,
+}
+
+impl Device {
+    pub fn new(instance: Arc<Instance>, surface: Option<&Surface>, index: Option<usize>) -> Result<Arc<Self>> {
+        let adapter = Adapter::choose(&instance, surface, index)?;
+        let core = vk::PhysicalDeviceFeatures::default()
+            .shader_int64(true)
+            .fragment_stores_and_atomics(true)
+            .sampler_anisotropy(adapter.anisotropy > 1.0);
+        let mut v12 = vk::PhysicalDeviceVulkan12Features::default()
+            .buffer_device_address(true)
+            .shader_buffer_int64_atomics(true)
+            .scalar_block_layout(true)
+            .runtime_descriptor_array(adapter.bindless)
+            .shader_sampled_image_array_non_uniform_indexing(adapter.bindless)
+            .descriptor_binding_partially_bound(adapter.bindless)
+            .descriptor_binding_sampled_image_update_after_bind(adapter.bindless)
+            .descriptor_binding_update_unused_while_pending(adapter.bindless);
+        let mut v13 = vk::PhysicalDeviceVulkan13Features::default().dynamic_rendering(true).synchronization2(true);
+        let queues =
+            [vk::DeviceQueueCreateInfo::default().queue_family_index(adapter.queue_family).queue_priorities(&[1.0])];
+        let extensions: Vec<_> = surface.map(|_| ash::khr::swapchain::NAME.as_ptr()).into_iter().collect();
+        let info = vk::DeviceCreateInfo::default()
+            .queue_create_infos(&queues)
+            .enabled_extension_names(&extensions)
+            .enabled_features(&core)
+            .push_next(&mut v12)
+            .push_next(&mut v13);
+        // SAFETY: the adapter has every feature asked for, and the queue family.
+        let raw = unsafe { instance.raw.create_device(adapter.raw, &info, None) }.or_fail()?;
+        // SAFETY: that queue was just created.
+        let queue = unsafe { raw.get_device_queue(adapter.queue_family, 0) };
+        let allocator = Allocator::new(&AllocatorCreateDesc {
+            instance: instance.raw.clone(),
+            device: raw.clone(),
+            physical_device: adapter.raw,
+            debug_settings: Default::default(),
+            buffer_device_address: true,
+            allocation_sizes: gpu_allocator::AllocationSizes::new(32 << 20, 32 << 20),
+        });
+        // SAFETY: nothing has been made from the device.
+        let allocator = allocator.or_fail().inspect_err(|_| unsafe { raw.destroy_device(None) })?;
+        let allocator = ManuallyDrop::new(Mutex::new(allocator));
+        Ok(Arc::new(Self { adapter, raw, queue, allocator, allocated_bytes: AtomicU64::new(0), instance }))
+    }
+
+    pub(super) fn allocator(&self) -> MutexGuard<'_, Allocator> {
+        self.allocator.lock().unwrap_or_else(PoisonError::into_inner)
+    }
+
+    /// Of all buffers and images that are alive.
+    pub fn allocated_bytes(&self) -> u64 {
+        self.allocated_bytes.load(Ordering::Relaxed)
+    }
+
+    pub fn wait_idle(&self) -> Result<()> {
+        // SAFETY: no other thread uses the queue.
+        unsafe { self.raw.device_wait_idle() }.or_fail()
+    }
+}
+
+impl Drop for Device {
+    fn drop(&mut self) {
+        // SAFETY: all that was made from the device holds an `Arc` of it, and so is gone. The allocator goes first.
+        unsafe {
+            ManuallyDrop::drop(&mut self.allocator);
+            self.raw.destroy_device(None);
+        }
+    }
+}
+
+/// A Vulkan object that is destroyed with this value.
+pub(super) struct Owned<T: Copy> {
+    pub raw: T,
+    pub device: Arc<Device>,
+    destroy: Destroy<T>,
+}
+
+type Destroy<T> = unsafe fn(&ash::Device, T, Option<&vk::AllocationCallbacks>);
+
+impl<T: Copy> Owned<T> {
+    /// `created` must come from `device`, and `destroy` be the function that destroys its kind.
+    pub fn new(device: &Arc<Device>, created: ash::prelude::VkResult<T>, destroy: Destroy<T>) -> Result<Self> {
+        Ok(Self { raw: created.or_fail()?, device: device.clone(), destroy })
+    }
+}
+
+impl<T: Copy> Drop for Owned<T> {
+    fn drop(&mut self) {
+        // SAFETY: the object is this device's, and by the layer's contract no frame in flight uses it.
+        unsafe { (self.destroy)(&self.device.raw, self.raw, None) }
+    }
+}

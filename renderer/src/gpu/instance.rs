@@ -1,0 +1,105 @@
+//! The Vulkan instance, and the validation layers' messages.
+
+use std::ffi::{CStr, c_void};
+use std::sync::{Arc, Mutex, PoisonError};
+
+use ash::{ext::debug_utils, vk};
+use raw_window_handle::RawDisplayHandle;
+
+use crate::error::OrFail;
+use crate::{RenderError, Result};
+
+const VALIDATION_LAYER: &CStr = c"VK_LAYER_KHRONOS_validation";
+
+type FirstMessage = Mutex<Option<String>>;
+
+pub(crate) struct Instance {
+    pub(super) entry: ash::Entry,
+    pub(super) raw: ash::Instance,
+    messenger: Option<(debug_utils::Instance, vk::DebugUtilsMessengerEXT)>,
+    /// Boxed, because the messenger has its address.
+    message: Box<FirstMessage>,
+}
+
+impl Instance {
+    /// With a `display`, windows on it can be drawn to.
+    pub fn new(validate: bool, display: Option<RawDisplayHandle>) -> Result<Arc<Self>> {
+        let unsupported = |text: &str| RenderError::Unsupported(text.into());
+        // SAFETY: this is the system's Vulkan loader, and `entry` keeps it loaded for as long as it is called.
+        let entry =
+            unsafe { ash::Entry::load() }.map_err(|_| unsupported("Vulkan is not installed: its loader is missing"))?;
+        let mut extensions = match display {
+            Some(display) => ash_window::enumerate_required_extensions(display).or_fail()?.to_vec(),
+            None => Vec::new(),
+        };
+        let application = vk::ApplicationInfo::default().engine_name(c"Gleaner").api_version(vk::API_VERSION_1_3);
+        let (layers, checks) =
+            ([VALIDATION_LAYER.as_ptr()], [vk::ValidationFeatureEnableEXT::SYNCHRONIZATION_VALIDATION]);
+        let mut features = vk::ValidationFeaturesEXT::default().enabled_validation_features(&checks);
+        let mut info = vk::InstanceCreateInfo::default().application_info(&application);
+        if validate {
+            extensions.extend([debug_utils::NAME.as_ptr(), ash::ext::validation_features::NAME.as_ptr()]);
+            info = info.enabled_layer_names(&layers).push_next(&mut features);
+        }
+        // SAFETY: everything that `info` points to outlives the call.
+        let raw = match unsafe { entry.create_instance(&info.enabled_extension_names(&extensions), None) } {
+            Err(vk::Result::ERROR_LAYER_NOT_PRESENT) => {
+                Err(unsupported("the Vulkan validation layers are not installed"))
+            }
+            Err(vk::Result::ERROR_INCOMPATIBLE_DRIVER) => Err(unsupported("no Vulkan driver is installed")),
+            Err(vk::Result::ERROR_EXTENSION_NOT_PRESENT) => {
+                Err(unsupported("no Vulkan driver can draw to this display"))
+            }
+            other => other.or_fail(),
+        }?;
+        let mut instance = Self { entry, raw, messenger: None, message: Box::default() };
+        if validate {
+            use vk::{DebugUtilsMessageSeverityFlagsEXT as Severity, DebugUtilsMessageTypeFlagsEXT as Kind};
+            let info = vk::DebugUtilsMessengerCreateInfoEXT::default()
+                .message_severity(Severity::WARNING | Severity::ERROR)
+                .message_type(Kind::VALIDATION | Kind::PERFORMANCE)
+                .pfn_user_callback(Some(on_message))
+                .user_data(std::ptr::from_ref::<FirstMessage>(&instance.message).cast_mut().cast());
+            let utils = debug_utils::Instance::new(&instance.entry, &instance.raw);
+            // SAFETY: the extension is enabled, and the user data lives until the messenger is destroyed.
+            let messenger = unsafe { utils.create_debug_utils_messenger(&info, None) }.or_fail()?;
+            instance.messenger = Some((utils, messenger));
+        }
+        Ok(Arc::new(instance))
+    }
+
+    /// Fails if the validation layers have said anything since the last call.
+    pub fn check_messages(&self) -> Result<()> {
+        let message = self.message.lock().unwrap_or_else(PoisonError::into_inner).take();
+        message.map_or(Ok(()), |message| Err(RenderError::Validation(message)))
+    }
+}
+
+unsafe extern "system" fn on_message(
+    _: vk::DebugUtilsMessageSeverityFlagsEXT,
+    _: vk::DebugUtilsMessageTypeFlagsEXT,
+    data: *const vk::DebugUtilsMessengerCallbackDataEXT,
+    first: *mut c_void,
+) -> vk::Bool32 {
+    // SAFETY: Vulkan passes valid data, and `first` is the `FirstMessage` that `Instance::new` registered.
+    let (text, first) = unsafe { ((*data).message_as_c_str(), &*first.cast::<FirstMessage>()) };
+    let text = text.unwrap_or_default().to_string_lossy();
+    first.lock().unwrap_or_else(PoisonError::into_inner).get_or_insert_with(|| text.into());
+    vk::FALSE
+}
+
+impl Drop for Instance {
+    fn drop(&mut self) {
+        // Leaks are reported while the device is destroyed, when there is nobody left to return an error to.
+        if let Err(error) = self.check_messages() {
+            log::error!("{error}");
+        }
+        // SAFETY: all that was made from the instance holds an `Arc` of it, and so is gone.
+        unsafe {
+            if let Some((utils, messenger)) = &self.messenger {
+                utils.destroy_debug_utils_messenger(*messenger, None);
+            }
+            self.raw.destroy_instance(None);
+        }
+    }
+}

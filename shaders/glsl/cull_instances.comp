@@ -1,0 +1,92 @@
+#version 460
+// Culls the instances of the chunks that passed, and sends each on as an impostor or as runs of clusters.
+// One invocation a slot.
+#define COMPUTE
+#define PLACES_IMPOSTORS
+#include "common.glsl"
+#include "lists.glsl"
+#include "culling.glsl"
+#include "instance.glsl"
+#include "impostor.glsl"
+
+layout(local_size_x = GROUP_SIZE) in;
+
+void emit_impostor(Impostor impostor, uint list) {
+    uint entry = reserve(list);
+    if (entry != NO_ROOM) Out_Impostor(frame.lists[list].address).at[entry] = impostor;
+}
+
+// Clusters are sorted by falling parent error, and one whose parent is good enough everywhere is never drawn.
+uint clusters_needed(uint model, ModelHeader header, float error) {
+    In_Cluster clusters = In_Cluster(geometry_at(model + header.clusters));
+    uint low = 0, high = header.cluster_count;
+    while (low < high) {
+        uint middle = (low + high) / 2;
+        bool needed = clusters.at[middle].parent_error >= error;
+        low = needed ? middle + 1 : low;
+        high = needed ? high : middle;
+    }
+    return low;
+}
+
+void emit_draw(Draw draw) {
+    uint entry = reserve(LIST_DRAWS);
+    if (entry == NO_ROOM) return;
+    Out_Draw(frame.lists[LIST_DRAWS].address).at[entry] = draw;
+    uint runs = (draw.cluster_count + RUN_CLUSTERS - 1) / RUN_CLUSTERS;
+    uint first = reserve_many(LIST_RUNS, runs);
+    for (uint run = 0; run < runs && first + run < frame.lists[LIST_RUNS].capacity; run++) {
+        Out_uvec2(frame.lists[LIST_RUNS].address).at[first + run] = uvec2(entry, run * RUN_CLUSTERS);
+    }
+}
+
+void main() {
+    uint index = group_index() * GROUP_SIZE + gl_LocalInvocationIndex;
+    uint slots = push.list == LIST_RETRY_INSTANCES ? 1 : CHUNK_SLOTS;
+    uint entry = input_entry(index / slots);
+    if (entry == NO_ROOM) return;
+    uint slot = In_uint(frame.lists[push.list].address).at[entry] * slots + index % slots;
+    uint model = frame.scene.models.at[slot];
+    if ((model & NOT_DRAWN) == 0) model = frame.scene.model_offsets.at[model];
+    if ((model & NOT_DRAWN) != 0) return;
+    ModelHeader header = In_ModelHeader(geometry_at(model)).at[0];
+
+    vec3 scale = frame.scene.scales.at[slot];
+    mat3 rotation = instance_rotation(slot), world_from_model = scale_columns(rotation, scale);
+    vec3 origin = cell_offset(frame.scene.tree[0].nodes.at[slot / CHUNK_SLOTS].cell) + frame.scene.positions.at[slot];
+    vec3 center = origin + world_from_model * header.center;
+    if (beyond_view_distance(center, reach(scale_columns(world_from_model, header.half_size)))) return;
+
+    mat3 view_from_world = linear_part(frame.view.view_from_world);
+    mat3 turn = view_from_world * rotation, view_from_model = scale_columns(turn, scale);
+    Box box = Box(view_from_world * center, scale_columns(view_from_model, header.half_size));
+    Footprint area = footprint(box, LEAF_MARGIN);
+    uint verdict = judge(box, area);
+    if (verdict == RETRY) append(LIST_RETRY_INSTANCES, slot);
+    if (verdict != KEEP) return;
+
+    float largest = max(abs(scale.x), max(abs(scale.y), abs(scale.z)));
+    float handedness = sign(scale.x) * sign(scale.y) * sign(scale.z);
+    // Instances change at distances up to a fifth apart, so that no line sweeps over a field.
+    float impostor_error = header.impostor_error * largest * (1.0 + 0.2 * instance_random(~slot).x);
+    if (frame_has(USE_IMPOSTORS) && impostor_error > 0.0 && handedness != 0.0 && impostor_error <= allowed_error(center, 0.0)) {
+        area = within_picture(area);
+        if (is_empty(area) || box.center.z + reach(box.axes).z < frame.view.near) return;
+        ivec2 size = area.last - area.first + 1;
+        if (area.nearest > frame.view.near && max(size.x, size.y) <= MAX_IMPOSTOR_SIDE) {
+            Impostor impostor = place_impostor(model, header, turn, scale, box.center, area, slot);
+            if (size.x * size.y <= SMALL_IMPOSTOR_PIXELS) emit_impostor(impostor, LIST_IMPOSTORS);
+            else emit_impostor(impostor, LIST_IMPOSTORS + 1);
+            return;
+        }
+    }
+    if (largest == 0.0) return;
+    mat3 rows = transpose(view_from_model);
+    vec3 shift = view_from_world * origin;
+    emit_draw(Draw(
+        Affine(vec4(rows[0], shift.x), vec4(rows[1], shift.y), vec4(rows[2], shift.z)),
+        model,
+        slot,
+        handedness < 0.0 ? -largest : largest,
+        clusters_needed(model, header, 0.99 * allowed_error(center, header.lod_radius * largest) / largest)));
+}

@@ -1,0 +1,18 @@
+#version 460
+// Turns the visibility buffer into what the CPU can use: for each pixel, the instance's slot and the bits of its z.
+#include "common.glsl"
+#include "geometry.glsl"
+#include "visibility.glsl"
+
+layout(local_size_x = 8, local_size_y = 8) in;
+
+void main() {
+    uvec2 at = gl_GlobalInvocationID.xy;
+    if (any(greaterThanEqual(at, frame.view.size))) return;
+    uint pixel = at.y * frame.view.size.x + at.x;
+    uvec2 seen = In_uvec2(frame.visibility).at[pixel];
+    const uint INFINITY = 0x7f800000;
+    push.destination.at[pixel] = seen.y == 0
+        ? uvec2(NOT_DRAWN, INFINITY)
+        : uvec2(identity(seen.x) >> 32, floatBitsToUint(frame.view.near / uintBitsToFloat(seen.y)));
+}

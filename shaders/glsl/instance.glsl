@@ -1,0 +1,26 @@
+// Reads the instance arrays.
+
+mat3 instance_rotation(uint slot) {
+    uvec2 bits = frame.scene.rotations.at[slot];
+    const float ZERO = 524287.0;
+    vec3 small = (vec3(uvec3(bits.x, bits.x >> 20 | bits.y << 12, bits.y >> 8) & 0xfffffu) - ZERO) * (sqrt(0.5) / ZERO);
+    vec4 q = vec4(sqrt(1.0 - dot(small, small)), small);
+    q = (bits.y >> 28 & 1) != 0 ? q.wxyz : q;
+    q = (bits.y >> 28 & 2) != 0 ? q.zwxy : q;
+    vec3 twice = 2.0 * q.xyz, square = twice * q.xyz, mixed = twice * q.yzx, turned = twice * q.w;
+    return mat3(
+        1.0 - square.y - square.z, mixed.x + turned.z, mixed.z - turned.y,
+        mixed.x - turned.z, 1.0 - square.x - square.z, mixed.y + turned.x,
+        mixed.z + turned.y, mixed.y - turned.x, 1.0 - square.x - square.y);
+}
+
+mat3 scale_columns(mat3 matrix, vec3 scale) {
+    return mat3(matrix[0] * scale.x, matrix[1] * scale.y, matrix[2] * scale.z);
+}
+
+// Two numbers from 0 to 1 that stay with the instance.
+vec2 instance_random(uint slot) {
+    uint bits = slot * 0x9e3779b9u;
+    bits = (bits ^ bits >> 15) * 0x85ebca6bu;
+    return unpackUnorm2x16(bits ^ bits >> 13);
+}

@@ -1,0 +1,42 @@
+#version 460
+// Pulls the vertices of the triangles that compute left over, or of whole clusters, one instance each.
+#include "common.glsl"
+#include "lists.glsl"
+#include "geometry.glsl"
+
+layout(location = 0) flat out uint payload;
+layout(location = 1) flat out int culled;
+#ifdef ALPHA_TEST
+#include "textures.glsl"
+#include "alpha_test.glsl"
+layout(location = 2) flat out uint material;
+layout(location = 3) out vec3 inputs;
+#endif
+
+void main() {
+    uint first = first_entry(push.list, push.phase), triangle = gl_VertexIndex / 3;
+    uint word = push.list < LIST_TRIANGLES
+        ? shared_index(push.list, first + gl_InstanceIndex) << 7 | triangle
+        : In_uint(frame.lists[push.list].address).at[first + triangle];
+    VisibleCluster cluster = visible_cluster(word >> 7);
+    payload = word;
+    if ((word & 127) >= triangle_count(cluster)) {
+        gl_Position = vec4(0.0, 0.0, -1.0, 1.0);
+        return;
+    }
+    Draw draw = draw_of(cluster);
+    uint vertex = triangle_vertices(cluster, word & 127)[gl_VertexIndex % 3];
+    vec3 position = view_position(draw, cluster_vertex(cluster, vertex));
+    // A vertex that is already on the grid cannot be rounded to another place than the one that compute gave it.
+    vec2 snapped;
+    vec2 scaled = snap(position, snapped)
+        ? snapped / SUBPIXELS * position.z
+        : position.xy * frame.view.focal + frame.view.principal * position.z;
+    vec2 middle = vec2(frame.view.size) / 2.0;
+    gl_Position = vec4((scaled - middle * position.z) / (middle + float(GUARD_BAND)), frame.view.near, position.z);
+    culled = culled_sign(cluster, draw);
+#ifdef ALPHA_TEST
+    material = cluster.material;
+    inputs = alpha_inputs(cluster, vertex);
+#endif
+}

@@ -1,0 +1,113 @@
+//! La-Fabrik's map format, nested or flat.
+
+use std::path::Path;
+
+use glam::{DQuat, DVec3, EulerRot};
+use gleaner_assets::FileError;
+use serde::Deserialize;
+
+use crate::Transform;
+
+#[derive(Deserialize)]
+#[serde(expecting = "a map node")]
+struct Node {
+    name: String,
+    #[serde(rename = "type")]
+    kind: String,
+    position: [f64; 3],
+    rotation: [f64; 3],
+    scale: [f64; 3],
+    #[serde(rename = "id")]
+    _id: Option<String>,
+    role: Option<Role>,
+    #[serde(default)]
+    children: Vec<Node>,
+}
+
+#[derive(Deserialize)]
+#[serde(rename_all = "lowercase")]
+enum Role {
+    Group,
+}
+
+/// The model name and transform of each drawn node, depth first.
+pub(crate) fn read(path: &Path) -> Result<Vec<(String, Transform)>, FileError> {
+    let text = std::fs::read_to_string(path).map_err(|error| FileError::new(path, error))?;
+    parse(&text).map_err(|cause| FileError::new(path, format!("not a valid map: {cause}")))
+}
+
+fn parse(text: &str) -> Result<Vec<(String, Transform)>, String> {
+    let text = text.trim_start_matches('\u{feff}');
+    let roots = match text.trim_start().starts_with('[') {
+        true => serde_json::from_str(text),
+        false => serde_json::from_str(text).map(|root| vec![root]),
+    };
+    let mut stack: Vec<Node> = roots.map_err(|error| error.to_string())?;
+    stack.reverse();
+    let mut drawn = Vec::new();
+    while let Some(node) = stack.pop() {
+        // Every transform is in world space: a parent's is never applied to its children.
+        let [x, y, z] = node.rotation;
+        let transform = Transform {
+            position: node.position.into(),
+            rotation: DQuat::from_euler(EulerRot::XYZ, x, y, z).as_quat(),
+            scale: DVec3::from(node.scale).as_vec3(),
+        };
+        if !transform.is_valid() {
+            return Err(format!("node \"{}\" has a position or scale beyond a billion", node.name));
+        }
+        stack.extend(node.children.into_iter().rev());
+        // A `Mesh` records the editor's placeholder for the object that is its parent.
+        if node.role.is_none() && node.kind != "Mesh" {
+            drawn.push((node.name, transform));
+        }
+    }
+    Ok(drawn)
+}
+
+#[cfg(test)]
+mod tests {
+    use glam::Vec3;
+    use serde_json::{Value, json};
+
+    use super::*;
+
+    fn node(name: &str, extra: Value) -> Value {
+        let mut node =
+            json!({"name": name, "type": "Object3D", "position": [1, 2, 3], "rotation": [0, 0, 0], "scale": [1, 1, 1]});
+        node.as_object_mut().unwrap().extend(extra.as_object().unwrap().clone());
+        node
+    }
+
+    #[test]
+    fn both_layouts_yield_drawn_nodes_depth_first_in_world_space() {
+        let mesh = node("placeholder", json!({"type": "Mesh", "children": [node("b", json!({}))]}));
+        let nodes = json!([node("a", json!({"children": [mesh], "other": 1})), node("c", json!({"id": "x"}))]);
+        let nested = node("root", json!({"role": "group", "children": nodes}));
+        for text in [nodes.to_string(), format!("\u{feff}\r\n{nested:#}")] {
+            let drawn = parse(&text).unwrap();
+            assert_eq!(drawn.iter().map(|(name, _)| name.as_str()).collect::<Vec<_>>(), ["a", "b", "c"]);
+            assert!(drawn.iter().all(|(_, transform)| transform.position == DVec3::new(1.0, 2.0, 3.0)));
+        }
+    }
+
+    #[test]
+    #[allow(clippy::approx_constant, reason = "as the map rounds it")]
+    fn a_yaw_stored_with_two_half_turns_is_read_whole() {
+        let drawn = parse(&node("a", json!({"rotation": [-3.1416, 2.4107, -3.1416]})).to_string()).unwrap();
+        assert!((drawn[0].1.rotation * Vec3::X).abs_diff_eq(Vec3::new(0.7446, 0.0, -0.6675), 0.001));
+    }
+
+    #[test]
+    fn one_invalid_node_rejects_the_map() {
+        for (extra, cause) in [
+            (json!({"position": [1, 2]}), "expected an array of length 3 at line"),
+            (json!({"role": "leaf"}), "unknown variant `leaf`"),
+            (json!({"scale": [1e39, 1, 1]}), "node \"bad\""),
+            (json!({"id": 4}), "expected a string"),
+        ] {
+            let error = parse(&json!([node("good", json!({})), node("bad", extra)]).to_string()).unwrap_err();
+            assert!(error.contains(cause), "{error}");
+        }
+    }
+}

@@ -1,0 +1,92 @@
+//! Where an instance stands, and how that is stored.
+
+use std::f32::consts::FRAC_1_SQRT_2;
+
+use glam::{DAffine3, DVec3, IVec3, Quat, Vec3};
+use gleaner_layout::CELL_SIZE;
+
+/// No coordinate or scale may be larger. It keeps cells within 32 bits and squared lengths within a float.
+pub(crate) const LIMIT: f64 = 1e9;
+
+/// Scale, then rotation, then translation. Metres, right-handed, +Y up.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct Transform {
+    /// In double precision, so that a world can be large.
+    pub position: DVec3,
+    /// Need not be normalised.
+    pub rotation: Quat,
+    /// Negative components mirror.
+    pub scale: Vec3,
+}
+
+impl Transform {
+    /// Unturned and at the model's own size.
+    pub fn at(position: DVec3) -> Self {
+        Self { position, rotation: Quat::IDENTITY, scale: Vec3::ONE }
+    }
+
+    /// From the model's space to the world's.
+    pub fn matrix(&self) -> DAffine3 {
+        DAffine3::from_scale_rotation_translation(
+            self.scale.as_dvec3(),
+            self.rotation.as_dquat().normalize(),
+            self.position,
+        )
+    }
+
+    pub(crate) fn is_valid(&self) -> bool {
+        let within = |vector: DVec3| vector.abs().cmple(DVec3::splat(LIMIT)).all();
+        within(self.position) && within(self.scale.as_dvec3()) && self.rotation.length_squared().is_normal()
+    }
+}
+
+/// The cell whose centre is nearest to `position`, and the offset from that centre.
+pub fn split_position(position: DVec3) -> (IVec3, Vec3) {
+    let cell = (position / f64::from(CELL_SIZE) + 0.5).floor();
+    (cell.as_ivec3(), (position - cell * f64::from(CELL_SIZE)).as_vec3())
+}
+
+/// A component's 20 bits are offset by this, so that zero is exact.
+const ZERO: f32 = 524_287.0;
+
+/// Drops the largest component, which the others imply. The error is about a millionth of a radian.
+pub(crate) fn encode_rotation(rotation: Quat) -> [u32; 2] {
+    let components = glam::Vec4::from(rotation.normalize());
+    let largest = components.abs().max_position();
+    let bits = (0..3).fold((largest as u64) << 60, |bits, i| {
+        let value = components[(largest + 1 + i) % 4] * components[largest].signum() / FRAC_1_SQRT_2;
+        bits | ((value.clamp(-1.0, 1.0) * ZERO + ZERO).round() as u64) << (20 * i)
+    });
+    [bits as u32, (bits >> 32) as u32]
+}
+
+pub(crate) fn decode_rotation([low, high]: [u32; 2]) -> Quat {
+    let bits = u64::from(low) | u64::from(high) << 32;
+    let small =
+        Vec3::from([0, 20, 40].map(|shift| ((bits >> shift & 0xf_ffff) as f32 - ZERO) * (FRAC_1_SQRT_2 / ZERO)));
+    let mut components = [(1.0 - small.length_squared()).sqrt(), small.x, small.y, small.z];
+    components.rotate_right((bits >> 60) as usize);
+    Quat::from_array(components)
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn rotations_survive_encoding() {
+        assert_eq!(decode_rotation(encode_rotation(Quat::IDENTITY)), Quat::IDENTITY);
+        let mut random = fastrand::Rng::with_seed(1);
+        for _ in 0..10_000 {
+            let rotation = Quat::from_array([(); 4].map(|()| random.f32() - 0.5)).normalize();
+            assert!((decode_rotation(encode_rotation(rotation)) * Vec3::ONE).distance(rotation * Vec3::ONE) < 1e-5);
+        }
+    }
+
+    #[test]
+    fn far_positions_keep_their_precision() {
+        let (cell, offset) = split_position(DVec3::new(100_000.0001, -0.1, -6_400_032.5));
+        assert_eq!(cell, IVec3::new(1563, 0, -100_001));
+        assert!(offset.abs_diff_eq(Vec3::new(-31.9999, -0.1, 31.5), 4e-6));
+    }
+}

@@ -1,0 +1,91 @@
+//! Bounding boxes of the chunks, and of the nodes above them.
+//!
+//! The tree has no pointers: node `i` holds nodes `32 i` to `32 i + 31` of the level below. It is tight because
+//! chunks are filled along a space-filling curve, and it stays correct however they are reused.
+
+use glam::{IVec3, Mat3, Vec3};
+use gleaner_assets::Bounds;
+use gleaner_layout::{CELL_SIZE, CHUNK_SLOTS, NOT_DRAWN, Node, TREE_LEVELS};
+use rayon::prelude::*;
+
+use crate::transform::decode_rotation;
+use crate::{Column, ModelEntry, Slots};
+
+const EMPTY: Node = Node { cell: [0; 3], center: [0.0; 3], half_size: [-1.0; 3] };
+/// Nodes that are worth handing to another thread.
+const BATCH: usize = 128;
+
+#[derive(Debug, Default)]
+pub(crate) struct Tree {
+    pub levels: [Column<Node>; TREE_LEVELS as usize],
+    /// Chunks whose boxes are out of date. May hold repeats.
+    stale: Vec<u32>,
+}
+
+impl Tree {
+    pub fn touch(&mut self, slot: u32, chunk_count: usize) {
+        if self.stale.last() != Some(&(slot / CHUNK_SLOTS)) {
+            self.stale.push(slot / CHUNK_SLOTS);
+        }
+        if self.stale.len() > 4 * chunk_count {
+            self.stale.sort_unstable();
+            self.stale.dedup();
+        }
+    }
+
+    pub fn refit(&mut self, slots: &Slots, models: &[ModelEntry]) {
+        let mut stale = std::mem::take(&mut self.stale);
+        stale.sort_unstable();
+        let mut count = slots.chunks.len();
+        for level in 0..self.levels.len() {
+            stale.dedup();
+            let fit = |&index: &u32| match level {
+                0 => fit_chunk(slots, models, index as usize),
+                _ => fit_parent(self.levels[level - 1].values(), index as usize),
+            };
+            let nodes: Vec<Node> = stale.par_iter().with_min_len(BATCH).map(fit).collect();
+            self.levels[level].grow_to(count, EMPTY);
+            for (index, node) in stale.iter_mut().zip(nodes) {
+                self.levels[level].set(*index, node);
+                *index /= CHUNK_SLOTS;
+            }
+            count = count.div_ceil(CHUNK_SLOTS as usize);
+        }
+    }
+}
+
+fn fit_chunk(slots: &Slots, models: &[ModelEntry], index: usize) -> Node {
+    let drawn = (index * CHUNK_SLOTS as usize..)
+        .take(CHUNK_SLOTS as usize)
+        .filter(|&slot| slots.models.values()[slot] & NOT_DRAWN == 0);
+    let boxes = drawn.map(|slot| {
+        let header = models[slots.models.values()[slot] as usize].model.header();
+        let axes = Mat3::from_quat(decode_rotation(slots.rotations.values()[slot]))
+            * Mat3::from_diagonal(slots.scales.values()[slot]);
+        let offset = axes * Vec3::from(header.center);
+        let half_size = axes.abs() * Vec3::from(header.half_size) + offset.length() * 1e-5;
+        Bounds::around(slots.positions.values()[slot] + offset, half_size)
+    });
+    node(slots.chunks[index].cell, boxes)
+}
+
+fn fit_parent(below: &[Node], index: usize) -> Node {
+    let children = below[index * CHUNK_SLOTS as usize..].iter().take(CHUNK_SLOTS as usize);
+    let children = children.filter(|child| child.half_size[0] >= 0.0);
+    let Some(cell) = children.clone().next().map(|child| IVec3::from(child.cell)) else { return EMPTY };
+    let boxes = children.map(|child| {
+        let origin = (IVec3::from(child.cell) - cell).as_vec3() * CELL_SIZE;
+        Bounds::around(origin + Vec3::from(child.center), child.half_size.into())
+    });
+    node(cell, boxes)
+}
+
+fn node(cell: IVec3, boxes: impl Iterator<Item = Bounds>) -> Node {
+    let bounds = boxes.fold(Bounds::EMPTY, Bounds::union);
+    if bounds.is_empty() {
+        return EMPTY;
+    }
+    // A parent must hold its children however the GPU rounds either.
+    let slack = 1e-5 * (bounds.center().length() + bounds.half_size().length());
+    Node { cell: cell.into(), center: bounds.center().into(), half_size: (bounds.half_size() + slack).into() }
+}
