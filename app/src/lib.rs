@@ -1,1 +1,28 @@
-//! x
+//! Gleaner draws huge instanced maps with Vulkan. The GPU decides what is drawn; the CPU pays only for what changed.
+//!
+//! Fill a [`World`], or load a [`Scene`], and hand it to a [`Renderer`]:
+//!
+//! ```no_run
+//! use gleaner::{LoadOptions, Renderer, RendererOptions, Scene, Settings};
+//!
+//! let mut scene = Scene::load("demo:valley", &LoadOptions::default(), |_| {})?;
+//! let camera = scene.camera(60.0, 16.0 / 9.0);
+//! let mut renderer = Renderer::new(&RendererOptions::default())?;
+//! let picture = renderer.capture(&mut scene.world, &camera, &Settings::default())?;
+//! assert_eq!(picture.colors.len(), 1920 * 1080);
+//! # Ok::<(), Box<dyn std::error::Error>>(())
+//! ```
+//!
+//! What this page lists is the stable API. The `gleaner-*` crates behind it, and anything hidden, may change.
+
+#[doc(hidden)]
+pub mod measure;
+
+pub use glam;
+pub use gleaner_assets::{Material, Mesh, Model, Vertex};
+pub use gleaner_renderer::{
+    DeviceInfo, FrameStats, Picture, Raster, RenderError, Renderer, RendererOptions, Settings, Strategy, Window, devices,
+};
+pub use gleaner_world::{
+    Camera, Instance, InstanceHandle, LoadError, LoadOptions, ModelId, Progress, Scene, Transform, World, WorldError,
+};

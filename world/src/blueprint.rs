@@ -11,6 +11,9 @@ use rustc_hash::FxHashMap;
 use crate::load::wait_for_all;
 use crate::{Camera, LoadError, LoadOptions, Progress, Transform, demo, map};
 
+/// Instances in a scene at most: about 8 GB on the GPU.
+const MAX_INSTANCES: u64 = 200_000_000;
+
 /// One drawn node.
 #[derive(Clone, Copy, Debug)]
 pub struct Placement {
@@ -128,6 +131,21 @@ impl Blueprint {
             }
         }
         if min.is_finite() { [min, max] } else { [DVec3::ZERO; 2] }
+    }
+
+    /// Of `tiles` × `tiles` copies, unless that is too many.
+    pub fn instance_count(&self, tiles: u32) -> Result<u64, LoadError> {
+        let copies = u64::from(tiles).pow(2);
+        let count = copies.saturating_mul(self.placements.len() as u64);
+        if tiles == 0 || count.max(copies) > MAX_INSTANCES {
+            return Err(LoadError(format!("{tiles} × {tiles} tiles: there is room for 1 to {MAX_INSTANCES} instances")));
+        }
+        Ok(count)
+    }
+
+    /// The bounds of `tiles` × `tiles` copies of a scene with `bounds`.
+    pub fn tiled_bounds(bounds: [DVec3; 2], tiles: u32) -> [DVec3; 2] {
+        [(0, 0), (1, tiles * tiles - 1)].map(|(corner, tile)| bounds[corner] + Self::tile_offset(bounds, tiles, tile))
     }
 
     /// How far tile `index` of `tiles` × `tiles` is moved. Tiles count along x first.

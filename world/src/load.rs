@@ -11,9 +11,6 @@ use gleaner_jobs::{Job, JobError, Jobs};
 use crate::world::morton;
 use crate::{Blueprint, Camera, Instance, ModelId, Transform, World};
 
-/// Instances in a scene at most: about 8 GB on the GPU.
-const MAX_INSTANCES: u64 = 200_000_000;
-
 /// How to load a scene.
 #[derive(Clone, Debug)]
 #[non_exhaustive]
@@ -49,7 +46,7 @@ pub struct Progress {
 /// Why a scene could not be loaded. The message names the file and the cause.
 #[derive(Debug, thiserror::Error)]
 #[error("{0}")]
-pub struct LoadError(String);
+pub struct LoadError(pub(crate) String);
 
 impl From<FileError> for LoadError {
     fn from(error: FileError) -> Self {
@@ -94,12 +91,7 @@ impl Scene {
         progress: &mut dyn FnMut(Progress),
     ) -> Result<Self, LoadError> {
         let tiles = options.tile;
-        let count = u64::from(tiles).pow(2).saturating_mul(blueprint.placements.len().max(1) as u64);
-        if tiles == 0 || count > MAX_INSTANCES {
-            return Err(LoadError(format!(
-                "{tiles} × {tiles} tiles make {count} instances; there is room for 1 to {MAX_INSTANCES}"
-            )));
-        }
+        blueprint.instance_count(tiles)?;
         let (jobs, cache) = (Jobs::new(), Arc::new(options.cache.clone().map(Cache::new)));
         let cooks = blueprint.models.iter().map(|(name, mesh)| {
             let (mesh, cache) = (mesh.clone(), cache.clone());
@@ -128,8 +120,7 @@ impl Scene {
             world.add_all(&instances.collect::<Vec<_>>()).map_err(|error| LoadError(error.to_string()))?;
         }
         world.refit();
-        let [first, last] = [0, tiles * tiles - 1].map(|tile| Blueprint::tile_offset(bounds, tiles, tile));
-        let bounds = [bounds[0] + first, bounds[1] + last];
+        let bounds = Blueprint::tiled_bounds(bounds, tiles);
         Ok(Self { world, warnings: blueprint.warnings, bounds, camera: blueprint.camera })
     }
 

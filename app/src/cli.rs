@@ -1,0 +1,166 @@
+//! The command line.
+
+use std::path::PathBuf;
+
+use clap::builder::{PossibleValuesParser, TypedValueParser};
+use clap::{Args, Parser, Subcommand, value_parser};
+use glam::DVec3;
+use gleaner::{Camera, Raster, Strategy};
+use gleaner_world::Preset;
+
+/// Draws huge instanced maps with Vulkan. With no command, opens a window.
+#[derive(Parser)]
+#[command(version, args_conflicts_with_subcommands = true)]
+pub struct Cli {
+    #[command(subcommand)]
+    pub command: Option<Command>,
+    #[command(flatten)]
+    pub view: ViewArgs,
+}
+
+#[derive(Subcommand)]
+pub enum Command {
+    /// Fly through a scene in a window
+    View(ViewArgs),
+    /// Draw one picture to a file
+    Render(RenderArgs),
+    /// Time frames, without a window
+    Bench(BenchArgs),
+    /// List a scene's models and problems; needs no GPU
+    Inspect(InspectArgs),
+    /// List the Vulkan devices, and what each lacks
+    Devices,
+}
+
+#[derive(Args)]
+pub struct ViewArgs {
+    /// Close the window after this many frames
+    #[arg(long, value_name = "N", value_parser = value_parser!(u32).range(1..))]
+    pub frames: Option<u32>,
+    #[command(flatten)]
+    pub draw: DrawArgs,
+}
+
+#[derive(Args)]
+pub struct RenderArgs {
+    /// Where to write the picture
+    #[arg(short, long, value_name = "FILE.png")]
+    pub output: PathBuf,
+    /// Write each pixel's distance along the view axis: float32, infinite for sky
+    #[arg(long, value_name = "FILE.npy")]
+    pub depth: Option<PathBuf>,
+    /// Write each pixel's instance: uint32, 0 for sky, else 1 + its place in the file
+    #[arg(long, value_name = "FILE.npy")]
+    pub ids: Option<PathBuf>,
+    /// Write a report
+    #[arg(long, value_name = "FILE")]
+    pub json: Option<PathBuf>,
+    #[command(flatten)]
+    pub draw: DrawArgs,
+}
+
+#[derive(Args)]
+pub struct BenchArgs {
+    /// Frames to time, after warming up
+    #[arg(long, value_name = "N", default_value = "60", value_parser = value_parser!(u32).range(1..))]
+    pub frames: u32,
+    /// Write a report
+    #[arg(long, value_name = "FILE")]
+    pub json: Option<PathBuf>,
+    #[command(flatten)]
+    pub draw: DrawArgs,
+}
+
+#[derive(Args)]
+pub struct InspectArgs {
+    /// Write a report
+    #[arg(long, value_name = "FILE")]
+    pub json: Option<PathBuf>,
+    #[command(flatten)]
+    pub scene: SceneArgs,
+}
+
+#[derive(Args)]
+pub struct SceneArgs {
+    /// A .gltf or .glb file, a map (.json) or demo:valley
+    #[arg(value_name = "SCENE", default_value = "demo:valley")]
+    pub path: PathBuf,
+    /// Repeat the scene N × N times, as real, separate instances
+    #[arg(long, value_name = "N", default_value = "1", value_parser = value_parser!(u32).range(1..))]
+    pub tile: u32,
+    /// The folder of a map's models [default: models beside the map]
+    #[arg(long, value_name = "DIR")]
+    pub models: Option<PathBuf>,
+}
+
+#[derive(Args)]
+pub struct DrawArgs {
+    #[command(flatten)]
+    pub scene: SceneArgs,
+    /// In pixels [default: 1920x1080; 1280x720 for a window]
+    #[arg(long, value_name = "WxH", value_parser = size)]
+    pub size: Option<[u32; 2]>,
+    /// Vertical field of view
+    #[arg(long, value_name = "DEGREES", default_value = "60", value_parser = fov)]
+    pub fov: f32,
+    /// Eye and target, +Y up [default: a view that frames the scene]
+    #[arg(long, value_name = "EX,EY,EZ,TX,TY,TZ", allow_hyphen_values = true, value_parser = camera)]
+    pub camera: Option<Camera>,
+    /// How far to see: 10, 20, 35 or 50 metres, or without limit
+    #[arg(long, default_value = "max", value_parser = one_of(&Preset::ALL, Preset::name))]
+    pub preset: Preset,
+    /// Overrides the preset's distance
+    #[arg(long, value_name = "METRES", value_parser = not_negative)]
+    pub view_distance: Option<f32>,
+    /// How far simplification may move a surface; 0 draws everything at full detail
+    #[arg(long, value_name = "PIXELS", default_value = "1", value_parser = not_negative)]
+    pub lod_error: f32,
+    /// How to cull; none is the reference
+    #[arg(long, default_value = "gpu-occlusion", value_parser = one_of(Strategy::ALL, Strategy::name))]
+    pub strategy: Strategy,
+    /// Which rasteriser draws the triangles
+    #[arg(long, default_value = "hybrid", value_parser = one_of(Raster::ALL, Raster::name))]
+    pub raster: Raster,
+    /// Sun and ambient light only, for comparing with peers and references
+    #[arg(long)]
+    pub plain: bool,
+    /// Models to leave out
+    #[arg(long, value_name = "NAME,...", value_delimiter = ',')]
+    pub hide: Vec<String>,
+    /// Animation time
+    #[arg(long, value_name = "SECONDS", default_value = "0", value_parser = not_negative)]
+    pub time: f32,
+    /// Which GPU, as `gleaner devices` counts them [default: the fastest kind]
+    #[arg(long, value_name = "N")]
+    pub device: Option<usize>,
+    /// Run under the Vulkan validation layers, and fail on any message of theirs
+    #[arg(long)]
+    pub validate: bool,
+}
+
+fn one_of<T: Copy + Send + Sync>(all: &'static [T], name: fn(T) -> &'static str) -> impl TypedValueParser<Value = T> {
+    PossibleValuesParser::new(all.iter().copied().map(name))
+        .try_map(move |text| all.iter().copied().find(|&value| name(value) == text).ok_or("no such value"))
+}
+
+fn size(text: &str) -> Result<[u32; 2], &'static str> {
+    text.split_once(['x', 'X', '×'])
+        .and_then(|(width, height)| Some([width.parse().ok()?, height.parse().ok()?]))
+        .filter(|size| !size.contains(&0))
+        .ok_or("expected a size such as 1920x1080")
+}
+
+fn fov(text: &str) -> Result<f32, &'static str> {
+    text.parse().ok().filter(|degrees| (0.001..180.0).contains(degrees)).ok_or("expected degrees between 0 and 180")
+}
+
+fn not_negative(text: &str) -> Result<f32, &'static str> {
+    text.parse().ok().filter(|value| (0.0..f32::INFINITY).contains(value)).ok_or("expected a number, 0 or more")
+}
+
+fn camera(text: &str) -> Result<Camera, &'static str> {
+    let numbers: Option<Vec<f64>> = text.split(',').map(|number| number.trim().parse().ok()).collect();
+    let numbers = numbers.filter(|numbers| numbers.len() == 6).ok_or("expected six numbers")?;
+    let camera = Camera::look_at(DVec3::from_slice(&numbers), DVec3::from_slice(&numbers[3..]));
+    camera.fault().map_or(Ok(camera), Err)
+}

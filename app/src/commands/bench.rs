@@ -1,0 +1,33 @@
+//! `gleaner bench`
+
+use std::fmt::Write;
+
+use anyhow::Result;
+use gleaner::Renderer;
+use gleaner::measure::{Run, Timing};
+
+use crate::cli::BenchArgs;
+use crate::output::{self, grouped};
+use crate::report;
+
+pub fn bench(args: &BenchArgs) -> Result<()> {
+    let mut stage = args.draw.stage(super::PICTURE_SIZE)?;
+    let mut renderer = Renderer::new(&args.draw.renderer_options())?;
+    let run = Run::still(&mut renderer, &mut stage.world, &stage.camera, &stage.settings, args.frames as usize)?;
+    super::warn_of_overflow(run.stats.iter().rfind(|stats| stats.overflow));
+
+    let ([width, height], device, last) = (stage.settings.size, renderer.device(), run.last());
+    let mut text = format!("{} ({}), {width}x{height}, {} frames\n\n", device.name, device.driver, args.frames);
+    writeln!(text, "{:20}{:>10}{:>10}{:>10}", "milliseconds", "median", "p99", "max")?;
+    let totals = [("frame", run.frame()), ("main thread", run.cpu()), ("GPU", run.gpu())];
+    let passes = run.passes().into_iter().map(|(name, timing)| (format!("  {name}"), timing));
+    for (name, Timing { median, p99, max }) in totals.map(|(name, timing)| (name.into(), timing)).into_iter().chain(passes) {
+        writeln!(text, "{name:20}{median:10.3}{p99:10.3}{max:10.3}")?;
+    }
+    let counts = [last.instances, stage.world.instance_count(), last.impostors, last.triangles, stage.world.triangle_count()];
+    let [instances, all_instances, impostors, triangles, all_triangles] = counts.map(grouped);
+    writeln!(text, "\ndrew {instances} of {all_instances} instances ({impostors} as impostors)")?;
+    writeln!(text, "drew {triangles} of {all_triangles} triangles, in {} draw calls", last.draw_calls)?;
+    output::print(&text)?;
+    args.json.iter().try_for_each(|path| output::write_json(path, &report::frames(&args.draw, &stage, &renderer, &run)))
+}

@@ -1,0 +1,28 @@
+//! The `gleaner` program.
+
+mod cli;
+mod commands;
+mod output;
+mod report;
+mod stage;
+mod terminal;
+mod viewer;
+
+use std::process::ExitCode;
+
+use clap::Parser;
+
+use cli::{Cli, Command};
+
+fn main() -> ExitCode {
+    let cli = Cli::parse();
+    terminal::start_logging();
+    let result = match cli.command.unwrap_or(Command::View(cli.view)) {
+        Command::View(args) => viewer::run(&args),
+        Command::Render(args) => commands::render(&args),
+        Command::Bench(args) => commands::bench(&args),
+        Command::Inspect(args) => commands::inspect(&args),
+        Command::Devices => commands::devices(),
+    };
+    result.inspect_err(|error| log::error!("{error:#}")).map_or(ExitCode::FAILURE, |()| ExitCode::SUCCESS)
+}

@@ -1,0 +1,101 @@
+//! Times frames, for the command line and the benchmarks.
+
+use std::time::Instant;
+
+use serde::Serialize;
+
+use crate::{Camera, FrameStats, RenderError, Renderer, Settings, World};
+
+/// Frames drawn after the lists have settled and before the clock starts. They compile the late phase's pipelines
+/// and fill the queue.
+const WARM_UP_FRAMES: usize = 3;
+
+/// A summary of milliseconds.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Serialize)]
+pub struct Timing {
+    pub median: f64,
+    pub p99: f64,
+    pub max: f64,
+}
+
+impl Timing {
+    /// By nearest rank, so each figure is one that was measured.
+    pub fn of(values: impl IntoIterator<Item = f64>) -> Self {
+        let mut values: Vec<f64> = values.into_iter().collect();
+        values.sort_by(f64::total_cmp);
+        let rank = |percent: usize| values.get((values.len() * percent).div_ceil(100).saturating_sub(1));
+        let [median, p99, max] = [50, 99, 100].map(|percent| rank(percent).copied().unwrap_or(0.0));
+        Self { median, p99, max }
+    }
+}
+
+/// The frames of one measurement.
+#[derive(Clone, Debug, Default)]
+pub struct Run {
+    /// Wall time from each frame to the next.
+    pub frame_ms: Vec<f64>,
+    pub stats: Vec<FrameStats>,
+}
+
+impl Run {
+    /// Warms up, then draws `frames` frames as fast as the device takes them.
+    pub fn still(
+        renderer: &mut Renderer,
+        world: &mut World,
+        camera: &Camera,
+        settings: &Settings,
+        frames: usize,
+    ) -> Result<Self, RenderError> {
+        renderer.settle(world, camera, settings)?;
+        renderer.settle(world, camera, settings)?;
+        let (mut run, mut last) = (Self::default(), Instant::now());
+        for _ in 0..WARM_UP_FRAMES + frames {
+            renderer.draw(world, camera, settings)?;
+            run.frame_ms.push(std::mem::replace(&mut last, Instant::now()).elapsed().as_secs_f64() * 1e3);
+            run.stats.extend(renderer.take_stats());
+        }
+        renderer.finish()?;
+        run.stats.extend(renderer.take_stats());
+        run.frame_ms.drain(..WARM_UP_FRAMES);
+        run.stats.drain(..run.stats.len().saturating_sub(frames));
+        Ok(run)
+    }
+
+    pub fn frame(&self) -> Timing {
+        Timing::of(self.frame_ms.iter().copied())
+    }
+
+    pub fn gpu(&self) -> Timing {
+        Timing::of(self.stats.iter().map(|stats| stats.gpu_ms))
+    }
+
+    pub fn cpu(&self) -> Timing {
+        Timing::of(self.stats.iter().map(|stats| stats.cpu_ms))
+    }
+
+    /// The last frame's passes, in order, each over the frames that ran it.
+    pub fn passes(&self) -> Vec<(&'static str, Timing)> {
+        let all = || self.stats.iter().flat_map(|stats| &stats.passes);
+        let timing = |name: &str| Timing::of(all().filter(|pass| pass.0 == name).map(|pass| pass.1));
+        self.last().passes.iter().map(|&(name, _)| (name, timing(name))).collect()
+    }
+
+    pub fn last(&self) -> FrameStats {
+        self.stats.last().cloned().unwrap_or_default()
+    }
+
+    pub fn overflowed(&self) -> bool {
+        self.stats.iter().any(|stats| stats.overflow)
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::Timing;
+
+    #[test]
+    fn percentiles_are_by_nearest_rank() {
+        assert_eq!(Timing::of((1..=200).rev().map(f64::from)), Timing { median: 100.0, p99: 198.0, max: 200.0 });
+        assert_eq!(Timing::of([7.0]), Timing { median: 7.0, p99: 7.0, max: 7.0 });
+    }
+}

@@ -1,0 +1,45 @@
+//! Writes results: to files, and to standard output.
+
+use std::io::{ErrorKind, Write};
+use std::path::Path;
+
+use anyhow::{Context, Result};
+use gleaner::Picture;
+use image::{ImageEncoder, codecs::png::PngEncoder};
+
+fn write(path: &Path, bytes: &[u8]) -> Result<()> {
+    std::fs::write(path, bytes).with_context(|| path.display().to_string())
+}
+
+pub fn write_png(path: &Path, picture: &Picture) -> Result<()> {
+    let colors: Vec<u8> = picture.colors.iter().flat_map(|&[red, green, blue, _]| [red, green, blue]).collect();
+    let ([width, height], mut png) = (picture.size, Vec::new());
+    PngEncoder::new(&mut png).write_image(&colors, width, height, image::ExtendedColorType::Rgb8)?;
+    write(path, &png)
+}
+
+/// NumPy's format 1.0. `kind` is `f` or `u`, and each value is four bytes, least significant first.
+pub fn write_npy(path: &Path, [width, height]: [u32; 2], kind: char, values: impl Iterator<Item = [u8; 4]>) -> Result<()> {
+    let header = format!("{{'descr': '<{kind}4', 'fortran_order': False, 'shape': ({height}, {width}), }}");
+    // The ten bytes before the header say that it has 118, so that the values start at 128.
+    let mut bytes = [b"\x93NUMPY\x01\x00\x76\x00", format!("{header:117}\n").as_bytes()].concat();
+    bytes.extend(values.flatten());
+    write(path, &bytes)
+}
+
+pub fn write_json(path: &Path, value: &serde_json::Value) -> Result<()> {
+    write(path, format!("{value:#}\n").as_bytes())
+}
+
+/// A reader that has seen enough, as `head` has, is no error.
+pub fn print(text: &str) -> Result<()> {
+    match std::io::stdout().write_all(text.as_bytes()) {
+        Err(error) if error.kind() == ErrorKind::BrokenPipe => Ok(()),
+        other => other.context("standard output"),
+    }
+}
+
+/// 1234567 as "1,234,567".
+pub fn grouped(count: u64) -> String {
+    indicatif::HumanCount(count).to_string()
+}

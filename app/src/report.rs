@@ -1,0 +1,59 @@
+//! The report that `render` and `bench` write. Keys may be added, but never renamed.
+
+use gleaner::Renderer;
+use gleaner::measure::Run;
+use serde_json::{Map, Value, json};
+
+use crate::cli::DrawArgs;
+use crate::stage::Stage;
+
+pub fn frames(args: &DrawArgs, Stage { world, camera, settings }: &Stage, renderer: &Renderer, run: &Run) -> Value {
+    let last = run.last();
+    json!({
+        "schema": 1,
+        "device": renderer.device().name,
+        "driver": renderer.device().driver,
+        "scene": args.scene.path.to_string_lossy(),
+        "settings": {
+            "size": settings.size,
+            "fov": as_typed(camera.fov_degrees),
+            "camera": ([camera.eye.to_array(), camera.target.to_array()].concat()),
+            "tile": args.scene.tile,
+            "preset": args.preset.name(),
+            "view_distance": as_typed(settings.view_distance),
+            "lod_error": as_typed(settings.lod_error_pixels),
+            "strategy": settings.strategy.name(),
+            "raster": settings.raster.name(),
+            "plain": args.plain,
+            "hide": args.hide,
+            "time": as_typed(args.time),
+            "validate": args.validate,
+        },
+        "frames": run.frame_ms.len(),
+        "frame_ms": run.frame(),
+        "gpu_ms": run.gpu(),
+        "cpu_ms": run.cpu(),
+        "passes": run.passes().into_iter().map(|(name, timing)| (name.into(), json!(timing))).collect::<Map<_, _>>(),
+        "instances": {
+            "total": world.instance_count(),
+            "resident": world.instance_count(),
+            "drawn": last.instances,
+            "impostors": last.impostors,
+        },
+        "clusters": {"drawn": last.clusters},
+        "triangles": {"total": world.triangle_count(), "drawn": last.triangles},
+        "draw_calls": last.draw_calls,
+        "instance_upload_bytes": last.instance_upload_bytes,
+        "overflow": run.overflowed(),
+        "plumes": {"nozzles": 0, "near": 0, "mid": 0, "far": 0, "culled": 0},
+        "memory": {
+            "gpu_bytes": renderer.gpu_bytes(),
+            "host_bytes": memory_stats::memory_stats().map(|memory| memory.physical_mem),
+        },
+    })
+}
+
+/// 0.1 stays 0.1 instead of showing a float's rounding. Infinity becomes null.
+fn as_typed(value: f32) -> Value {
+    value.to_string().parse::<f64>().ok().into()
+}

@@ -1,0 +1,51 @@
+//! Warnings and progress, on standard error.
+
+use std::io::Write;
+
+use gleaner::Progress;
+use indicatif::{ProgressBar, ProgressFinish, ProgressStyle};
+use log::{Level, LevelFilter, Log, Metadata, Record};
+
+struct Logger;
+
+impl Log for Logger {
+    fn enabled(&self, metadata: &Metadata) -> bool {
+        metadata.target().starts_with("gleaner")
+    }
+
+    fn log(&self, record: &Record) {
+        if self.enabled(record.metadata()) {
+            let label = match record.level() {
+                Level::Error => "error: ",
+                Level::Warn => "warning: ",
+                _ => "",
+            };
+            // With standard error closed there is nowhere left to complain.
+            let _ = writeln!(std::io::stderr(), "{label}{}", printable(&record.args().to_string()));
+        }
+    }
+
+    fn flush(&self) {}
+}
+
+pub fn start_logging() {
+    if log::set_logger(&Logger).is_ok() {
+        log::set_max_level(LevelFilter::Info);
+    }
+}
+
+/// Names come from users' files, and must not steer the terminal.
+pub fn printable(text: &str) -> String {
+    text.chars().map(|c| if c.is_control() { c.escape_default().to_string() } else { c.into() }).collect()
+}
+
+/// A bar that is shown on a terminal until the closure is dropped.
+pub fn progress_bar() -> impl FnMut(Progress) {
+    let style = ProgressStyle::with_template("{msg:8} {bar:40} {pos}/{len}").expect("the template is valid");
+    let bar = ProgressBar::new(0).with_style(style).with_finish(ProgressFinish::AndClear);
+    move |progress| {
+        bar.set_length(progress.total as u64);
+        bar.set_position(progress.done as u64);
+        bar.set_message(progress.stage);
+    }
+}
