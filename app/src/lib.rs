@@ -21,7 +21,8 @@ pub mod measure;
 pub use glam;
 pub use gleaner_assets::{Material, Mesh, Model, Vertex};
 pub use gleaner_renderer::{
-    DeviceInfo, FrameStats, Picture, Raster, RenderError, Renderer, RendererOptions, Settings, Strategy, Window, devices,
+    DeviceInfo, FrameStats, Picture, Raster, RenderError, Renderer, RendererOptions, Settings, Strategy, Window,
+    devices,
 };
 pub use gleaner_world::{
     Camera, Instance, InstanceHandle, LoadError, LoadOptions, ModelId, Progress, Scene, Transform, World, WorldError,

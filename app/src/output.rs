@@ -19,7 +19,12 @@ pub fn write_png(path: &Path, picture: &Picture) -> Result<()> {
 }
 
 /// NumPy's format 1.0. `kind` is `f` or `u`, and each value is four bytes, least significant first.
-pub fn write_npy(path: &Path, [width, height]: [u32; 2], kind: char, values: impl Iterator<Item = [u8; 4]>) -> Result<()> {
+pub fn write_npy(
+    path: &Path,
+    [width, height]: [u32; 2],
+    kind: char,
+    values: impl Iterator<Item = [u8; 4]>,
+) -> Result<()> {
     let header = format!("{{'descr': '<{kind}4', 'fortran_order': False, 'shape': ({height}, {width}), }}");
     // The ten bytes before the header say that it has 118, so that the values start at 128.
     let mut bytes = [b"\x93NUMPY\x01\x00\x76\x00", format!("{header:117}\n").as_bytes()].concat();

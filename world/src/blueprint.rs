@@ -138,7 +138,9 @@ impl Blueprint {
         let copies = u64::from(tiles).pow(2);
         let count = copies.saturating_mul(self.placements.len() as u64);
         if tiles == 0 || count.max(copies) > MAX_INSTANCES {
-            return Err(LoadError(format!("{tiles} × {tiles} tiles: there is room for 1 to {MAX_INSTANCES} instances")));
+            return Err(LoadError(format!(
+                "{tiles} × {tiles} tiles: there is room for 1 to {MAX_INSTANCES} instances"
+            )));
         }
         Ok(count)
     }

@@ -21,10 +21,13 @@ pub fn bench(args: &BenchArgs) -> Result<()> {
     writeln!(text, "{:20}{:>10}{:>10}{:>10}", "milliseconds", "median", "p99", "max")?;
     let totals = [("frame", run.frame()), ("main thread", run.cpu()), ("GPU", run.gpu())];
     let passes = run.passes().into_iter().map(|(name, timing)| (format!("  {name}"), timing));
-    for (name, Timing { median, p99, max }) in totals.map(|(name, timing)| (name.into(), timing)).into_iter().chain(passes) {
+    for (name, Timing { median, p99, max }) in
+        totals.map(|(name, timing)| (name.into(), timing)).into_iter().chain(passes)
+    {
         writeln!(text, "{name:20}{median:10.3}{p99:10.3}{max:10.3}")?;
     }
-    let counts = [last.instances, stage.world.instance_count(), last.impostors, last.triangles, stage.world.triangle_count()];
+    let counts =
+        [last.instances, stage.world.instance_count(), last.impostors, last.triangles, stage.world.triangle_count()];
     let [instances, all_instances, impostors, triangles, all_triangles] = counts.map(grouped);
     writeln!(text, "\ndrew {instances} of {all_instances} instances ({impostors} as impostors)")?;
     writeln!(text, "drew {triangles} of {all_triangles} triangles, in {} draw calls", last.draw_calls)?;

@@ -8,7 +8,8 @@ use gleaner::Camera;
 use winit::event::{MouseScrollDelta, WindowEvent};
 use winit::keyboard::{KeyCode, PhysicalKey};
 
-pub const HELP: &str = "Drag to look. W, A, S, D to fly; Q and E to sink and rise; Shift to hurry; the wheel sets the speed. Esc quits.";
+pub const HELP: &str =
+    "Drag to look. W, A, S, D to fly; Q and E to sink and rise; Shift to hurry; the wheel sets the speed. Esc quits.";
 
 const RADIANS_PER_PIXEL: f64 = 0.004;
 /// Just short of straight up or down, where the heading would be lost.

@@ -24,11 +24,13 @@ const TITLE_PERIOD: Duration = Duration::from_millis(500);
 
 pub fn run(args: &ViewArgs) -> Result<()> {
     let stage = args.draw.stage(WINDOW_SIZE)?;
-    let events = EventLoop::new().map_err(|_| anyhow!("there is no display to open a window on; try `gleaner render`"))?;
+    let events =
+        EventLoop::new().map_err(|_| anyhow!("there is no display to open a window on; try `gleaner render`"))?;
     log::info!("{}", fly::HELP);
     let fly = Fly::new(&stage.camera);
     let now = Instant::now();
-    let mut viewer = Viewer { args, stage, fly, open: None, frames: 0, last_frame: now, last_title: (now, 0), result: Ok(()) };
+    let mut viewer =
+        Viewer { args, stage, fly, open: None, frames: 0, last_frame: now, last_title: (now, 0), result: Ok(()) };
     events.run_app(&mut viewer)?;
     viewer.result
 }
@@ -71,7 +73,9 @@ impl Viewer<'_> {
             let rate = f64::from(self.frames - frames_then) / since.elapsed().as_secs_f64();
             let [instances, triangles] = [stats.instances, stats.triangles].map(grouped);
             let gpu_ms = stats.gpu_ms;
-            window.set_title(&format!("Gleaner: {rate:.0} FPS, GPU {gpu_ms:.1} ms, {instances} instances, {triangles} triangles"));
+            window.set_title(&format!(
+                "Gleaner: {rate:.0} FPS, GPU {gpu_ms:.1} ms, {instances} instances, {triangles} triangles"
+            ));
             self.last_title = (Instant::now(), self.frames);
         }
         if Some(self.frames) == self.args.frames {
@@ -100,7 +104,9 @@ impl ApplicationHandler for Viewer<'_> {
     fn window_event(&mut self, events: &ActiveEventLoop, _: WindowId, event: WindowEvent) {
         match event {
             WindowEvent::CloseRequested
-            | WindowEvent::KeyboardInput { event: KeyEvent { logical_key: Key::Named(NamedKey::Escape), .. }, .. } => events.exit(),
+            | WindowEvent::KeyboardInput {
+                event: KeyEvent { logical_key: Key::Named(NamedKey::Escape), .. }, ..
+            } => events.exit(),
             WindowEvent::Resized(_) => self.open.iter().for_each(|(_, window)| window.request_redraw()),
             WindowEvent::RedrawRequested => {
                 let result = self.draw(events);

@@ -112,11 +112,12 @@ impl Commands {
     /// Starts a pass that is timed under `name`.
     pub fn pass(&mut self, name: &'static str) {
         assert!(self.passes.len() < MAX_PASSES as usize, "too many passes");
-        self.barrier();
+        // Before the barrier, because lavapipe may hold a timestamp back until the next one.
         if self.passes.last() != Some(&name) {
             self.timestamp();
             self.passes.push(name);
         }
+        self.barrier();
     }
 
     fn timestamp(&self) {
@@ -162,8 +163,8 @@ impl Commands {
 
     /// Ends the last pass and submits. `semaphores` are the one to wait for and the one to signal.
     pub fn submit(&mut self, semaphores: Option<[vk::Semaphore; 2]>) -> Result<()> {
-        self.barrier_to(vk::PipelineStageFlags2::HOST, vk::AccessFlags2::HOST_READ);
         self.timestamp();
+        self.barrier_to(vk::PipelineStageFlags2::HOST, vk::AccessFlags2::HOST_READ);
         let (buffers, stages) = ([self.raw], [vk::PipelineStageFlags::ALL_COMMANDS]);
         let mut info = vk::SubmitInfo::default().command_buffers(&buffers);
         if let Some(semaphores) = &semaphores {

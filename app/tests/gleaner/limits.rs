@@ -1,0 +1,64 @@
+//! What happens at the ends of lists, dispatches and picture sizes.
+
+use glam::Vec3;
+use gleaner::{Material, RenderError, Renderer, Strategy, World};
+
+use crate::support::*;
+
+/// Each quad is a cluster and so a workgroup, and there are more than the lists start with room for.
+#[test]
+fn more_instances_than_a_dispatch_has_workgroups_are_all_drawn() {
+    const SIDE: u32 = 520;
+    let place = |i: u32| at([f64::from(i % SIDE) - 259.5, 259.5 - f64::from(i / SIDE), 0.0]);
+    let mut set = Set::of(quad(&Material::colored(Vec3::ONE)), (0..SIDE * SIDE).map(place));
+    let camera = look([0.0, 0.0, 260.0 / 30f64.to_radians().tan()], [0.0; 3]);
+    let (picture, stats) = set.draw_counting(&camera, &settings([SIDE; 2], 1.0));
+    assert!(picture.ids.iter().copied().eq(1..=SIDE * SIDE));
+    assert_eq!((stats.instances, stats.overflow, stats.draw_calls <= 4), (u64::from(SIDE * SIDE), false, true));
+}
+
+#[test]
+fn a_full_list_is_reported_and_coarsens_but_fails_the_reference() {
+    let mut options = options();
+    options.list_limit = Some(600);
+    let mut renderer = Renderer::new(&options).unwrap();
+    let mut set =
+        Set::of(boulder(60), (0..25).map(|i| at([f64::from(i % 5 - 2) * 2.4, f64::from(i / 5 - 2) * 2.4, 0.0])));
+    let (camera, settings) = (look([0.0, 0.0, 12.0], [0.0; 3]), settings([200, 200], 0.0));
+    let picture = renderer.capture(&mut set.world, &camera, &settings).unwrap();
+    let frames = renderer.take_stats();
+    assert!(frames.iter().all(|stats| stats.overflow) && frames.last().unwrap().lod_error_pixels > 0.0);
+    assert!((1..=25).all(|id| pixels_of(&picture, id) > 500));
+
+    let reference =
+        renderer.capture(&mut set.world, &camera, &with(&settings, |settings| settings.strategy = Strategy::None));
+    assert!(matches!(reference, Err(RenderError::Overflow(_))), "{:?}", reference.err());
+}
+
+#[test]
+fn resizing_through_nothing_ends_with_the_first_frame() {
+    let mut set = Set::of(boulder(20), [at([0.0; 3])]);
+    let (camera, mut renderer) = (look([0.0, 1.0, 3.0], [0.0; 3]), renderer());
+    let first = renderer.capture(&mut set.world, &camera, &settings([800, 600], 1.0)).unwrap();
+    for size in [[0, 0], [120, 0], [1, 1]] {
+        renderer.draw(&mut set.world, &camera, &settings(size, 1.0)).unwrap();
+    }
+    assert!(
+        covered(&first) > 0 && renderer.capture(&mut set.world, &camera, &settings([800, 600], 1.0)).unwrap() == first
+    );
+}
+
+#[test]
+fn an_empty_world_is_all_sky_and_bad_settings_are_refused() {
+    let (mut world, camera, mut renderer) = (World::new(), look([0.0; 3], [1.0; 3]), renderer());
+    let picture = renderer.capture(&mut world, &camera, &settings([9, 7], 1.0)).unwrap();
+    assert_eq!((picture.ids, picture.depths), (vec![0; 63], vec![f32::INFINITY; 63]));
+    for (camera, settings) in [
+        (camera, settings([100_000, 1], 1.0)),
+        (camera, settings([9, 7], f32::NAN)),
+        (camera, settings([0, 7], 1.0)),
+        (look([1.0; 3], [1.0; 3]), settings([9, 7], 1.0)),
+    ] {
+        assert!(matches!(renderer.capture(&mut world, &camera, &settings), Err(RenderError::InvalidInput(_))));
+    }
+}

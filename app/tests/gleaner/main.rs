@@ -1,0 +1,12 @@
+//! Everything that draws, in one binary. All of it runs under the validation layers, and fails without Vulkan.
+
+mod command_line;
+mod culling;
+mod foliage;
+mod la_fabrik;
+mod limits;
+mod materials;
+mod rasterisers;
+mod reference;
+mod support;
+mod window;

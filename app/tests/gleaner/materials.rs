@@ -1,0 +1,97 @@
+//! Each part of a material reaches the picture.
+
+use std::sync::Arc;
+
+use glam::{Affine2, Vec3};
+use gleaner::{Material, Picture, Raster};
+use gleaner_assets::{Encoding, Image, Texture, TextureSlot, Wrap};
+
+use crate::support::*;
+
+pub fn slot(side: u32, encoding: Encoding, texel: impl Fn(u32, u32) -> [u8; 4]) -> Option<TextureSlot> {
+    let image =
+        Arc::new(Image::new([side; 2], (0..side * side).map(|i| texel(i % side, i / side)).collect(), encoding));
+    Some(TextureSlot {
+        texture: Texture { image, wrap: [Wrap::Clamp; 2], nearest: true },
+        uv_set: 0,
+        transform: Affine2::IDENTITY,
+    })
+}
+
+/// The quad, filling a picture of `side` pixels.
+fn face_on(material: &Material, side: u32, raster: Raster) -> Picture {
+    let camera = look([0.0, 0.0, 0.5 / 30f64.to_radians().tan()], [0.0; 3]);
+    Set::of(quad(material), [at([0.0; 3])]).draw(&camera, &with(&settings([side; 2], 1.0), |s| s.raster = raster))
+}
+
+fn brightness(color: [u8; 4]) -> u32 {
+    color[..3].iter().map(|&channel| u32::from(channel)).sum()
+}
+
+#[test]
+fn a_texture_lies_the_right_way_up() {
+    let colors = [[200, 0, 0, 255], [0, 200, 0, 255], [0, 0, 200, 255], [0, 0, 0, 255]];
+    let mut material = Material::colored(Vec3::ONE);
+    material.textures[0] = slot(2, Encoding::Srgb, |x, y| colors[(y * 2 + x) as usize]);
+    let picture = face_on(&material, 32, Raster::Hybrid);
+    for (channel, pixel) in [8 * 32 + 8, 8 * 32 + 24, 24 * 32 + 8].into_iter().enumerate() {
+        let color = picture.colors[pixel];
+        assert!(u32::from(color[channel]) * 2 > brightness(color), "{color:?}");
+    }
+}
+
+#[test]
+fn the_other_four_maps_change_the_light_as_they_should() {
+    let middle = |index: usize, texel: [u8; 4]| {
+        let mut material = Material::colored(Vec3::splat(0.3));
+        (material.metallic, material.emissive) = (f32::from(index == 1), Vec3::splat(f32::from(index == 4)));
+        material.textures[index] = slot(2, if index == 4 { Encoding::Srgb } else { Encoding::Linear }, |_, _| texel);
+        brightness(face_on(&material, 16, Raster::Hybrid).colors[8 * 16 + 8])
+    };
+    // The sun is to the right and above.
+    let (right, left, up, down) =
+        ([218, 128, 218, 255], [37, 128, 218, 255], [128, 218, 218, 255], [128, 37, 218, 255]);
+    let (white, black, not_metal) = ([255; 4], [0, 0, 0, 255], [0, 255, 0, 255]);
+    for (index, bright, dark) in
+        [(1, not_metal, white), (2, right, left), (2, up, down), (3, white, black), (4, white, black)]
+    {
+        let (bright, dark) = (middle(index, bright), middle(index, dark));
+        assert!(bright > dark + 15, "map {index}: {bright} against {dark}");
+    }
+}
+
+#[test]
+fn a_back_face_is_drawn_only_if_the_material_is_double_sided() {
+    for (double_sided, raster) in
+        [false, true].into_iter().flat_map(|both| Raster::ALL.iter().map(move |&raster| (both, raster)))
+    {
+        let mut material = Material::colored(Vec3::ONE);
+        material.double_sided = double_sided;
+        let settings = with(&settings([32, 32], 1.0), |settings| settings.raster = raster);
+        let picture = Set::of(quad(&material), [at([0.0; 3])]).draw(&look([0.0, 0.0, -2.0], [0.0; 3]), &settings);
+        assert_eq!(covered(&picture) > 0, double_sided);
+    }
+}
+
+#[test]
+fn alpha_tested_leaves_keep_their_coverage_and_colour_in_the_mips() {
+    let mut material = Material::colored(Vec3::ONE);
+    material.alpha_cutoff = Some(0.5);
+    let solid = |x: u32, y: u32| fastrand::Rng::with_seed(u64::from(y / 3 * 512 + x / 3)).f32() < 0.3;
+    material.textures[0] =
+        slot(512, Encoding::cutout(0.5, 1.0), |x, y| if solid(x, y) { [90, 200, 60, 255] } else { [0; 4] });
+    let mut greens = Vec::new();
+    for (side, raster) in [
+        (512, Raster::Hybrid),
+        (64, Raster::Hardware),
+        (48, Raster::Compute),
+        (16, Raster::Hardware),
+        (16, Raster::Compute),
+    ] {
+        let picture = face_on(&material, side, raster);
+        let share = covered(&picture) as f32 / (side * side) as f32;
+        assert!((0.25..0.35).contains(&share), "{share} at {side} pixels, {raster:?}");
+        greens.extend(picture.colors.iter().zip(&picture.ids).filter(|(_, id)| **id != 0).map(|(color, _)| color[1]));
+    }
+    assert!(greens.iter().max().unwrap() - greens.iter().min().unwrap() < 12, "a dark fringe");
+}

@@ -1,0 +1,94 @@
+//! Both rasterisers draw what a ray caster sees, and meet without cracks.
+
+use fastrand::Rng;
+use glam::{Quat, Vec3};
+use gleaner::{Material, Raster, Transform};
+
+use crate::reference;
+use crate::support::*;
+
+#[test]
+fn ids_and_depths_agree_with_a_ray_caster() {
+    for seed in 0..2 {
+        let mut random = Rng::with_seed(seed);
+        let mut set = Set::random(&mut random, 600);
+        let camera = gleaner::Camera::look_at(random_point(&mut random, 25.0), random_point(&mut random, 5.0));
+        let instances: Vec<_> = set.placed.iter().map(|&(mesh, transform)| (&set.meshes[mesh].0, transform)).collect();
+        let expected = reference::cast(&instances, &camera, [317, 203]);
+        for &raster in Raster::ALL {
+            let picture = set.draw(&camera, &with(&settings([317, 203], 0.0), |settings| settings.raster = raster));
+            let [ids, depths] = reference::agreement(&picture, &expected);
+            assert!(covered(&picture) > 10_000);
+            assert!(ids > 0.998 && depths > 0.99, "seed {seed}, {raster:?}: {ids} of ids, {depths} of depths");
+        }
+    }
+}
+
+/// Seen from inside, a closed surface leaves no sky. It is stretched so that one frame has several levels of detail,
+/// and triangles for both rasterisers, some of them clipped.
+#[test]
+fn a_closed_mesh_has_no_cracks_between_rasterisers_or_levels() {
+    let mut material = Material::colored(Vec3::ONE);
+    material.double_sided = true;
+    let (source, mut mesh) = (boulder(90), gleaner::Mesh::default());
+    mesh.add(&material, &source.primitives()[0].vertices, &source.primitives()[0].triangles);
+    let mut set =
+        Set::of(mesh, [Transform { rotation: Quat::from_rotation_x(0.1), ..scaled([0.0; 3], [3.0, 2.0, 9.0]) }]);
+    let (mut random, mut counts) = (Rng::with_seed(5), Vec::new());
+    for error in [0.0, 1.0, 3.0, 10.0] {
+        for &raster in Raster::ALL {
+            let camera = look([0.8, -0.4 - 0.3 * random.f64(), 6.0], [random.f64(), random.f64(), 0.0]);
+            let settings = with(&settings([400, 301], error), |settings| settings.raster = raster);
+            let (picture, stats) = set.draw_counting(&camera, &settings);
+            assert_eq!(pixels_of(&picture, 0), 0, "{raster:?} at an error of {error}");
+            counts.push(stats.triangles);
+        }
+    }
+    assert!(counts[11] * 2 < counts[0], "no coarser level was drawn: {counts:?}");
+}
+
+#[test]
+fn the_rasterisers_cover_the_same_pixels() {
+    let mut set =
+        Set::of(boulder(40), (0..30).map(|i| at([f64::from(i % 6) * 2.3 - 6.0, f64::from(i / 6) * 2.3 - 4.6, 0.0])));
+    let camera = look([1.0, 2.0, 9.0], [0.0; 3]);
+    let [hardware, compute] = [Raster::Hardware, Raster::Compute]
+        .map(|raster| set.draw(&camera, &with(&settings([256, 200], 0.0), |settings| settings.raster = raster)));
+    assert!(covered(&hardware) > 10_000);
+    assert_eq!(wrong_pixels(&hardware, &compute), 0);
+}
+
+#[test]
+fn a_mirrored_instance_is_a_mirror_image() {
+    let mut mesh = cube(Vec3::new(1.0, 0.3, 0.0));
+    mesh.append(&boulder(12), glam::Affine3A::from_translation(Vec3::new(-0.7, 0.0, 0.4)));
+    // The mirror's plane holds the sun, the vertical and the camera, so that the lighting is mirrored too.
+    let sun = Vec3::new(0.75, 0.0, 0.37).normalize();
+    let rotation = Quat::from_rotation_arc(Vec3::Z, sun);
+    let camera = look((sun * 5.0 + Vec3::Y * 2.0).as_dvec3().into(), [0.0; 3]);
+    for &raster in Raster::ALL {
+        let [plain, mirrored] = [1.0, -1.0].map(|x| {
+            let mut set = Set::of(mesh.clone(), [Transform { rotation, ..scaled([0.0; 3], [x, 1.0, 1.0]) }]);
+            set.draw(&camera, &with(&settings([160, 120], 0.0), |settings| settings.raster = raster))
+        });
+        let differs = |i: usize| {
+            let (a, b) = (plain.colors[i], mirrored.colors[i / 160 * 160 + 159 - i % 160]);
+            (0..3).any(|channel| a[channel].abs_diff(b[channel]) > 2)
+        };
+        assert!(covered(&plain) > 1000);
+        assert!((0..160 * 120).filter(|&i| differs(i)).count() < 8, "{raster:?}");
+    }
+}
+
+#[test]
+fn coplanar_surfaces_never_blink() {
+    let mut set = [Vec3::X, Vec3::Y, Vec3::Z].into_iter().fold(Set::default(), |set, color| {
+        let places =
+            (0..60).map(|i| if i < 20 { scaled([0.0; 3], [2.0; 3]) } else { scaled([1.3, 0.0, 0.0], [0.2; 3]) });
+        set.and(quad(&Material::colored(color)), places)
+    });
+    let (camera, settings) = (look([0.7, 0.4, 3.0], [0.0; 3]), settings([64, 48], 1.0));
+    let first = set.draw(&camera, &settings);
+    assert!(covered(&first) > 500);
+    assert!((1..100).all(|_| set.draw(&camera, &settings) == first));
+}

@@ -1,0 +1,91 @@
+//! Gleaner beside Bevy: the same map, cameras and device, one after the other.
+
+use std::path::{Path, PathBuf};
+use std::process::Command;
+
+use anyhow::{Context, Result, ensure};
+use gleaner::{ModelId, Renderer, Settings};
+use gleaner_benches::full_detail;
+use serde::Deserialize;
+
+use crate::map::{Map, Viewpoint};
+use crate::{heading, ms, row};
+
+#[derive(Deserialize)]
+struct Report {
+    renderer: String,
+    device: String,
+    cameras: Vec<Figures>,
+}
+
+#[derive(Deserialize)]
+struct Figures {
+    frame_ms: f64,
+    /// The pixels that change when the plants are hidden.
+    plant_pixels: usize,
+}
+
+/// Each cell has the frame time, that as a multiple of Gleaner's, and the plants' pixels as a share of the same
+/// renderer's at full detail.
+pub fn table(renderer: &mut Renderer, map: &Map, bevy: Option<PathBuf>) -> Result<()> {
+    let bevy = bevy.map_or_else(build_bevy, Ok)?;
+    let (standard, meshlet) = (run_bevy(&bevy, "standard", renderer, map)?, run_bevy(&bevy, "meshlet", renderer, map)?);
+    let runs = map.time(renderer, &mut map.load(1)?, &Settings::default())?;
+    let figures = runs.iter().zip(plant_pixels(renderer, map, &Settings::default())?);
+    let ours: Vec<Figures> =
+        figures.map(|(run, plant_pixels)| Figures { frame_ms: run.frame().median, plant_pixels }).collect();
+    let our_full = plant_pixels(renderer, map, &full_detail(&Settings::default()))?;
+    let their_full: Vec<usize> = standard.cameras.iter().map(|figures| figures.plant_pixels).collect();
+
+    heading(map.columns("Renderer"));
+    for (name, cameras, full) in [
+        ("Gleaner".into(), &ours, &our_full),
+        (format!("{}, meshlets", meshlet.renderer), &meshlet.cameras, &their_full),
+        (format!("{}, standard meshes", standard.renderer), &standard.cameras, &their_full),
+    ] {
+        let cell = |(i, Figures { frame_ms, plant_pixels }): (usize, &Figures)| {
+            let share = 100.0 * *plant_pixels as f64 / full[i] as f64;
+            format!("{} ({:.1}×), {share:.0}% of plants", ms(*frame_ms), frame_ms / ours[i].frame_ms)
+        };
+        row(&name, cameras.iter().enumerate().map(cell));
+    }
+    Ok(())
+}
+
+fn plant_pixels(renderer: &mut Renderer, map: &Map, settings: &Settings) -> Result<Vec<usize>> {
+    let (mut whole, mut bare) = (map.load(1)?, map.load(1)?);
+    let plants = bare.models().filter(|(_, name)| map.views.plants.iter().any(|plant| plant == name));
+    for model in plants.map(|(model, _)| model).collect::<Vec<ModelId>>() {
+        bare.set_model_hidden(model, true)?;
+    }
+    let count = |view: &Viewpoint| {
+        let [with, without] = [&mut whole, &mut bare].map(|world| renderer.capture(world, &view.camera(), settings));
+        Ok(with?.colors.iter().zip(&without?.colors).filter(|(a, b)| a != b).count())
+    };
+    map.views.cameras.iter().map(count).collect()
+}
+
+fn build_bevy() -> Result<PathBuf> {
+    let folder = Path::new(env!("CARGO_MANIFEST_DIR")).join("peers/bevy");
+    let mut cargo = Command::new("cargo");
+    cargo.current_dir(&folder).args(["build", "--release", "--locked", "--target-dir", "target"]);
+    ensure!(cargo.status().context("cargo")?.success(), "{}: the build failed", folder.display());
+    Ok(folder.join("target/release/bevy-peer"))
+}
+
+fn run_bevy(program: &Path, mode: &str, renderer: &Renderer, map: &Map) -> Result<Report> {
+    let folder = tempfile::tempdir()?;
+    let (json, mut command) = (folder.path().join("report.json"), Command::new(program));
+    command.arg(&map.path).args(["--mode", mode, "--plants", &map.views.plants.join(",")]).arg("--json").arg(&json);
+    command.arg(format!("--frames={}", map.frames(renderer)));
+    for view in &map.views.cameras {
+        command.arg(format!(
+            "--camera={}",
+            [view.eye, view.target].as_flattened().iter().map(f64::to_string).collect::<Vec<_>>().join(",")
+        ));
+    }
+    ensure!(command.status().with_context(|| program.display().to_string())?.success(), "Bevy's {mode} mode failed");
+    let report: Report = serde_json::from_slice(&std::fs::read(json)?)?;
+    ensure!(report.device.contains(&renderer.device().name), "Bevy chose another device: {}", report.device);
+    Ok(report)
+}
