@@ -75,8 +75,7 @@ impl Textures {
                     };
                     let first_mip = (0..).find(fits).unwrap_or(0);
                     let image = entry.insert(Image::new(&device, source.size(first_mip), None, source.is_srgb())?);
-                    commands.initialize(image);
-                    commands.upload_image(image, 0, source, first_mip)?;
+                    commands.upload_image(image, true, [(0, &**source, first_mip)].into_iter())?;
                     image
                 }
             };
@@ -101,7 +100,6 @@ impl Textures {
                 let array = Image::new(commands.device(), [side; 2], Some(layers.max(1)), true)?;
                 let (set, sampler) =
                     (pipelines.texture_set()?, Sampler::new(commands.device(), [Wrap::Repeat; 2], false)?);
-                commands.initialize(&array);
                 set.set_texture(0, &array, &sampler);
                 let old_sampler = self.samplers.insert(([Wrap::Repeat; 2], false), sampler);
                 commands.retire((std::mem::replace(&mut self.set, set), outgrown.take(), old_sampler));
@@ -109,9 +107,10 @@ impl Textures {
                 &outgrown.insert((array, layers)).0
             }
         };
-        for (layer, Texture { image, wrap, nearest }) in self.textures.iter().enumerate().skip(self.uploaded) {
-            commands.upload_image(array, layer as u32, &image.resampled(TEXTURE_LAYER_SIZE, *wrap, *nearest), 0)?;
-        }
-        Ok(())
+        let new = (0..).zip(&self.textures).skip(self.uploaded);
+        let layers = new.map(|(layer, Texture { image, wrap, nearest })| {
+            (layer, image.resampled(TEXTURE_LAYER_SIZE, *wrap, *nearest), 0)
+        });
+        commands.upload_image(array, self.uploaded == 0, layers)
     }
 }

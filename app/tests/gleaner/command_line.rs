@@ -142,17 +142,15 @@ fn bad_input_gets_one_line_and_status_1() {
 }
 
 #[test]
-fn a_device_that_falls_short_is_named_with_what_it_lacks() {
-    let (folder, devices) = (map_folder("sign"), gleaner::devices().unwrap());
-    let index = devices.iter().position(|device| device.name.contains("llvmpipe")).expect("lavapipe is installed");
-    let mut render = program(folder.path(), &format!("render map.json -o out.png --device {index}"));
-    fails_with(render.env("MESA_VK_VERSION_OVERRIDE", "1.2"), &["llvmpipe", "lacks Vulkan 1.3"]);
+fn devices_are_listed_and_a_machine_with_no_driver_is_told_so() {
+    let folder = map_folder("sign");
+    let listed = String::from_utf8(succeed(&mut program(folder.path(), "devices")).stdout).unwrap();
+    assert!(listed.starts_with("0: ") && listed.contains("): usable\n"), "{listed}");
+    let mut render = program(folder.path(), "render map.json -o out.png");
     fails_with(
         render.env("VK_DRIVER_FILES", "absent.json").env("VK_ICD_FILENAMES", "absent.json"),
         &["no Vulkan driver"],
     );
-    let listed = succeed(&mut program(folder.path(), "devices")).stdout;
-    assert!(String::from_utf8_lossy(&listed).contains(&format!("{index}: llvmpipe")));
 }
 
 #[test]

@@ -24,27 +24,26 @@ fn ids_and_depths_agree_with_a_ray_caster() {
     }
 }
 
-/// Seen from inside, a closed surface leaves no sky. It is stretched so that one frame has several levels of detail,
-/// and triangles for both rasterisers, some of them clipped.
+/// From just above a large closed mesh, one frame has several levels of detail and triangles for both rasterisers.
+/// Back faces are not drawn, so a crack would show the sky.
 #[test]
 fn a_closed_mesh_has_no_cracks_between_rasterisers_or_levels() {
-    let mut material = Material::colored(Vec3::ONE);
-    material.double_sided = true;
-    let (source, mut mesh) = (boulder(90), gleaner::Mesh::default());
-    mesh.add(&material, &source.primitives()[0].vertices, &source.primitives()[0].triangles);
-    let mut set =
-        Set::of(mesh, [Transform { rotation: Quat::from_rotation_x(0.1), ..scaled([0.0; 3], [3.0, 2.0, 9.0]) }]);
+    let mut set = Set::of(boulder(120), [scaled([0.0; 3], [10.0; 3])]);
     let (mut random, mut counts) = (Rng::with_seed(5), Vec::new());
     for error in [0.0, 1.0, 3.0, 10.0] {
-        for &raster in Raster::ALL {
-            let camera = look([0.8, -0.4 - 0.3 * random.f64(), 6.0], [random.f64(), random.f64(), 0.0]);
+        for (&raster, distance) in
+            Raster::ALL.iter().flat_map(|raster| [(raster, 11.05), (raster, 14.0), (raster, 25.0)])
+        {
+            let mut camera = look([0.0, 0.0, distance], [random.f64(), random.f64(), 0.0]);
+            // The picture's corners stay well within the mesh's outline.
+            (camera.fov_degrees, camera.near) = ((7.5 / distance as f32).asin().to_degrees(), 0.01);
             let settings = with(&settings([400, 301], error), |settings| settings.raster = raster);
             let (picture, stats) = set.draw_counting(&camera, &settings);
-            assert_eq!(pixels_of(&picture, 0), 0, "{raster:?} at an error of {error}");
+            assert_eq!(pixels_of(&picture, 0), 0, "{raster:?} at an error of {error}, from {distance} m");
             counts.push(stats.triangles);
         }
     }
-    assert!(counts[11] * 2 < counts[0], "no coarser level was drawn: {counts:?}");
+    assert!(counts[35] * 4 < counts[8], "no coarser level was drawn: {counts:?}");
 }
 
 #[test]

@@ -27,6 +27,7 @@ pub fn devices() -> Result<Vec<DeviceInfo>> {
     Ok(Adapter::all(&*Instance::new(false, None)?, None)?.into_iter().map(|adapter| adapter.info).collect())
 }
 
+/// The likely fastest first.
 const KINDS: [(vk::PhysicalDeviceType, &str); 4] = [
     (vk::PhysicalDeviceType::DISCRETE_GPU, "discrete"),
     (vk::PhysicalDeviceType::INTEGRATED_GPU, "integrated"),
@@ -45,25 +46,13 @@ pub(crate) struct Adapter {
     pub bindless: bool,
     /// 1 for none.
     pub(super) anisotropy: f32,
-    /// Lower is likely faster.
-    rank: usize,
 }
 
 impl Adapter {
     pub fn choose(instance: &Instance, surface: Option<&Surface>, index: Option<usize>) -> Result<Self> {
         let mut all = Self::all(instance, surface)?;
-        let best = || (0..all.len()).min_by_key(|&i| (!all[i].info.missing.is_empty(), all[i].rank));
-        let Some(chosen) = index.or_else(best).filter(|&index| index < all.len()) else {
-            return Err(RenderError::Unsupported(match index {
-                Some(index) => format!("there is no device {index}: this machine has {}, counted from 0", all.len()),
-                None => "this machine has no Vulkan device".into(),
-            }));
-        };
-        let adapter = all.swap_remove(chosen);
-        match &adapter.info.missing[..] {
-            [] => Ok(adapter),
-            missing => Err(RenderError::Unsupported(format!("{} lacks {}", adapter.info.name, missing.join(", ")))),
-        }
+        let chosen = pick(&all.iter().map(|adapter| &adapter.info).collect::<Vec<_>>(), index);
+        Ok(all.swap_remove(chosen.map_err(RenderError::Unsupported)?))
     }
 
     pub fn is_software(&self) -> bool {
@@ -128,14 +117,13 @@ impl Adapter {
         ];
         let bindless = !indexing.contains(&vk::FALSE);
         let text = |text: Option<&CStr>| text.unwrap_or_default().to_string_lossy().into_owned();
-        let rank = KINDS.iter().position(|kind| kind.0 == properties.device_type).unwrap_or(KINDS.len());
         let driver =
             [driver.driver_name_as_c_str(), driver.driver_info_as_c_str()].map(|part| text(part.ok())).join(" ");
         Self {
             info: DeviceInfo {
                 name: text(properties.device_name_as_c_str().ok()),
                 driver: driver.trim().into(),
-                kind: KINDS.get(rank).map_or("other", |kind| kind.1),
+                kind: KINDS.iter().find(|kind| kind.0 == properties.device_type).map_or("other", |kind| kind.1),
                 missing,
             },
             raw,
@@ -150,7 +138,34 @@ impl Adapter {
             } else {
                 1.0
             },
-            rank,
         }
+    }
+}
+
+/// The device asked for, or else the likely fastest that will do.
+fn pick(all: &[&DeviceInfo], index: Option<usize>) -> std::result::Result<usize, String> {
+    let rank = |info: &DeviceInfo| KINDS.iter().position(|kind| kind.1 == info.kind).unwrap_or(KINDS.len());
+    let best = (0..all.len()).min_by_key(|&i| (!all[i].missing.is_empty(), rank(all[i])));
+    let chosen = index.or(best).ok_or("this machine has no Vulkan device")?;
+    match all.get(chosen) {
+        None => Err(format!("there is no device {chosen}: this machine has {}, counted from 0", all.len())),
+        Some(info) if info.missing.is_empty() => Ok(chosen),
+        Some(info) => Err(format!("{} lacks {}", info.name, info.missing.join(", "))),
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn the_best_usable_device_is_picked_and_one_that_falls_short_is_named() {
+        let device = |kind, missing| DeviceInfo { name: format!("a {kind} one"), driver: String::new(), kind, missing };
+        let old = device("discrete", vec!["Vulkan 1.3", "atomics"]);
+        let all = [&device("software", vec![]), &old, &device("integrated", vec![])];
+        assert_eq!((pick(&all, None), pick(&all, Some(0))), (Ok(2), Ok(0)));
+        assert_eq!(pick(&all, Some(1)).unwrap_err(), "a discrete one lacks Vulkan 1.3, atomics");
+        assert_eq!(pick(&[&old], None), pick(&all, Some(1)));
+        assert!(pick(&[], None).is_err());
     }
 }

@@ -5,10 +5,12 @@
 //! so finer barriers would gain little and no layer could check them.
 
 use std::any::Any;
+use std::borrow::Borrow;
 use std::ops::Range;
 use std::sync::Arc;
 
 use ash::vk;
+use gleaner_assets::Image as Source;
 use gleaner_layout::{GUARD_BAND, Push};
 
 use super::device::{Device, Owned};
@@ -224,24 +226,36 @@ impl Commands {
         self.upload(to, offset, source, std::slice::from_ref(&(0..source.len())))
     }
 
-    /// Must be called once for a new image, before it is written or bound.
-    pub fn initialize(&self, image: &Image) {
-        self.transition(image.handle.raw, vk::ImageLayout::UNDEFINED, vk::ImageLayout::GENERAL);
-    }
-
-    /// Fills a layer of `to`, whose size is that of mip `first_mip` of `source`.
+    /// Fills `to`: each layer's number, its source, and the mip of that which has the size of `to`. The other layers of
+    /// a `fresh` image hold nothing, and it must be filled, if with no layers, before it is bound.
     pub fn upload_image(
         &mut self,
         to: &Image,
-        layer: u32,
-        source: &gleaner_assets::Image,
-        first_mip: usize,
+        fresh: bool,
+        layers: impl Iterator<Item = (u32, impl Borrow<Source>, usize)>,
     ) -> Result<()> {
-        for (level, mip) in (0..).zip(&source.mips()[first_mip..]) {
-            let bytes = mip.as_flattened();
-            let (staged, offset) = self.staging.write(&self.pool.device, bytes.len() as u64, [bytes].into_iter())?;
-            self.copy_to_image(staged, offset, to.handle.raw, [layer, level], source.size(first_mip + level as usize));
+        use vk::ImageLayout as Layout;
+        self.transition(
+            to.handle.raw,
+            if fresh { Layout::UNDEFINED } else { Layout::SHADER_READ_ONLY_OPTIMAL },
+            Layout::TRANSFER_DST_OPTIMAL,
+        );
+        for (layer, source, first_mip) in layers {
+            let source: &Source = source.borrow();
+            for (level, mip) in (0..).zip(&source.mips()[first_mip..]) {
+                let bytes = mip.as_flattened();
+                let (staged, offset) =
+                    self.staging.write(&self.pool.device, bytes.len() as u64, [bytes].into_iter())?;
+                self.copy_to_image(
+                    staged,
+                    offset,
+                    to.handle.raw,
+                    [layer, level],
+                    source.size(first_mip + level as usize),
+                );
+            }
         }
+        self.transition(to.handle.raw, Layout::TRANSFER_DST_OPTIMAL, Layout::SHADER_READ_ONLY_OPTIMAL);
         Ok(())
     }
 
@@ -259,7 +273,9 @@ impl Commands {
             .image_subresource(part.base_array_layer(layer).mip_level(level))
             .image_extent(vk::Extent3D { width, height, depth: 1 });
         // SAFETY: recording, outside rendering; callers pass the size of that mip, and a buffer that holds it.
-        unsafe { self.vk().cmd_copy_buffer_to_image(self.raw, from, to, vk::ImageLayout::GENERAL, &[region]) }
+        unsafe {
+            self.vk().cmd_copy_buffer_to_image(self.raw, from, to, vk::ImageLayout::TRANSFER_DST_OPTIMAL, &[region])
+        }
     }
 }
 

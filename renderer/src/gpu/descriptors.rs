@@ -96,7 +96,7 @@ impl DescriptorSet {
         let info = [vk::DescriptorImageInfo {
             sampler: sampler.0.raw,
             image_view: image.view.raw,
-            image_layout: vk::ImageLayout::GENERAL,
+            image_layout: vk::ImageLayout::SHADER_READ_ONLY_OPTIMAL,
         }];
         let write = vk::WriteDescriptorSet::default().descriptor_type(vk::DescriptorType::COMBINED_IMAGE_SAMPLER);
         self.write(write.dst_array_element(index).image_info(&info));

@@ -82,7 +82,7 @@ impl Buffer {
     }
 }
 
-/// A mipmapped RGBA texture. It lives in the general layout.
+/// A mipmapped RGBA texture.
 pub(crate) struct Image {
     pub(super) view: Owned<vk::ImageView>,
     pub(super) handle: Owned<vk::Image>,

@@ -123,9 +123,9 @@ impl Swapchain {
     /// `pixels` are of the swapchain's size and byte order.
     pub fn copy(&self, commands: &Commands, pixels: &Buffer, target: &Acquired) {
         let image = self.images[target.index as usize].0;
-        commands.transition(image, vk::ImageLayout::UNDEFINED, vk::ImageLayout::GENERAL);
+        commands.transition(image, vk::ImageLayout::UNDEFINED, vk::ImageLayout::TRANSFER_DST_OPTIMAL);
         commands.copy_to_image(pixels.handle.raw, 0, image, [0, 0], self.size);
-        commands.transition(image, vk::ImageLayout::GENERAL, vk::ImageLayout::PRESENT_SRC_KHR);
+        commands.transition(image, vk::ImageLayout::TRANSFER_DST_OPTIMAL, vk::ImageLayout::PRESENT_SRC_KHR);
     }
 
     pub fn present(&mut self, target: Acquired) -> Result<()> {
