@@ -92,7 +92,7 @@ impl Image {
         self.sample_mip(0, uv, wrap, nearest)
     }
 
-    fn sample_mip(&self, level: usize, uv: Vec2, wrap: [Wrap; 2], nearest: bool) -> Vec4 {
+    pub(crate) fn sample_mip(&self, level: usize, uv: Vec2, wrap: [Wrap; 2], nearest: bool) -> Vec4 {
         let [width, height] = self.size(level).map(i64::from);
         let texel = |x: i64, y: i64| {
             self.decode(self.mips[level][(wrapped(y, height, wrap[1]) * width + wrapped(x, width, wrap[0])) as usize])

@@ -10,8 +10,8 @@ use gleaner_benches::{Fidelity, Species};
 use crate::{heading, row};
 
 const DISTANCES: [f64; 4] = [10.0, 50.0, 200.0, 800.0];
-/// Pixels that the plants' boxes add up to. Even sparse grass then covers more than 500.
-const GROVE_AREA: f64 = 20_000.0;
+/// Pixels that the plants' boxes add up to. A smaller grove shows too few views of its plant for a steady mean.
+const GROVE_AREA: f64 = 60_000.0;
 
 #[derive(Args)]
 pub struct Plants {

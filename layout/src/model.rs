@@ -114,7 +114,9 @@ shared! {
         normal_scale: f32,
         occlusion_strength: f32,
         alpha_cutoff: f32,
-        unused: [f32; 3],
+        /// In texture coordinates. Shading filters over no more than this.
+        widest_filter: f32,
+        unused: [f32; 2],
         textures: [TextureUse; 5],
     }
 

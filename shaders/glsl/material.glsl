@@ -26,8 +26,10 @@ vec4 read_texture(Hit hit, uint which) {
     if (material.at[0].textures[which].texture == NO_TEXTURE) return vec4(1.0);
     TextureUse use = material.at[0].textures[which];
     mat3x2 uvs = triangle_uvs(hit, use.options & 1);
-    mat2 stretch = transpose(mat2(use.u_row.xy, use.v_row.xy)) * (frame_has(FINEST_MIP) ? 0.0 : 1.0);
-    return sample_filtered(use, texture_uv(use, uvs * hit.weights), stretch * (uvs * hit.weights_per_x), stretch * (uvs * hit.weights_per_y));
+    mat2 steps = transpose(mat2(use.u_row.xy, use.v_row.xy)) * mat2(uvs * hit.weights_per_x, uvs * hit.weights_per_y);
+    float width = max(length(steps[0]), length(steps[1])), widest = frame_has(FINEST_MIP) ? 0.0 : material.at[0].widest_filter;
+    steps *= width > widest ? widest / width : 1.0;
+    return sample_filtered(use, texture_uv(use, uvs * hit.weights), steps[0], steps[1]);
 }
 
 vec3 decode_direction(uint word) {

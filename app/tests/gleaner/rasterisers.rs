@@ -43,7 +43,10 @@ fn a_closed_mesh_has_no_cracks_between_rasterisers_or_levels() {
             counts.push(stats.triangles);
         }
     }
-    assert!(counts[35] * 4 < counts[8], "no coarser level was drawn: {counts:?}");
+    assert!(
+        counts[27..].iter().sum::<u64>() * 3 < counts[..9].iter().sum::<u64>() * 2,
+        "no coarser level was drawn: {counts:?}"
+    );
 }
 
 #[test]

@@ -9,7 +9,7 @@ use gleaner_layout::{CLUSTER_TRIANGLES, CLUSTER_VERTICES};
 use rayon::prelude::*;
 
 use super::simplify::simplify;
-use super::soup::Soup;
+use super::soup::{CookedMaterial, Soup};
 
 /// Clusters in a group, roughly. Larger groups hold fewer points still; smaller ones follow the distance more closely.
 const GROUP_CLUSTERS: usize = 12;
@@ -31,12 +31,12 @@ pub(super) struct Patch {
     pub parent: Lod,
 }
 
-pub(super) fn build(soup: &Soup) -> Vec<Patch> {
+pub(super) fn build(soup: &Soup, materials: &[CookedMaterial]) -> Vec<Patch> {
     let (mut done, mut pending) = (Vec::new(), split(soup, None));
     let mut progress = !pending.is_empty();
     while progress {
         let groups = partition(std::mem::take(&mut pending));
-        let parents: Vec<Option<(Lod, Vec<Patch>)>> = groups.par_iter().map(Group::coarsen).collect();
+        let parents: Vec<Option<(Lod, Vec<Patch>)>> = groups.par_iter().map(|group| group.coarsen(materials)).collect();
         progress = parents.iter().any(Option::is_some);
         for (group, parent) in groups.into_iter().zip(parents) {
             match parent {
@@ -116,12 +116,13 @@ fn partition(patches: Vec<Patch>) -> Vec<Group> {
 
 impl Group {
     /// The clusters that replace this group's, unless it will not get much simpler.
-    fn coarsen(&self) -> Option<(Lod, Vec<Patch>)> {
+    fn coarsen(&self, materials: &[CookedMaterial]) -> Option<(Lod, Vec<Patch>)> {
         let mut soup = Soup::default();
         self.patches.iter().for_each(|patch| soup.append(&patch.soup));
         let soup = soup.welded();
         let locked = |position: Vec3| self.shared.contains(&bytemuck::cast::<Vec3, [u32; 3]>(position));
-        let (simpler, error) = simplify(&soup, &soup.corners.iter().map(|c| locked(c.position)).collect::<Vec<_>>())?;
+        let (simpler, error) =
+            simplify(&soup, materials, &soup.corners.iter().map(|c| locked(c.position)).collect::<Vec<_>>())?;
         let lods = || self.patches.iter().map(|patch| patch.lod);
         let center = soup.bounds().center();
         let radius = lods().map(|lod| lod.center.distance(center) + lod.radius).fold(0.0, f32::max) * 1.0001;

@@ -9,7 +9,6 @@ use gleaner_layout::{self as layout, ImpostorView, Surface};
 use rayon::prelude::*;
 
 use super::palette;
-use super::pieces::Pieces;
 use super::soup::{CookedMaterial, Soup, from_octahedron, to_octahedron};
 use super::surface::Point;
 use crate::Bounds;
@@ -25,9 +24,11 @@ struct Quality {
 }
 
 /// Foliage has no straight edges for a view up to 8° off to betray, and cannot be simplified far.
-const AGGREGATE: Quality = Quality { grid: 17, texels: 48.0, pixels: 48.0 };
-/// A solid's views are up to 16° off, which at this size moves nothing by more than a pixel.
-const SOLID: Quality = Quality { grid: 9, texels: 14.0, pixels: 7.0 };
+const FOLIAGE: Quality = Quality { grid: 17, texels: 48.0, pixels: 48.0 };
+/// At this size such a view moves a solid's edges by half a pixel, and by 1.4 at worst.
+const SOLID: Quality = Quality { grid: 17, texels: 26.0, pixels: 20.0 };
+/// A few hundred triangles are not worth that much memory: these views are up to 16° off.
+const SIMPLE_SOLID: Quality = Quality { grid: 9, texels: 14.0, pixels: 7.0 };
 
 pub(super) struct Impostor {
     pub grid: u32,
@@ -38,33 +39,27 @@ pub(super) struct Impostor {
     pub palette: Vec<Surface>,
 }
 
-fn quality(soup: &Soup, materials: &[CookedMaterial], radius: f32) -> Option<Quality> {
-    if soup.triangles.len() < 24 || !(1e-12..1e12).contains(&radius) {
-        return None;
-    }
-    let pieces = Pieces::of(soup);
-    let widths = pieces.widths(&pieces.areas(soup));
-    let (mut thin, mut total) = (0.0, 0.0);
-    for triangle in &soup.triangles {
-        let [a, b, c] = soup.positions(triangle);
-        let area = f64::from((b - a).cross(c - a).length());
-        let masked = materials[soup.material(triangle) as usize].flags & layout::MASKED != 0;
-        total += area;
-        thin += if masked || widths[pieces.of_triangle(triangle)] < 0.15 * radius { area } else { 0.0 };
-    }
+fn quality(soup: &Soup, radius: f32, is_foliage: bool) -> Option<Quality> {
     let mut sides = soup.bounds().half_size().to_array();
     sides.sort_by(f32::total_cmp);
     // What a sheet covers at a grazing angle changes too fast for any set of views.
     let flat = sides[0] < 0.08 * sides[1];
     match soup.triangles.len() {
-        _ if flat => None,
-        200.. if thin > 0.4 * total => Some(AGGREGATE),
+        _ if flat || !(1e-12..1e12).contains(&radius) => None,
+        ..24 => None,
+        _ if is_foliage => Some(FOLIAGE),
+        ..400 => Some(SIMPLE_SOLID),
         _ => Some(SOLID),
     }
 }
 
-pub(super) fn bake(soup: &Soup, materials: &[CookedMaterial], center: Vec3, radius: f32) -> Option<Impostor> {
-    let quality = quality(soup, materials, radius)?;
+pub(super) fn bake(
+    soup: &Soup,
+    materials: &[CookedMaterial],
+    (center, radius): (Vec3, f32),
+    is_foliage: bool,
+) -> Option<Impostor> {
+    let quality = quality(soup, radius, is_foliage)?;
     let baker = Baker { soup, materials, center, radius, quality: &quality };
     let baked: Vec<Baked> = (0..quality.grid * quality.grid).into_par_iter().map(|view| baker.view(view)).collect();
     let surfaces: Vec<Surface> = baked.iter().flat_map(|view| &view.surfaces).copied().collect();

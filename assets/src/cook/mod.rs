@@ -1,5 +1,6 @@
 //! Cooking: a [`Mesh`] becomes clusters in a simplification hierarchy, and an impostor.
 
+mod foliage;
 mod hierarchy;
 mod impostor;
 mod pack;
@@ -16,7 +17,8 @@ use gleaner_layout::{self as layout, ModelHeader};
 use crate::{Bounds, Cache, Mesh, Texture};
 
 /// The cooker's own source. It is part of every cache key, so no change to it can meet a stale entry.
-pub(crate) const SOURCE: [&str; 11] = [
+pub(crate) const SOURCE: [&str; 12] = [
+    include_str!("foliage.rs"),
     include_str!("mod.rs"),
     include_str!("hierarchy.rs"),
     include_str!("impostor.rs"),
@@ -96,9 +98,15 @@ fn textures(mesh: &Mesh) -> Vec<Texture> {
 }
 
 fn cook(mesh: &Mesh) -> Vec<u32> {
-    let (soup, materials) = soup::prepare(mesh);
+    let (soup, mut materials) = soup::prepare(mesh);
     let (center, radius) = soup.bounding_sphere();
-    let (patches, impostor) =
-        rayon::join(|| hierarchy::build(&soup), || impostor::bake(&soup, &materials, center, radius));
+    let is_foliage = foliage::is_foliage(&soup, &materials, radius);
+    for (index, material) in (0..).zip(&mut materials).filter(|_| is_foliage) {
+        material.widest_filter = foliage::widest_filter(&soup, material, index);
+    }
+    let (patches, impostor) = rayon::join(
+        || hierarchy::build(&soup, &materials),
+        || impostor::bake(&soup, &materials, (center, radius), is_foliage),
+    );
     pack::pack(patches, impostor, &materials, &textures(mesh), (center, radius))
 }

@@ -93,7 +93,10 @@ fn cluster(patch: &Patch, materials: &[CookedMaterial], first_material: u32, wor
     }
 }
 
-fn material_record(CookedMaterial { source, flags }: &CookedMaterial, textures: &[Texture]) -> MaterialRecord {
+fn material_record(
+    CookedMaterial { source, flags, widest_filter }: &CookedMaterial,
+    textures: &[Texture],
+) -> MaterialRecord {
     let texture_use = |slot: &Option<TextureSlot>| match slot {
         None => TextureUse { texture: layout::NO_TEXTURE, ..TextureUse::default() },
         Some(TextureSlot { texture, uv_set, transform }) => {
@@ -115,7 +118,8 @@ fn material_record(CookedMaterial { source, flags }: &CookedMaterial, textures: 
         normal_scale: source.normal_scale,
         occlusion_strength: source.occlusion_strength,
         alpha_cutoff: source.alpha_cutoff.unwrap_or(0.0),
-        unused: [0.0; 3],
+        widest_filter: *widest_filter,
+        unused: [0.0; 2],
         textures: source.textures.each_ref().map(texture_use),
     }
 }

@@ -7,7 +7,8 @@ use glam::Vec3;
 use meshopt::{SimplifyOptions, SimplifyVertex};
 
 use super::pieces::Pieces;
-use super::soup::{Corner, Soup, decode_color, decode_direction};
+use super::soup::{CookedMaterial, Corner, Soup, decode_color, decode_direction};
+use super::surface::Point;
 use crate::Bounds;
 
 /// A level is worth keeping if it has at most this share of the triangles before it.
@@ -20,18 +21,20 @@ const THIN_ERRORS: f32 = 8.0;
 const VANISHING_ERRORS: f32 = 5.0;
 /// In one level, a piece takes over at most this many times its own area.
 const MOST_GROWTH: f32 = 3.0;
+/// How far apart the square roots of two pieces' colours may be for one to stand in for the other.
+const LIKE_COLORS: f32 = 0.15;
 /// Normal, colour and two UV sets, against a distance of about the triangles' size.
 const ATTRIBUTE_WEIGHTS: [f32; 10] = [0.3, 0.3, 0.3, 1.0, 1.0, 1.0, 1.0, 1.0, 1.0, 1.0];
 
 /// The simpler mesh and how far it strays from `soup`, or nothing if little can be saved. `locked` corners stay put.
-pub(super) fn simplify(soup: &Soup, locked: &[bool]) -> Option<(Soup, f32)> {
+pub(super) fn simplify(soup: &Soup, materials: &[CookedMaterial], locked: &[bool]) -> Option<(Soup, f32)> {
     if soup.triangles.len() <= FEWEST_TRIANGLES {
         return None;
     }
     let pieces = Pieces::of(soup);
     let (triangles, error) = collapse(soup, &pieces.points, locked);
     let mut simpler = Soup { corners: soup.corners.clone(), triangles };
-    let targets = share_out_area(soup, &mut simpler, &pieces, error);
+    let targets = share_out_area(soup, materials, &mut simpler, &pieces, error);
     if simpler.triangles.is_empty() || simpler.triangles.len() as f32 > soup.triangles.len() as f32 * MOST_KEPT {
         return None;
     }
@@ -73,8 +76,8 @@ fn collapse(soup: &Soup, points: &[u32], locked: &[bool]) -> (Vec<[u32; 3]>, f32
 }
 
 /// The area that each piece of `simpler` should have. A piece that vanished bequeaths its area to the nearest of its
-/// material. If it is too long for that to go unseen, as a stem or a wire is, or has no heir, it is put back.
-fn share_out_area(soup: &Soup, simpler: &mut Soup, pieces: &Pieces, error: f32) -> Vec<f32> {
+/// material and colour. If it is too long for that to go unseen, as a stem or a wire is, or has no heir, it is put back.
+fn share_out_area(soup: &Soup, cooked: &[CookedMaterial], simpler: &mut Soup, pieces: &Pieces, error: f32) -> Vec<f32> {
     let before = pieces.areas(soup);
     let (widths, after) = (pieces.widths(&before), pieces.areas(simpler).of_piece);
     let (mut bounds, mut materials) = (vec![Bounds::EMPTY; pieces.count], vec![0; pieces.count]);
@@ -82,6 +85,16 @@ fn share_out_area(soup: &Soup, simpler: &mut Soup, pieces: &Pieces, error: f32) 
         bounds[piece as usize] = bounds[piece as usize].union(Bounds::of([corner.position]));
         materials[piece as usize] = corner.material;
     }
+    let mut colors = vec![Vec3::ZERO; pieces.count];
+    for triangle in &soup.triangles {
+        let (corners, material) =
+            (triangle.map(|i| &soup.corners[i as usize]), &cooked[soup.material(triangle) as usize]);
+        let (piece, [a, b, c]) = (pieces.of_triangle(triangle), soup.positions(triangle));
+        let share = (b - a).cross(c - a).length() / 2.0 / before.of_piece[piece];
+        colors[piece] += Point { corners, weights: Vec3::splat(1.0 / 3.0), material }.base_color().truncate() * share;
+    }
+    // Square roots space colours about as the eye does.
+    let colors: Vec<Vec3> = colors.into_iter().map(|color| color.map(f32::sqrt)).collect();
     let thin = |piece: usize| widths[piece] <= THIN_ERRORS * error;
     let mut targets: Vec<f32> =
         (0..pieces.count).map(|i| if thin(i) { before.of_piece[i] } else { after[i] }).collect();
@@ -91,7 +104,9 @@ fn share_out_area(soup: &Soup, simpler: &mut Soup, pieces: &Pieces, error: f32) 
         let area = before.of_piece[gone];
         let distance = |piece: usize| bounds[piece].center().distance_squared(bounds[gone].center());
         let heirs = survivors.iter().copied().filter(|&piece| {
-            materials[piece] == materials[gone] && targets[piece] + area <= MOST_GROWTH * before.of_piece[piece]
+            materials[piece] == materials[gone]
+                && colors[piece].distance(colors[gone]) < LIKE_COLORS
+                && targets[piece] + area <= MOST_GROWTH * before.of_piece[piece]
         });
         let short = 2.0 * bounds[gone].half_size().length() <= VANISHING_ERRORS * error;
         match heirs.min_by(|&a, &b| distance(a).total_cmp(&distance(b))) {

@@ -23,6 +23,7 @@ pub(super) struct Corner {
 pub(super) struct CookedMaterial {
     pub source: Material,
     pub flags: u32,
+    pub widest_filter: f32,
 }
 
 #[derive(Clone, Default)]
@@ -98,7 +99,7 @@ pub(super) fn prepare(mesh: &Mesh) -> (Soup, Vec<CookedMaterial>) {
             if !part.triangles.is_empty() {
                 part.corners.iter_mut().for_each(|corner| corner.material = materials.len() as u32);
                 whole.append(&part);
-                materials.push(CookedMaterial { source: primitive.material.clone(), flags });
+                materials.push(CookedMaterial { source: primitive.material.clone(), flags, widest_filter: f32::MAX });
             }
         }
     }

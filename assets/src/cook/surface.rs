@@ -18,11 +18,15 @@ impl Point<'_> {
         a * self.weights.x + b * self.weights.y + c * self.weights.z
     }
 
-    fn texture(&self, index: u32) -> Option<Vec4> {
-        self.material.source.slot(index).map(|slot| slot.sample([0, 1].map(|set| self.mix(|corner| corner.uv[set]))))
+    pub fn uv(&self, set: usize) -> Vec2 {
+        self.mix(|corner| corner.uv[set])
     }
 
-    fn base_color(&self) -> Vec4 {
+    fn texture(&self, index: u32) -> Option<Vec4> {
+        self.material.source.slot(index).map(|slot| slot.sample([self.uv(0), self.uv(1)]))
+    }
+
+    pub fn base_color(&self) -> Vec4 {
         let colored = self.material.flags & layout::HAS_COLOR != 0;
         let color = if colored { self.mix(|corner| decode_color(corner.color)) } else { Vec4::ONE };
         self.material.source.base_color * color * self.texture(layout::BASE_COLOR_TEXTURE).unwrap_or(Vec4::ONE)

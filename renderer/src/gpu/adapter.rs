@@ -132,8 +132,12 @@ impl Adapter {
             limits: properties.limits,
             subgroup_size: v11.subgroup_size,
             bindless,
-            // The layered path picks its mip itself: with anisotropy on, Mesa 22.3 reads only mip 0 in compute.
-            anisotropy: if bindless && core.sampler_anisotropy != 0 {
+            // With anisotropy on, lavapipe ignores a compute shader's gradients: Mesa 22.3 reads only mip 0, and
+            // Mesa 26 blends in texels from far away.
+            anisotropy: if bindless
+                && core.sampler_anisotropy != 0
+                && properties.device_type != vk::PhysicalDeviceType::CPU
+            {
                 properties.limits.max_sampler_anisotropy.min(4.0)
             } else {
                 1.0

@@ -1,0 +1,72 @@
+//! Tells foliage from solids by its geometry, and finds how far its textures may be filtered.
+
+use glam::{Vec2, Vec3};
+use gleaner_layout as layout;
+
+use super::pieces::Pieces;
+use super::soup::{CookedMaterial, Soup, to_octahedron};
+use super::surface::Point;
+
+/// Along a side of the grid that face normals are counted in. A bin is about 6° wide.
+const BINS: usize = 31;
+/// A building's planks and beams face only a few ways, and leaves face every way.
+const MAIN_DIRECTIONS: usize = 6;
+const COLOR_SAMPLES: usize = 2048;
+
+fn twice_area(soup: &Soup, triangle: &[u32; 3]) -> Vec3 {
+    let [a, b, c] = soup.positions(triangle);
+    (b - a).cross(c - a)
+}
+
+/// Whether much of the area is alpha-tested, or in very thin pieces, or in thin ones that do not line up.
+pub(super) fn is_foliage(soup: &Soup, materials: &[CookedMaterial], radius: f32) -> bool {
+    let pieces = Pieces::of(soup);
+    let widths = pieces.widths(&pieces.areas(soup));
+    let (mut fine, mut thin, mut total) = (0.0, vec![0.0; BINS * BINS], 0.0);
+    for triangle in &soup.triangles {
+        let (normal, area) = twice_area(soup, triangle).normalize_and_length();
+        let masked = materials[soup.material(triangle) as usize].flags & layout::MASKED != 0;
+        let width = widths[pieces.of_triangle(triangle)] / radius;
+        total += f64::from(area);
+        if masked || width < 0.02 {
+            fine += f64::from(area);
+        } else if width < 0.15 {
+            let either_side = normal * normal.dot(Vec3::new(0.31, 0.83, 0.47)).signum();
+            let bin = ((to_octahedron(either_side) * 0.5 + 0.5) * (BINS - 1) as f32).round().as_usizevec2();
+            thin[bin.y * BINS + bin.x] += f64::from(area);
+        }
+    }
+    thin.sort_by(|a, b| b.total_cmp(a));
+    soup.triangles.len() >= 200 && fine + thin[MAIN_DIRECTIONS..].iter().sum::<f64>() > 0.35 * total
+}
+
+/// The widest filter, in texture coordinates, that leaves the mean colour of material `index` as it is.
+///
+/// A wider one would mix in what lies around a leaf in its image, or even out highlights that the tone map treats
+/// differently from their mean. And it would gain nothing: far foliage shows another leaf in each pixel anyway.
+pub(super) fn widest_filter(soup: &Soup, material: &CookedMaterial, index: u32) -> f32 {
+    let Some(slot) = material.source.slot(layout::BASE_COLOR_TEXTURE) else { return 1.0 };
+    let triangles = || soup.triangles.iter().filter(|triangle| soup.material(triangle) == index);
+    let area = |triangle: &[u32; 3]| f64::from(twice_area(soup, triangle).length());
+    let step = triangles().map(area).sum::<f64>() / COLOR_SAMPLES as f64;
+    let (mut uvs, mut owed, mut random): (Vec<Vec2>, f64, _) = (Vec::new(), 0.5, fastrand::Rng::with_seed(0));
+    for triangle in triangles() {
+        owed += area(triangle) / step;
+        for _ in 0..owed as usize {
+            let (far, along) = (random.f32().sqrt(), random.f32());
+            let weights = Vec3::new(1.0 - far, far * along, far * (1.0 - along));
+            let point = Point { corners: triangle.map(|i| &soup.corners[i as usize]), weights, material };
+            uvs.extend((!point.is_hole()).then(|| slot.transform.transform_point2(point.uv(slot.uv_set))));
+        }
+        owed = owed.fract();
+    }
+    let (image, texture) = (&slot.texture.image, &slot.texture);
+    let mean = |level: usize| {
+        // Bright colours level off, as under any tone map.
+        let shown = |&uv: &Vec2| (image.sample_mip(level, uv, texture.wrap, false).truncate() * 2.0).map(f32::tanh);
+        uvs.iter().map(shown).sum::<Vec3>() / uvs.len().max(1) as f32
+    };
+    let (truth, levels) = (mean(0), image.mips().len());
+    let strays = |&level: &usize| (mean(level) - truth).abs().cmpgt(truth * 0.025 + 0.0005).any();
+    (1..levels).find(strays).map_or(1.0, |level| 0.5f32.powi((levels - level) as i32))
+}
