@@ -38,23 +38,21 @@ impl Plants {
     }
 }
 
-/// Each cell has the coverage, then the error of the colour's worst channel.
+/// Each cell has the coverage, then the error of the mean colour.
 pub fn fidelity(renderer: &mut Renderer, plants: &Plants) -> Result<()> {
     heading(
         ["Plant".into()]
             .into_iter()
             .chain(DISTANCES.map(|metres| format!("{metres} m")))
-            .chain(["Fewest pixels".into()]),
+            .chain(["Worst channel".into(), "Fewest pixels".into()]),
     );
     plants.each(|species| {
         let measure = |&distance: &f64| species.fidelity(renderer, distance, GROVE_AREA, [960, 540]);
         let groves: Vec<Fidelity> = DISTANCES.iter().map(measure).collect::<Result<_, _>>()?;
-        let cell = |grove: &Fidelity| {
-            let error = grove.color - 1.0;
-            format!("{:.0}%, {:+.1}%", 100.0 * grove.coverage, 100.0 * error[error.abs().max_position()])
-        };
+        let cell = |grove: &Fidelity| format!("{:.0}%, {:.1}%", 100.0 * grove.coverage, 100.0 * grove.color_error);
+        let worst = groves.iter().map(|grove| grove.channel_error).fold(0.0, f64::max);
         let fewest = groves.iter().map(|grove| grove.pixels).fold(f64::MAX, f64::min);
-        Ok(groves.iter().map(cell).chain([format!("{fewest:.0}")]).collect())
+        Ok(groves.iter().map(cell).chain([format!("{:.1}%", 100.0 * worst), format!("{fewest:.0}")]).collect())
     })
 }
 

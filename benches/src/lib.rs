@@ -3,7 +3,7 @@
 use std::f32::consts::TAU;
 use std::sync::Arc;
 
-use glam::{DVec3, Quat, Vec3};
+use glam::{DVec3, Quat, UVec2, Vec3};
 use gleaner::{Camera, Instance, Mesh, Model, Picture, RenderError, Renderer, Settings, Transform, World};
 use gleaner_assets::Bounds;
 
@@ -11,6 +11,8 @@ use gleaner_assets::Bounds;
 const FOCAL: f64 = 935.307;
 /// The camera looks down on groves by this slope, about 14°.
 const SLOPE: f64 = 0.25;
+/// With more, the full detail of far grass would not fit the lists.
+const MOST_ROWS: f64 = 150.0;
 /// Along each side of a reference's pixel.
 const SAMPLES: u32 = 4;
 
@@ -29,8 +31,10 @@ pub struct Fidelity {
     pub pixels: f64,
     /// As a share of those.
     pub coverage: f64,
-    /// The mean linear colour of what is covered, as a share of the reference's.
-    pub color: DVec3,
+    /// How far the mean linear colour of what is covered lies from the reference's, as a share of that one's length.
+    pub color_error: f64,
+    /// The same for the one of red, green and blue that is farthest off, as a share of itself.
+    pub channel_error: f64,
     /// What was drawn, for each plant.
     pub triangles: f64,
 }
@@ -72,16 +76,30 @@ impl Species {
         size: [u32; 2],
     ) -> Result<Fidelity, RenderError> {
         let extent = self.bounds.half_size().as_dvec3() * 2.0 * FOCAL / distance;
-        let mut world = self.grove((area / (extent.x.max(extent.z) * extent.y)).sqrt().ceil() as u32);
+        let mut world = self.grove((area / (extent.x.max(extent.z) * extent.y)).sqrt().ceil().min(MOST_ROWS) as u32);
         let (camera, mut settings) = view(distance, size);
-        let (pixels, color) = tally(&renderer.capture(&mut world, &camera, &settings)?);
+        // One frame has too few samples for a steady mean, so frames are drawn at each place of the reference's.
+        let (mut pixels, mut color) = (0.0, DVec3::ZERO);
+        for sample in 0..SAMPLES * SAMPLES {
+            let mut camera = camera;
+            camera.shift_pixels =
+                (UVec2::new(sample % SAMPLES, sample / SAMPLES).as_vec2() + 0.5) / SAMPLES as f32 - 0.5;
+            let (covered, sum) = tally(&renderer.capture(&mut world, &camera, &settings)?);
+            (pixels, color) = (pixels + covered, color + sum);
+        }
         let triangles =
             renderer.take_stats().pop().map_or(0.0, |stats| stats.triangles as f64 / stats.instances as f64);
         settings = full_detail(&settings);
         (settings.size, settings.mipmaps) = (size.map(|side| side * SAMPLES), false);
         let (samples, true_color) = tally(&whole_capture(renderer, &mut world, &camera, &settings)?);
-        let true_pixels = samples / f64::from(SAMPLES * SAMPLES);
-        Ok(Fidelity { pixels: true_pixels, coverage: pixels / true_pixels, color: color / true_color, triangles })
+        let (truth, error) = (true_color / samples, color / pixels - true_color / samples);
+        Ok(Fidelity {
+            pixels: samples / f64::from(SAMPLES * SAMPLES),
+            coverage: pixels / samples,
+            color_error: error.length() / truth.length(),
+            channel_error: (error / truth).abs().max_element(),
+            triangles,
+        })
     }
 
     /// Flies away from `side` × `side` plants, by `step` of the distance a frame, while a plant shrinks from `pixels[0]`
@@ -136,15 +154,14 @@ pub fn whole_capture(
     if overflow { Err(RenderError::Overflow("clusters".into())) } else { Ok(picture) }
 }
 
-/// The pixels that are not sky, and their mean linear colour.
+/// The pixels that are not sky, and the sum of their linear colours.
 fn tally(picture: &Picture) -> (f64, DVec3) {
     let linear: [f64; 256] = std::array::from_fn(|byte| match byte as f64 / 255.0 {
         value @ ..=0.04045 => value / 12.92,
         value => ((value + 0.055) / 1.055).powf(2.4),
     });
     let colors = picture.colors.iter().zip(&picture.ids).filter(|(_, id)| **id != 0);
-    let (count, sum) = colors.fold((0.0, DVec3::ZERO), |(count, sum), (color, _)| {
+    colors.fold((0.0, DVec3::ZERO), |(count, sum), (color, _)| {
         (count + 1.0, sum + DVec3::from([0, 1, 2].map(|i| linear[usize::from(color[i])])))
-    });
-    (count, sum / count)
+    })
 }

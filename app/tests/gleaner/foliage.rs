@@ -31,7 +31,7 @@ fn leaves_and_cards_keep_their_coverage_and_colour_at_any_distance() {
         let species = Species::new(&mesh, None);
         for distance in [10.0, 50.0, 200.0, 800.0] {
             let grove = species.fidelity(&mut renderer(), distance, 6000.0, [320, 200]).unwrap();
-            let whole = (0.9..1.1).contains(&grove.coverage) && (grove.color - 1.0).abs().max_element() < 0.05;
+            let whole = (0.9..1.1).contains(&grove.coverage) && grove.channel_error < 0.05;
             assert!(whole && grove.pixels > 500.0, "{name} at {distance} m: {grove:?}");
             assert!(distance < 800.0 || grove.triangles == 0.0, "{name} is no impostor at {distance} m");
         }
