@@ -25,8 +25,8 @@ struct Quality {
 
 /// Foliage has no straight edges for a view up to 8° off to betray, and cannot be simplified far.
 const FOLIAGE: Quality = Quality { grid: 17, texels: 48.0, pixels: 48.0 };
-/// At this size such a view moves a solid's edges by half a pixel, and by 1.4 at worst.
-const SOLID: Quality = Quality { grid: 17, texels: 26.0, pixels: 20.0 };
+/// At this size such a view moves a solid's edges by 0.6 of a pixel, and by 1.7 at worst.
+const SOLID: Quality = Quality { grid: 17, texels: 28.0, pixels: 24.0 };
 /// A few hundred triangles are not worth that much memory: these views are up to 16° off.
 const SIMPLE_SOLID: Quality = Quality { grid: 9, texels: 14.0, pixels: 7.0 };
 

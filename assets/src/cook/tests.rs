@@ -83,7 +83,7 @@ fn foliage_gets_a_large_impostor_a_house_a_small_one_and_a_sheet_none() {
         crate::Vertex::new(Vec3::new(x as f32, (x as f32).sin() * 0.2, z as f32), Vec3::Y)
     });
     assert_eq!(pixels(&Plant::Sunflower.mesh()), Some(48.0));
-    assert_eq!(pixels(&procedural::house(Vec3::new(9.0, 6.0, 7.0), Vec3::ONE, Vec3::X)), Some(20.0));
+    assert_eq!(pixels(&procedural::house(Vec3::new(9.0, 6.0, 7.0), Vec3::ONE, Vec3::X)), Some(24.0));
     assert_eq!(pixels(&sheet), None);
 }
 
