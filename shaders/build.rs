@@ -4,7 +4,9 @@ use std::fmt::Write;
 use std::path::PathBuf;
 
 /// The static's name, the file, and what is defined for it. Each is compiled for both ways of binding textures.
-const SHADERS: [(&str, &str, &[&str]); 13] = [
+const SHADERS: &[(&str, &str, &[&str])] = &[
+    ("SCATTER", "scatter.comp", &[]),
+    ("MARK_NEAR", "mark_near.comp", &[]),
     ("CULL_NODES", "cull_nodes.comp", &[]),
     ("CULL_INSTANCES", "cull_instances.comp", &[]),
     ("CULL_CLUSTERS", "cull_clusters.comp", &[]),
@@ -30,7 +32,7 @@ fn read(name: &str) -> Result<String, String> {
 fn main() -> Result<(), Box<dyn std::error::Error>> {
     println!("cargo:rerun-if-changed=glsl");
     let mut code = String::new();
-    for (name, file, defines) in SHADERS {
+    for &(name, file, defines) in SHADERS {
         let compile = |more: &[&str]| {
             gleaner_glsl::compile(file, &[defines, more].concat(), read).unwrap_or_else(|error| panic!("{error}"))
         };

@@ -5,8 +5,7 @@ use std::path::PathBuf;
 use clap::builder::{PossibleValuesParser, TypedValueParser};
 use clap::{Args, Parser, Subcommand, value_parser};
 use glam::DVec3;
-use gleaner::{Camera, Raster, Strategy};
-use gleaner_world::Preset;
+use gleaner::{Camera, Preset, Raster, Strategy};
 
 /// Draws huge instanced maps with Vulkan. With no command, opens a window.
 #[derive(Parser)]
@@ -28,6 +27,8 @@ pub enum Command {
     Bench(BenchArgs),
     /// List a scene's models and problems; needs no GPU
     Inspect(InspectArgs),
+    /// Store a scene as one .gworld file that can be streamed; needs no GPU
+    Pack(PackArgs),
     /// List the Vulkan devices, and what each lacks
     Devices,
 }
@@ -64,6 +65,9 @@ pub struct BenchArgs {
     /// Frames to time, after warming up
     #[arg(long, value_name = "N", default_value = "60", value_parser = value_parser!(u32).range(1..))]
     pub frames: u32,
+    /// Move this share of the loaded instances in every frame
+    #[arg(long, value_name = "FRACTION", default_value = "0", value_parser = fraction)]
+    pub moving: f32,
     /// Write a report
     #[arg(long, value_name = "FILE")]
     pub json: Option<PathBuf>,
@@ -81,8 +85,17 @@ pub struct InspectArgs {
 }
 
 #[derive(Args)]
+pub struct PackArgs {
+    /// Where to write the packed world
+    #[arg(short, long, value_name = "FILE.gworld")]
+    pub output: PathBuf,
+    #[command(flatten)]
+    pub scene: SceneArgs,
+}
+
+#[derive(Args)]
 pub struct SceneArgs {
-    /// A .gltf or .glb file, a map (.json) or demo:valley
+    /// A .gltf, .glb or .gworld file, a map (.json) or demo:valley
     #[arg(value_name = "SCENE", default_value = "demo:valley")]
     pub path: PathBuf,
     /// Repeat the scene N × N times, as real, separate instances
@@ -91,6 +104,9 @@ pub struct SceneArgs {
     /// The folder of a map's models [default: models beside the map]
     #[arg(long, value_name = "DIR")]
     pub models: Option<PathBuf>,
+    /// The scene's own rules [default: gleaner.toml beside a map]
+    #[arg(long, value_name = "FILE.toml")]
+    pub config: Option<PathBuf>,
 }
 
 #[derive(Args)]
@@ -100,18 +116,30 @@ pub struct DrawArgs {
     /// In pixels [default: 1920x1080; 1280x720 for a window]
     #[arg(long, value_name = "WxH", value_parser = size)]
     pub size: Option<[u32; 2]>,
-    /// Vertical field of view
-    #[arg(long, value_name = "DEGREES", default_value = "60", value_parser = fov)]
-    pub fov: f32,
-    /// Eye and target, +Y up [default: a view that frames the scene]
+    /// Vertical field of view [default: 60, or the config's when its camera is used]
+    #[arg(long, value_name = "DEGREES", value_parser = fov)]
+    pub fov: Option<f32>,
+    /// Eye and target, +Y up [default: the player's start, or a view that frames the scene]
     #[arg(long, value_name = "EX,EY,EZ,TX,TY,TZ", allow_hyphen_values = true, value_parser = camera)]
     pub camera: Option<Camera>,
     /// How far to see: 10, 20, 35 or 50 metres, or without limit
-    #[arg(long, default_value = "max", value_parser = one_of(&Preset::ALL, Preset::name))]
+    #[arg(long, default_value = "max", value_parser = one_of(Preset::ALL, Preset::name))]
     pub preset: Preset,
     /// Overrides the preset's distance
     #[arg(long, value_name = "METRES", value_parser = not_negative)]
     pub view_distance: Option<f32>,
+    /// See everything, with no fog, whatever the preset
+    #[arg(long)]
+    pub debug_camera: bool,
+    /// Turn a model light a 35 m square at a time, by the nearest instance, and not one instance at a time
+    #[arg(long)]
+    pub light_by_chunk: bool,
+    /// GPU memory for instances, models and textures; beyond it, the farthest are left out
+    #[arg(long, value_name = "MIB", default_value = "1024", value_parser = value_parser!(u32).range(1..))]
+    pub memory_budget: u32,
+    /// Instances that streaming may upload in a frame
+    #[arg(long, value_name = "KIB", default_value = "128", value_parser = value_parser!(u32).range(2..))]
+    pub upload_budget: u32,
     /// How far simplification may move a surface; 0 draws everything at full detail
     #[arg(long, value_name = "PIXELS", default_value = "1", value_parser = not_negative)]
     pub lod_error: f32,
@@ -124,7 +152,7 @@ pub struct DrawArgs {
     /// Sun and ambient light only, for comparing with peers and references
     #[arg(long)]
     pub plain: bool,
-    /// Models to leave out
+    /// Families or models to leave out
     #[arg(long, value_name = "NAME,...", value_delimiter = ',')]
     pub hide: Vec<String>,
     /// Animation time
@@ -156,6 +184,10 @@ fn fov(text: &str) -> Result<f32, &'static str> {
 
 fn not_negative(text: &str) -> Result<f32, &'static str> {
     text.parse().ok().filter(|value| (0.0..f32::INFINITY).contains(value)).ok_or("expected a number, 0 or more")
+}
+
+fn fraction(text: &str) -> Result<f32, &'static str> {
+    text.parse().ok().filter(|value| (0.0..=1.0).contains(value)).ok_or("expected a number from 0 to 1")
 }
 
 fn camera(text: &str) -> Result<Camera, &'static str> {

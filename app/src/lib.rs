@@ -6,7 +6,7 @@
 //! use gleaner::{LoadOptions, Renderer, RendererOptions, Scene, Settings};
 //!
 //! let mut scene = Scene::load("demo:valley", &LoadOptions::default(), |_| {})?;
-//! let camera = scene.camera(60.0, 16.0 / 9.0);
+//! let camera = scene.camera(None, 16.0 / 9.0);
 //! let mut renderer = Renderer::new(&RendererOptions::default())?;
 //! let picture = renderer.capture(&mut scene.world, &camera, &Settings::default())?;
 //! assert_eq!(picture.colors.len(), 1920 * 1080);
@@ -25,5 +25,6 @@ pub use gleaner_renderer::{
     devices,
 };
 pub use gleaner_world::{
-    Camera, Instance, InstanceHandle, LoadError, LoadOptions, ModelId, Progress, Scene, Transform, World, WorldError,
+    Camera, Fog, Instance, InstanceHandle, Label, LoadError, LoadOptions, ModelId, Preset, Progress, Scene, Streaming,
+    Transform, Wind, World, WorldError, pack,
 };

@@ -22,6 +22,7 @@ fn main() -> ExitCode {
         Command::Render(args) => commands::render(&args),
         Command::Bench(args) => commands::bench(&args),
         Command::Inspect(args) => commands::inspect(&args),
+        Command::Pack(args) => commands::pack(&args),
         Command::Devices => commands::devices(),
     };
     result.inspect_err(|error| log::error!("{error:#}")).map_or(ExitCode::FAILURE, |()| ExitCode::SUCCESS)

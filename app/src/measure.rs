@@ -2,13 +2,43 @@
 
 use std::time::Instant;
 
+use glam::{DVec2, DVec3, Quat};
 use serde::Serialize;
 
-use crate::{Camera, FrameStats, RenderError, Renderer, Settings, World};
+use crate::{Camera, FrameStats, InstanceHandle, RenderError, Renderer, Settings, Transform, World, WorldError};
 
 /// Frames drawn after the lists have settled and before the clock starts. They compile the late phase's pipelines
 /// and fill the queue.
 const WARM_UP_FRAMES: usize = 3;
+
+/// Seconds from one measured frame to the next, however long they really take.
+pub const TIME_STEP: f64 = 1.0 / 60.0;
+
+/// Instances, spread evenly through a world, that walk in circles as a crowd would.
+pub struct Movers {
+    moves: Vec<(InstanceHandle, Transform)>,
+    steps: u32,
+}
+
+impl Movers {
+    pub fn choose(world: &World, fraction: f32) -> Result<Self, WorldError> {
+        let rank = |index: usize| (index as f64 * f64::from(fraction)).ceil();
+        let chosen = world.handles().enumerate().filter(|&(index, _)| rank(index + 1) > rank(index));
+        let moves = chosen.map(|(_, handle)| Ok((handle, world.get(handle)?.transform)));
+        Ok(Self { moves: moves.collect::<Result<_, WorldError>>()?, steps: 0 })
+    }
+
+    /// Each turns by a hundredth of a radian and goes 2 cm forward, which makes a circle 4 m wide.
+    pub fn step(&mut self, world: &mut World) -> Result<(), WorldError> {
+        self.steps += 1;
+        let forward = DVec2::from_angle(-0.01 * f64::from(self.steps)) * 0.02;
+        for (_, transform) in &mut self.moves {
+            transform.position += DVec3::new(forward.x, 0.0, forward.y);
+            transform.rotation = (Quat::from_rotation_y(0.01) * transform.rotation).normalize();
+        }
+        world.set_transforms(&self.moves)
+    }
+}
 
 /// A summary of milliseconds.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Serialize)]
@@ -46,18 +76,34 @@ impl Run {
         settings: &Settings,
         frames: usize,
     ) -> Result<Self, RenderError> {
-        renderer.settle(world, camera, settings)?;
-        renderer.settle(world, camera, settings)?;
-        let (mut run, mut last) = (Self::default(), Instant::now());
-        for _ in 0..WARM_UP_FRAMES + frames {
-            renderer.draw(world, camera, settings)?;
-            run.frame_ms.push(std::mem::replace(&mut last, Instant::now()).elapsed().as_secs_f64() * 1e3);
+        Self::of(renderer, world, frames, |world, _| Ok((world, *camera, settings.clone())))
+    }
+
+    /// The same for frames that differ. `advance` readies the frame of this number, which is 0 while warming up. Its
+    /// time counts as the main thread's.
+    pub fn of<S, E: From<RenderError>>(
+        renderer: &mut Renderer,
+        state: &mut S,
+        frames: usize,
+        mut advance: impl FnMut(&mut S, usize) -> Result<(&mut World, Camera, Settings), E>,
+    ) -> Result<Self, E> {
+        for _ in 0..2 {
+            let (world, camera, settings) = advance(state, 0)?;
+            renderer.settle(world, &camera, &settings)?;
+        }
+        let (mut run, mut last, mut advance_ms) = (Self::default(), Instant::now(), Vec::new());
+        for frame in 1..=WARM_UP_FRAMES + frames {
+            let (world, camera, settings) = advance(state, frame.saturating_sub(WARM_UP_FRAMES))?;
+            advance_ms.push(last.elapsed().as_secs_f64() * 1e3);
+            renderer.draw(world, &camera, &settings)?;
             run.stats.extend(renderer.take_stats());
+            run.frame_ms.push(std::mem::replace(&mut last, Instant::now()).elapsed().as_secs_f64() * 1e3);
         }
         renderer.finish()?;
         run.stats.extend(renderer.take_stats());
         run.frame_ms.drain(..WARM_UP_FRAMES);
         run.stats.drain(..run.stats.len().saturating_sub(frames));
+        run.stats.iter_mut().zip(&advance_ms[WARM_UP_FRAMES..]).for_each(|(stats, ms)| stats.cpu_ms += ms);
         Ok(run)
     }
 

@@ -7,7 +7,7 @@ use serde_json::{Map, Value, json};
 use crate::cli::DrawArgs;
 use crate::stage::Stage;
 
-pub fn frames(args: &DrawArgs, Stage { world, camera, settings }: &Stage, renderer: &Renderer, run: &Run) -> Value {
+pub fn frames(args: &DrawArgs, Stage { scene, camera, settings, .. }: &Stage, renderer: &Renderer, run: &Run) -> Value {
     let last = run.last();
     json!({
         "schema": 1,
@@ -24,6 +24,11 @@ pub fn frames(args: &DrawArgs, Stage { world, camera, settings }: &Stage, render
             "lod_error": as_typed(settings.lod_error_pixels),
             "strategy": settings.strategy.name(),
             "raster": settings.raster.name(),
+            "config": args.scene.config.as_ref().map(|path| path.to_string_lossy()),
+            "debug_camera": args.debug_camera,
+            "light_by_chunk": args.light_by_chunk,
+            "memory_budget": args.memory_budget,
+            "upload_budget": args.upload_budget,
             "plain": args.plain,
             "hide": args.hide,
             "time": as_typed(args.time),
@@ -35,13 +40,13 @@ pub fn frames(args: &DrawArgs, Stage { world, camera, settings }: &Stage, render
         "cpu_ms": run.cpu(),
         "passes": run.passes().into_iter().map(|(name, timing)| (name.into(), json!(timing))).collect::<Map<_, _>>(),
         "instances": {
-            "total": world.instance_count(),
-            "resident": world.instance_count(),
+            "total": scene.instance_count(),
+            "resident": scene.world.instance_count(),
             "drawn": last.instances,
             "impostors": last.impostors,
         },
         "clusters": {"drawn": last.clusters},
-        "triangles": {"total": world.triangle_count(), "drawn": last.triangles},
+        "triangles": {"total": scene.triangle_count(), "drawn": last.triangles},
         "draw_calls": last.draw_calls,
         "instance_upload_bytes": last.instance_upload_bytes,
         "overflow": run.overflowed(),
@@ -54,6 +59,6 @@ pub fn frames(args: &DrawArgs, Stage { world, camera, settings }: &Stage, render
 }
 
 /// 0.1 stays 0.1 instead of showing a float's rounding. Infinity becomes null.
-fn as_typed(value: f32) -> Value {
+pub fn as_typed(value: f32) -> Value {
     value.to_string().parse::<f64>().ok().into()
 }

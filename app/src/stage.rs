@@ -1,22 +1,36 @@
-//! From the command line's options to a world, a camera and settings.
+//! From the command line's options to a scene, a camera and settings.
 
-use anyhow::{Result, bail};
-use gleaner::{Camera, LoadOptions, ModelId, RendererOptions, Scene, Settings, World};
+use anyhow::{Result, ensure};
+use gleaner::{Camera, LoadOptions, ModelId, Preset, RendererOptions, Scene, Settings, Streaming, World};
 
 use crate::cli::{DrawArgs, SceneArgs};
 use crate::terminal;
 
 /// All that a frame needs but the renderer.
 pub struct Stage {
-    pub world: World,
+    pub scene: Scene,
     pub camera: Camera,
     pub settings: Settings,
+    pub streaming: Streaming,
+}
+
+impl Stage {
+    /// One frame's streaming around the camera.
+    pub fn stream(&mut self) -> Result<()> {
+        self.scene.stream(self.camera.eye, &self.streaming)?;
+        self.log_warnings();
+        Ok(())
+    }
+
+    fn log_warnings(&mut self) {
+        self.scene.warnings.drain(..).for_each(|warning| log::warn!("{warning}"));
+    }
 }
 
 impl SceneArgs {
     pub fn load_options(&self) -> LoadOptions {
         let mut options = LoadOptions::default();
-        (options.tile, options.models) = (self.tile, self.models.clone());
+        (options.tile, options.models, options.config) = (self.tile, self.models.clone(), self.config.clone());
         options
     }
 }
@@ -28,27 +42,55 @@ impl DrawArgs {
         options
     }
 
-    /// Loads the scene, and logs its warnings.
+    /// Sets what depends on the preset, the view distance and the kind of camera. Returns how to stream for it.
+    pub fn apply_view(&self, settings: &mut Settings) -> Streaming {
+        settings.use_preset(self.preset);
+        settings.view_distance = self.view_distance.unwrap_or(settings.view_distance);
+        let mut streaming = self.view_distance.map_or(self.preset.into(), Streaming::within);
+        if self.debug_camera {
+            (settings.view_distance, streaming) = (f32::INFINITY, Preset::Max.into());
+        }
+        settings.fog &= !self.plain && !self.debug_camera;
+        streaming.memory_bytes = u64::from(self.memory_budget) << 20;
+        streaming.instance_bytes_per_frame = u64::from(self.upload_budget) << 10;
+        streaming
+    }
+
+    /// Loads what the camera needs of the scene, and logs its warnings.
     pub fn stage(&self, default_size: [u32; 2]) -> Result<Stage> {
         let mut settings = Settings::default();
         settings.size = self.size.unwrap_or(default_size);
-        settings.lod_error_pixels = self.lod_error;
-        settings.view_distance = self.view_distance.unwrap_or(self.preset.view_distance());
+        (settings.lod_error_pixels, settings.light_by_chunk) = (self.lod_error, self.light_by_chunk);
         (settings.strategy, settings.raster) = (self.strategy, self.raster);
+        (settings.wind, settings.time) = (!self.plain, self.time.into());
+        let streaming = self.apply_view(&mut settings);
 
-        let mut scene = Scene::load(&self.scene.path, &self.scene.load_options(), terminal::progress_bar())?;
-        scene.warnings.iter().for_each(|warning| log::warn!("{warning}"));
+        let mut progress = terminal::progress_bar();
+        let mut scene = Scene::open(&self.scene.path, &self.scene.load_options(), &mut progress)?;
         for name in &self.hide {
-            let named = scene.world.models().filter(|model| model.1 == name);
-            let models: Vec<ModelId> = named.map(|model| model.0).collect();
-            if models.is_empty() {
-                bail!("{}: no model is named \"{name}\"; `gleaner inspect` lists them", self.scene.path.display());
-            }
-            models.into_iter().try_for_each(|model| scene.world.set_model_hidden(model, true))?;
+            let path = self.scene.path.display();
+            ensure!(
+                hide(&mut scene.world, name)?,
+                "{path}: no family or model is named \"{name}\"; `gleaner inspect` lists them"
+            );
         }
-        let aspect = settings.size[0] as f32 / settings.size[1] as f32;
-        let mut camera = self.camera.unwrap_or_else(|| scene.camera(self.fov, aspect));
-        camera.fov_degrees = self.fov;
-        Ok(Stage { world: scene.world, camera, settings })
+        let mut camera =
+            self.camera.unwrap_or_else(|| scene.camera(self.fov, settings.size[0] as f32 / settings.size[1] as f32));
+        camera.fov_degrees = self.fov.unwrap_or(camera.fov_degrees);
+        scene.settle(camera.eye, &streaming, progress)?;
+        let mut stage = Stage { scene, camera, settings, streaming };
+        stage.log_warnings();
+        Ok(stage)
     }
+}
+
+/// Returns whether anything has that name.
+fn hide(world: &mut World, name: &str) -> Result<bool> {
+    let in_family =
+        |model: ModelId| world.families(model).is_ok_and(|families| families.iter().any(|family| family == name));
+    let is_family = world.models().any(|(model, _)| in_family(model));
+    let models: Vec<ModelId> = world.models().filter(|model| model.1 == name).map(|model| model.0).collect();
+    world.set_family_hidden(name, true);
+    models.iter().try_for_each(|&model| world.set_model_hidden(model, true))?;
+    Ok(is_family || !models.is_empty())
 }

@@ -2,6 +2,7 @@
 //!
 //! A [`Mesh`] is triangles and materials as authored. [`Model::cook`] turns it into what the renderer uploads.
 
+mod bvh;
 mod cache;
 mod cook;
 pub mod gltf;
@@ -12,11 +13,12 @@ mod texture;
 
 use std::path::{Path, PathBuf};
 
+pub use bvh::Bvh;
 pub use cache::Cache;
 pub use cook::Model;
 pub use material::{Material, Texture, TextureSlot, Wrap};
 pub use mesh::{Bounds, Mesh, Primitive, Vertex};
-pub use texture::{Encoding, Image};
+pub use texture::{Encoding, Image, srgb};
 
 /// A file that could not be used, and why.
 #[derive(Clone, Debug, thiserror::Error)]

@@ -5,7 +5,7 @@ use std::sync::Arc;
 use glam::{Affine2, Vec2, Vec3, Vec4};
 use gleaner_layout as layout;
 
-use crate::Image;
+use crate::{Encoding, Image};
 
 /// A glTF metal-rough material. Colours are linear.
 #[derive(Clone, Debug, PartialEq)]
@@ -45,6 +45,19 @@ impl Material {
             normal_scale: 1.0,
             occlusion_strength: 1.0,
             textures: Default::default(),
+        }
+    }
+
+    /// Makes it double-sided, and alpha-tested at `least_cutoff` or its own cutoff if that is higher.
+    #[doc(hidden)]
+    pub fn make_leafy(&mut self, least_cutoff: f32) {
+        let cutoff = self.alpha_cutoff.unwrap_or(0.0).max(least_cutoff);
+        (self.double_sided, self.alpha_cutoff) = (true, Some(cutoff));
+        let encoding = Encoding::cutout(cutoff, self.base_color.w);
+        if let Some(TextureSlot { texture: Texture { image, .. }, .. }) = &mut self.textures[0]
+            && image.encoding() != encoding
+        {
+            *image = Arc::new(Image::new(image.size(0), image.mips()[0].clone(), encoding));
         }
     }
 

@@ -2,7 +2,7 @@
 
 use glam::{Affine3A, Vec2, Vec3, Vec4};
 
-use crate::Material;
+use crate::{Material, Texture};
 
 /// A corner of a triangle.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -63,6 +63,11 @@ impl Bounds {
     /// The middle.
     pub fn center(&self) -> Vec3 {
         self.min * 0.5 + self.max * 0.5
+    }
+
+    /// Whether all of `other` is inside.
+    pub fn holds(&self, other: Self) -> bool {
+        self.union(other) == *self
     }
 
     /// From the middle to the highest corner.
@@ -136,6 +141,20 @@ impl Mesh {
         }
         self.source_primitives = source_primitives;
         true
+    }
+
+    /// Changes every material.
+    #[doc(hidden)]
+    pub fn restyle(&mut self, mut change: impl FnMut(&mut Material)) {
+        self.primitives.iter_mut().for_each(|primitive| change(&mut primitive.material));
+    }
+
+    /// Each that a material uses, once.
+    #[doc(hidden)]
+    pub fn textures(&self) -> Vec<Texture> {
+        let slots = self.primitives.iter().flat_map(|primitive| primitive.material.textures.iter().flatten());
+        let mut seen = rustc_hash::FxHashSet::default();
+        slots.map(|slot| &slot.texture).filter(|&texture| seen.insert(texture)).cloned().collect()
     }
 
     /// One for each material.

@@ -8,6 +8,7 @@ use std::hash::{Hash, Hasher};
 use std::sync::LazyLock;
 
 use glam::{Vec2, Vec3, Vec4};
+use image::ImageEncoder;
 
 use crate::Wrap;
 
@@ -56,6 +57,26 @@ impl Image {
         image
     }
 
+    /// Decodes the bytes of an image file.
+    pub fn from_file(bytes: &[u8], encoding: Encoding) -> Result<Self, String> {
+        let pixels = image::load_from_memory(bytes).map_err(|error| error.to_string())?.into_rgba8();
+        if pixels.is_empty() {
+            return Err("it has no pixels".into());
+        }
+        Ok(Self::new([pixels.width(), pixels.height()], pixels.as_chunks().0.to_vec(), encoding))
+    }
+
+    /// The bytes of a PNG file of the full size.
+    pub fn to_png(&self) -> Result<Vec<u8>, String> {
+        let (mut png, [width, height]) = (Vec::new(), self.size);
+        let encoder = image::codecs::png::PngEncoder::new(&mut png);
+        let texels = self.mips[0].as_flattened();
+        encoder
+            .write_image(texels, width, height, image::ExtendedColorType::Rgba8)
+            .map_err(|error| error.to_string())?;
+        Ok(png)
+    }
+
     /// The size of mip `level`.
     pub fn size(&self, level: usize) -> [u32; 2] {
         self.size.map(|side| (side >> level).max(1))
@@ -64,6 +85,16 @@ impl Image {
     /// From the full size down to one texel.
     pub fn mips(&self) -> &[Vec<[u8; 4]>] {
         &self.mips
+    }
+
+    /// What the bytes mean.
+    pub fn encoding(&self) -> Encoding {
+        self.encoding
+    }
+
+    /// Of all mips.
+    pub fn bytes(&self) -> u64 {
+        self.mips.iter().map(|mip| mip.len() as u64 * 4).sum()
     }
 
     /// Whether red, green and blue are sRGB.
@@ -108,12 +139,6 @@ impl Image {
     }
 
     fn decode(&self, texel: [u8; 4]) -> Vec4 {
-        static LINEAR: LazyLock<[f32; 256]> = LazyLock::new(|| {
-            std::array::from_fn(|i| match i as f32 / 255.0 {
-                value @ ..=0.04045 => value / 12.92,
-                value => ((value + 0.055) / 1.055).powf(2.4),
-            })
-        });
         let plain = Vec4::from(texel.map(f32::from)) / 255.0;
         if self.is_srgb() { Vec3::from([0, 1, 2].map(|i| LINEAR[texel[i] as usize])).extend(plain.w) } else { plain }
     }
@@ -188,6 +213,18 @@ impl Image {
         };
         (0..height).flat_map(|y| (0..width).map(move |x| (x, y))).map(|(x, y)| share(x, y)).collect()
     }
+}
+
+static LINEAR: LazyLock<[f32; 256]> = LazyLock::new(|| {
+    std::array::from_fn(|i| match i as f32 / 255.0 {
+        value @ ..=0.04045 => value / 12.92,
+        value => ((value + 0.055) / 1.055).powf(2.4),
+    })
+});
+
+/// The linear colour of `0xrrggbb`.
+pub fn srgb(hex: u32) -> Vec3 {
+    Vec3::from([16, 8, 0].map(|shift| LINEAR[(hex >> shift & 255) as usize]))
 }
 
 fn encode(value: Vec4, srgb: bool) -> [u8; 4] {

@@ -13,8 +13,9 @@ const FAR: f32 = 400.0;
 
 pub fn table(renderer: &mut Renderer, map: &Map, tiles: &[u32]) -> Result<()> {
     let (blueprint, plants) = (Blueprint::read(&map.path, &LoadOptions::default(), &mut |_| {})?, &map.views.plants);
-    let find =
-        |name: &String| blueprint.models.iter().position(|model| model.0 == *name).context(format!("no model {name}"));
+    let find = |name: &String| {
+        blueprint.models.iter().position(|model| model.name == *name).context(format!("no model {name}"))
+    };
     let plant_models: Vec<usize> = plants.iter().map(find).collect::<Result<_>>()?;
     heading(["Camera"].into_iter().chain(plants.iter().map(String::as_str)));
     for &tile in tiles {

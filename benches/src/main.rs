@@ -1,10 +1,12 @@
 //! The benchmark suite. Each command prints one of the tables of `docs/performance.md`.
 
 mod coverage;
+mod cpu;
 mod groves;
 mod map;
 mod peers;
 mod speed;
+mod streaming;
 
 use std::path::PathBuf;
 
@@ -47,6 +49,12 @@ enum Command {
     Groves(Plants),
     /// The largest step in coverage along a slow fly-away
     FlyAway(Plants),
+    /// Bytes uploaded and main-thread time as more of a million instances move
+    Moving(MapArgs),
+    /// A flight over a packed world
+    Flight(streaming::FlightArgs),
+    /// The job graph against bare rayon, and range tracking
+    Cpu,
     /// Time and plant coverage beside Bevy
     Peers {
         #[command(flatten)]
@@ -68,6 +76,9 @@ fn main() -> Result<()> {
         Command::Coverage { map, tiles } => coverage::table(renderer, &Map::open(map)?, &tiles),
         Command::Groves(plants) => groves::fidelity(renderer, &plants),
         Command::FlyAway(plants) => groves::fly_away(renderer, &plants),
+        Command::Moving(map) => streaming::moving(renderer, &Map::open(map)?),
+        Command::Flight(flight) => streaming::flight(renderer, &flight),
+        Command::Cpu => cpu::tables(),
         Command::Peers { map, bevy } => peers::table(renderer, &Map::open(map)?, bevy),
     }
 }

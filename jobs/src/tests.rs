@@ -99,3 +99,35 @@ fn a_job_may_wait_for_another_on_one_thread() {
     assert_eq!(outer.wait().unwrap(), 7);
     assert_eq!(jobs.progress().1, 3);
 }
+
+#[test]
+fn in_any_graph_a_job_runs_once_after_its_dependencies_unless_one_went_wrong() {
+    for seed in 0..200 {
+        let (mut random, jobs) = (fastrand::Rng::with_seed(seed), Jobs::new());
+        let (release, released) = bounded::<()>(0);
+        let gate = jobs.job("gate").spawn(move |_| Ok(released.recv().is_err()));
+        let log: Arc<Mutex<Vec<usize>>> = Arc::default();
+        // Each job, its dependencies, whether it should run, and whether it should succeed.
+        let mut all: Vec<(Job<bool>, Vec<usize>, bool, bool)> = Vec::new();
+        for index in 0..60 {
+            let after: Vec<usize> = (0..random.usize(..4).min(index)).map(|_| random.usize(..index)).collect();
+            let (fails, cancelled, log) = (random.u32(..25) == 0, random.u32(..25) == 0, log.clone());
+            let plan = after.iter().fold(jobs.job("job").after(&gate), |plan, &other| plan.after(&all[other].0));
+            let job = plan.priority(random.i64(-3..3)).spawn(move |_| {
+                log.lock().unwrap().push(index);
+                if fails { Err("failed".into()) } else { Ok(true) }
+            });
+            cancelled.then(|| job.cancel());
+            let runs = !cancelled && after.iter().all(|&other| all[other].3);
+            all.push((job, after, runs, runs && !fails));
+        }
+        drop(release);
+        for (index, (job, after, runs, succeeds)) in all.into_iter().enumerate() {
+            assert_eq!(job.wait().is_ok(), succeeds, "seed {seed}");
+            let log = log.lock().unwrap();
+            let place = |job: usize| log.iter().position(|&other| other == job);
+            assert_eq!(log.iter().filter(|&&other| other == index).count(), usize::from(runs), "seed {seed}");
+            assert!(!runs || after.into_iter().all(|other| place(other) < place(index)), "seed {seed}");
+        }
+    }
+}

@@ -53,6 +53,10 @@ shared! {
     const OUTPUT_BGRA: u32 = 32;
     /// Frame flag.
     const USE_IMPOSTORS: u32 = 64;
+    /// Frame flag: some model sways.
+    const WINDY: u32 = 128;
+    /// Frame flag: a model's instances in one square of [`LightRule`]'s grid are all light, or all regular.
+    const LIGHT_BY_SQUARE: u32 = 256;
     /// Side of a layer of the array texture that stands in for bindless textures.
     const TEXTURE_LAYER_SIZE: u32 = 1024;
     ---
@@ -87,6 +91,46 @@ shared! {
         scale: f32,
         /// How many of the model's clusters may be needed at this distance.
         cluster_count: u32,
+    }
+
+    /// How the wind moves a [`Draw`]'s vertices. All is in the model's space.
+    struct Motion {
+        /// The farthest that the top moves; zero if the model does not sway.
+        reach: [f32; 3],
+        /// With y, gives a vertex's height from 0 to 1: y × `per_y` + `base`.
+        per_y: f32,
+        /// The phase of the gusts, in turns, is `phase` + the dot product of this and the vertex.
+        phase_slope: [f32; 3],
+        base: f32,
+        phase: f32,
+        unused: [f32; 3],
+    }
+
+    /// The wind, along the world's axes.
+    struct Gusts {
+        direction: [f32; 3],
+        turns_per_metre: f32,
+        /// Of the two waves at the eye, in turns.
+        phases: [f32; 2],
+    }
+
+    /// Where a model gives way to its light version.
+    struct LightRule {
+        /// For each model, a bit for each of the 5 × 5 squares around the eye that has an instance within `distance`.
+        near_squares: Out<u32>,
+        /// Of the eye within its square.
+        eye: [f32; 2],
+        square_size: f32,
+        /// Horizontal. Negative for light everywhere.
+        distance: f32,
+    }
+
+    /// The share of fog at view depth z is smoothstep(`near`, `far`, z) if `far` is above 0, else 1 − exp(−(`density` z)²).
+    struct FogRecord {
+        color: [f32; 3],
+        density: f32,
+        near: f32,
+        far: f32,
     }
 
     /// A cluster to rasterise. The fields after `draw` are the [`crate::Cluster`]'s, with absolute offsets.
@@ -159,6 +203,11 @@ shared! {
         visibility: Out<u64>,
         /// For each pixel, sRGB bytes.
         color: Out<u32>,
+        /// One for each entry of `LIST_DRAWS`, written only when `WINDY`.
+        motions: Out<Motion>,
+        light: LightRule,
+        gusts: Gusts,
+        fog: FogRecord,
         view: View,
         previous_from_view: Affine,
         flags: u32,
@@ -178,10 +227,13 @@ shared! {
         phase: u32,
         /// The list that the pass reads, or `LIST_COUNT` for all nodes of `level`.
         list: u32,
-        /// Of the tree or the pyramid.
+        /// Of the tree or the pyramid; or the words in a value that is scattered.
         level: u32,
-        unused: u32,
+        /// Of the records at `source`.
+        count: u32,
         /// Where a pass that is not part of the frame writes.
-        destination: Out<[u32; 2]>,
+        destination: u64,
+        /// What it reads.
+        source: u64,
     }
 }

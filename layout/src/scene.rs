@@ -11,7 +11,21 @@ shared! {
     const CELL_SIZE: f32 = 64.0;
     /// Set in a slot's or a model's word when it is empty or hidden.
     const NOT_DRAWN: u32 = 1 << 31;
+    /// The low bits of a slot's word are its model's index. Those between them and `NOT_DRAWN` are a hash of the
+    /// instance's id, so that what is random about an instance does not depend on the slot that it was given.
+    const MODEL_BITS: u32 = 20;
     ---
+    /// How the instances of one model are drawn.
+    struct ModelRecord {
+        /// Of the model in `geometry`, or `NOT_DRAWN`.
+        offset: u32,
+        /// The same for its light version.
+        light: u32,
+        /// How far the wind moves its top at most, at a scale of 1.
+        sway: f32,
+        unused: u32,
+    }
+
     /// A chunk, or a node above the chunks. Node `i` holds nodes (or slots) `32 i` to `32 i + 31` of the level below.
     struct Node {
         /// The box, and a chunk's instances, are relative to the centre of this cell.
@@ -30,15 +44,14 @@ shared! {
 
     /// The addresses of the scene's buffers.
     struct SceneBuffers {
-        /// All cooked models, one after another.
+        /// All cooked models.
         geometry: In<u32>,
-        /// For each model its offset in `geometry`, or `NOT_DRAWN`.
-        model_offsets: In<u32>,
+        model_records: In<ModelRecord>,
         positions: In<[f32; 3]>,
         /// Unit quaternions: the three smallest components in 20 bits each, then the index of the largest.
         rotations: In<[u32; 2]>,
         scales: In<[f32; 3]>,
-        /// For each slot its model's index, with `NOT_DRAWN`.
+        /// For each slot its model's index, a hash and `NOT_DRAWN`.
         models: In<u32>,
         tree: [TreeLevel; 3],
     }

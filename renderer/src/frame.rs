@@ -7,6 +7,7 @@ use crate::{Result, Strategy};
 
 /// Fills the view's visibility buffer and shades it.
 pub(crate) fn record(recorder: &mut Recorder, strategy: Strategy) -> Result<()> {
+    passes::mark_near(recorder)?;
     draw_visible(recorder, Phase::Early)?;
     if strategy == Strategy::GpuOcclusion {
         passes::depth_pyramid(recorder)?;

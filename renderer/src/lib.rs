@@ -11,7 +11,6 @@ mod renderer;
 mod scene;
 mod settings;
 mod stats;
-mod textures;
 mod view;
 
 pub use error::RenderError;

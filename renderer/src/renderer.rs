@@ -115,9 +115,9 @@ impl Renderer {
         world.refit();
         commands.begin()?;
         commands.pass("upload");
-        let instance_upload_bytes = self.scene.upload(commands, &self.pipelines, world)?;
+        let instance_upload_bytes = self.scene.upload(commands, &mut self.pipelines, world)?;
         let bgra = target.as_ref().is_some_and(|(swapchain, _)| swapchain.is_bgra);
-        self.view.prepare(commands, self.scene.buffers(), camera, &settings, bgra)?;
+        self.view.prepare(commands, (world, &self.scene), camera, &settings, bgra)?;
         let mut recorder = Recorder::new(commands, &mut self.pipelines, &self.scene, &self.view);
         frame::record(&mut recorder, settings.strategy)?;
         let draw_calls = recorder.draw_calls;

@@ -1,5 +1,7 @@
 //! What the caller chooses: once for a renderer, and for each frame.
 
+use gleaner_world::Preset;
+
 /// Chosen once, when a renderer is made.
 #[derive(Clone, Debug, Default)]
 #[non_exhaustive]
@@ -59,7 +61,7 @@ impl Raster {
     }
 }
 
-/// Chosen for each frame.
+/// Chosen for each frame. The default is plain: sun and ambient light, and no limit to the distance.
 #[derive(Clone, Debug, PartialEq)]
 #[non_exhaustive]
 pub struct Settings {
@@ -69,6 +71,16 @@ pub struct Settings {
     pub lod_error_pixels: f32,
     /// An instance is left out if its bounds are farther than this, measured horizontally in metres.
     pub view_distance: f32,
+    /// A model that has a light version is drawn with that beyond this horizontal distance. Negative for everywhere.
+    pub regular_distance: f32,
+    /// Whether a model's instances in one 35 m square turn light together, when the nearest of them would.
+    pub light_by_chunk: bool,
+    /// Whether the world's fog is drawn.
+    pub fog: bool,
+    /// Whether the world's wind blows.
+    pub wind: bool,
+    /// In seconds, for all that is animated.
+    pub time: f64,
     /// How to cull.
     pub strategy: Strategy,
     /// How to rasterise.
@@ -85,6 +97,11 @@ impl Default for Settings {
             size: [1920, 1080],
             lod_error_pixels: 1.0,
             view_distance: f32::INFINITY,
+            regular_distance: f32::INFINITY,
+            light_by_chunk: false,
+            fog: false,
+            wind: false,
+            time: 0.0,
             strategy: Strategy::default(),
             raster: Raster::default(),
             impostors: true,
@@ -94,6 +111,12 @@ impl Default for Settings {
 }
 
 impl Settings {
+    /// Takes a preset's distances and fog.
+    pub fn use_preset(&mut self, preset: Preset) {
+        (self.view_distance, self.regular_distance) = (preset.view_distance(), preset.regular_distance());
+        self.fog = preset.has_fog();
+    }
+
     /// Why no frame can be drawn with these, on a device whose pictures have sides of up to `max_side`.
     pub(crate) fn fault(&self, max_side: u32) -> Option<String> {
         let [width, height] = self.size;
@@ -103,6 +126,8 @@ impl Settings {
             Some("the LOD error must be from 0 to a million pixels".into())
         } else if !(0.0..=f32::INFINITY).contains(&self.view_distance) {
             Some("the view distance must be a number, and not negative".into())
+        } else if self.regular_distance.is_nan() || !self.time.is_finite() {
+            Some("the regular distance must be a number, and the time finite".into())
         } else {
             None
         }

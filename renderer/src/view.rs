@@ -2,18 +2,22 @@
 
 use std::sync::Arc;
 
-use glam::{Mat3, Vec2, Vec3};
-use gleaner_layout::{self as layout, Affine, Counters, Frame, PyramidLevel, SceneBuffers};
-use gleaner_world::{Camera, split_position};
+use glam::{DVec2, Mat3, Vec2, Vec3, Vec3Swizzles};
+use gleaner_layout::{self as layout, Affine, Counters, FogRecord, Frame, Gusts, LightRule, Motion, PyramidLevel};
+use gleaner_world::{Camera, Fog, Wind, World, split_position};
 
 use crate::gpu::{Buffer, Commands, DescriptorSet, Device, Memory, Pipelines};
 use crate::lists::{self, Lists};
+use crate::scene::{GpuScene, Growing};
 use crate::{Raster, Result, Settings, Strategy};
 
 /// Towards the sun, and its irradiance.
 const SUN: [Vec3; 2] = [Vec3::new(0.75, 0.55, 0.37), Vec3::new(4.2, 3.8, 3.1)];
 /// In hybrid mode, compute draws a triangle whose bounding rectangle has up to this many pixels.
 const HYBRID_COMPUTE_PIXELS: u32 = 256;
+
+/// The side of La-Fabrik's chunks, which turn light as a whole.
+const LIGHT_SQUARE: f32 = 35.0;
 
 /// The buffers that have the picture's size.
 pub(crate) struct Targets {
@@ -42,6 +46,7 @@ pub(crate) struct View {
     /// What the uniform block holds.
     pub constants: Frame,
     uniforms: Buffer,
+    motions: Growing,
     /// The camera whose depth is in the pyramid.
     pub pyramid_camera: Option<Camera>,
 }
@@ -56,6 +61,7 @@ impl View {
             set: pipelines.uniform_set(&uniforms)?,
             constants: Frame::default(),
             uniforms,
+            motions: Growing::default(),
             pyramid_camera: None,
         })
     }
@@ -64,7 +70,7 @@ impl View {
     pub fn prepare(
         &mut self,
         commands: &mut Commands,
-        scene: SceneBuffers,
+        (world, scene): (&World, &GpuScene),
         camera: &Camera,
         settings: &Settings,
         bgra: bool,
@@ -75,6 +81,11 @@ impl View {
             self.pyramid_camera = None;
         }
         let previous = self.pyramid_camera.take().filter(|_| settings.strategy == Strategy::GpuOcclusion);
+        let windy = settings.wind && scene.sways;
+        if windy {
+            self.motions
+                .reserve(commands, self.lists.capacities[layout::LIST_DRAWS as usize] as usize * size_of::<Motion>())?;
+        }
         let flags = [
             (layout::CULL_FRUSTUM, settings.strategy != Strategy::None),
             (layout::CULL_OCCLUDED, previous.is_some()),
@@ -83,18 +94,27 @@ impl View {
             (layout::FINEST_MIP, !settings.mipmaps),
             (layout::OUTPUT_BGRA, bgra),
             (layout::USE_IMPOSTORS, settings.impostors),
+            (layout::WINDY, windy),
+            (
+                layout::LIGHT_BY_SQUARE,
+                settings.light_by_chunk && (0.0..f32::INFINITY).contains(&settings.regular_distance),
+            ),
         ];
         let (turn, focal, (cell, eye)) =
             (camera.view_from_world(), camera.focal(settings.size[1]), split_position(camera.eye));
         let previous = previous.unwrap_or(*camera);
         let pyramid = &self.targets.pyramid;
         self.constants = Frame {
-            scene,
+            scene: scene.buffers(),
             lists: self.lists.prepare(commands)?,
             pyramid: std::array::from_fn(|i| PyramidLevel { texels: pyramid[i].0.address.into(), size: pyramid[i].1 }),
             counters: self.counters.address.into(),
             visibility: self.targets.visibility.address.into(),
             color: self.targets.color.address.into(),
+            motions: self.motions.address(),
+            light: light_rule(scene, camera, settings.regular_distance),
+            gusts: gusts(world.wind(), camera, settings.time),
+            fog: if settings.fog { fog_record(world.fog()) } else { FogRecord::default() },
             view: layout::View {
                 view_from_world: affine(turn, Vec3::ZERO),
                 cell: cell.into(),
@@ -134,4 +154,24 @@ impl View {
 fn affine(linear: Mat3, translation: Vec3) -> Affine {
     let [x, y, z] = [0, 1, 2].map(|row| linear.row(row).extend(translation[row]).to_array());
     Affine { x, y, z }
+}
+
+fn light_rule(scene: &GpuScene, camera: &Camera, distance: f32) -> LightRule {
+    // Two squares to each side of the eye's must reach as far as the distance.
+    let (distance, square_size) = (distance.min(f32::MAX), (distance / 2.0).clamp(LIGHT_SQUARE, 1e30));
+    let eye = camera.eye.xz().rem_euclid(DVec2::splat(square_size.into())).as_vec2().into();
+    LightRule { near_squares: scene.near_squares.address(), eye, square_size, distance }
+}
+
+fn gusts(wind: Wind, camera: &Camera, time: f64) -> Gusts {
+    Gusts {
+        direction: Vec2::from_angle(wind.direction).extend(0.0).xzy().into(),
+        turns_per_metre: wind.gusts / std::f32::consts::TAU,
+        phases: wind.phases(camera.eye, time),
+    }
+}
+
+fn fog_record(fog: Fog) -> FogRecord {
+    let [near, far] = fog.range.unwrap_or_default();
+    FogRecord { color: fog.color.into(), density: fog.density, near, far }
 }

@@ -40,6 +40,7 @@ void main() {
         if (is_fine_enough(draw, cluster.parent_sphere, cluster.parent_error)) return;
     }
 
+    if (frame_has(WINDY)) cluster.half_size += abs(frame.motions.at[pair.x].reach);
     Box box = Box(apply(draw.view_from_model, cluster.center), scale_columns(linear_part(draw.view_from_model), cluster.half_size));
     uint verdict = judge(box, footprint(box, LEAF_MARGIN));
     if (verdict == RETRY) {

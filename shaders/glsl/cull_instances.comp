@@ -8,6 +8,7 @@
 #include "culling.glsl"
 #include "instance.glsl"
 #include "impostor.glsl"
+#include "wind.glsl"
 
 layout(local_size_x = GROUP_SIZE) in;
 
@@ -29,15 +30,34 @@ uint clusters_needed(uint model, ModelHeader header, float error) {
     return low;
 }
 
-void emit_draw(Draw draw) {
+void emit_draw(Draw draw, Motion motion) {
     uint entry = reserve(LIST_DRAWS);
     if (entry == NO_ROOM) return;
     Out_Draw(frame.lists[LIST_DRAWS].address).at[entry] = draw;
+    if (frame_has(WINDY)) frame.motions.at[entry] = motion;
     uint runs = (draw.cluster_count + RUN_CLUSTERS - 1) / RUN_CLUSTERS;
     uint first = reserve_many(LIST_RUNS, runs);
     for (uint run = 0; run < runs && first + run < frame.lists[LIST_RUNS].capacity; run++) {
         Out_uvec2(frame.lists[LIST_RUNS].address).at[first + run] = uvec2(entry, run * RUN_CLUSTERS);
     }
+}
+
+bool is_regular(uint word, vec3 origin) {
+    if (frame_has(LIGHT_BY_SQUARE)) return (frame.light.near_squares.at[model_index(word)] & square_bit(origin)) != 0;
+    return length(origin.xz) <= frame.light.distance;
+}
+
+// `metres` is how far the top moves in the world, where every plant bends the same way however it is turned.
+Motion find_motion(ModelHeader header, mat3 rotation, vec3 scale, vec3 origin, float metres) {
+    vec3 along = frame.gusts.direction * rotation;
+    float per_y = 0.5 / max(header.half_size.y, 1e-20);
+    return Motion(
+        metres > 0.0 ? along * metres / scale : vec3(0.0),
+        per_y,
+        along * scale * frame.gusts.turns_per_metre,
+        0.5 - header.center.y * per_y,
+        dot(origin, frame.gusts.direction) * frame.gusts.turns_per_metre,
+        vec3(0.0));
 }
 
 void main() {
@@ -46,35 +66,41 @@ void main() {
     uint entry = input_entry(index / slots);
     if (entry == NO_ROOM) return;
     uint slot = In_uint(frame.lists[push.list].address).at[entry] * slots + index % slots;
-    uint model = frame.scene.models.at[slot];
-    if ((model & NOT_DRAWN) == 0) model = frame.scene.model_offsets.at[model];
-    if ((model & NOT_DRAWN) != 0) return;
+    uint word = frame.scene.models.at[slot];
+    if ((word & NOT_DRAWN) != 0) return;
+    ModelRecord record = frame.scene.model_records.at[model_index(word)];
+    if (record.offset == NOT_DRAWN) return;
+    vec3 origin = cell_offset(frame.scene.tree[0].nodes.at[slot / CHUNK_SLOTS].cell) + frame.scene.positions.at[slot];
+    uint model = record.offset;
+    if (record.light != NOT_DRAWN && !is_regular(word, origin)) model = record.light;
     ModelHeader header = In_ModelHeader(geometry_at(model)).at[0];
 
     vec3 scale = frame.scene.scales.at[slot];
     mat3 rotation = instance_rotation(slot), world_from_model = scale_columns(rotation, scale);
-    vec3 origin = cell_offset(frame.scene.tree[0].nodes.at[slot / CHUNK_SLOTS].cell) + frame.scene.positions.at[slot];
     vec3 center = origin + world_from_model * header.center;
     if (beyond_view_distance(center, reach(scale_columns(world_from_model, header.half_size)))) return;
 
+    float largest = max(abs(scale.x), max(abs(scale.y), abs(scale.z)));
+    float handedness = sign(scale.x) * sign(scale.y) * sign(scale.z);
+    Motion motion = Motion(vec3(0.0), 0.0, vec3(0.0), 0.0, 0.0, vec3(0.0));
+    if (frame_has(WINDY)) motion = find_motion(header, rotation, scale, origin, record.sway * largest * abs(handedness));
     mat3 view_from_world = linear_part(frame.view.view_from_world);
     mat3 turn = view_from_world * rotation, view_from_model = scale_columns(turn, scale);
-    Box box = Box(view_from_world * center, scale_columns(view_from_model, header.half_size));
+    Box box = Box(view_from_world * center, scale_columns(view_from_model, header.half_size + abs(motion.reach)));
     Footprint area = footprint(box, LEAF_MARGIN);
     uint verdict = judge(box, area);
     if (verdict == RETRY) append(LIST_RETRY_INSTANCES, slot);
     if (verdict != KEEP) return;
 
-    float largest = max(abs(scale.x), max(abs(scale.y), abs(scale.z)));
-    float handedness = sign(scale.x) * sign(scale.y) * sign(scale.z);
     // Instances change at distances up to a fifth apart, so that no line sweeps over a field.
-    float impostor_error = header.impostor_error * largest * (1.0 + 0.2 * instance_random(~slot).x);
+    float impostor_error = header.impostor_error * largest * (1.0 + 0.2 * instance_random(word, 1).x);
     if (frame_has(USE_IMPOSTORS) && impostor_error > 0.0 && handedness != 0.0 && impostor_error <= allowed_error(center, 0.0)) {
         area = within_picture(area);
         if (is_empty(area) || box.center.z + reach(box.axes).z < frame.view.near) return;
         ivec2 size = area.last - area.first + 1;
         if (area.nearest > frame.view.near && max(size.x, size.y) <= MAX_IMPOSTOR_SIDE) {
-            Impostor impostor = place_impostor(model, header, turn, scale, box.center, area, slot);
+            vec3 lean = motion.reach * gust(motion.phase + dot(motion.phase_slope, header.center), frame.gusts.phases);
+            Impostor impostor = place_impostor(model, header, turn, scale, box.center, lean, area, slot);
             if (size.x * size.y <= SMALL_IMPOSTOR_PIXELS) emit_impostor(impostor, LIST_IMPOSTORS);
             else emit_impostor(impostor, LIST_IMPOSTORS + 1);
             return;
@@ -88,5 +114,6 @@ void main() {
         model,
         slot,
         handedness < 0.0 ? -largest : largest,
-        clusters_needed(model, header, 0.99 * allowed_error(center, header.lod_radius * largest) / largest)));
+        clusters_needed(model, header, 0.99 * allowed_error(center, header.lod_radius * largest) / largest)),
+        motion);
 }

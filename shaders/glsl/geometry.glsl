@@ -1,4 +1,5 @@
 // Reads a visible cluster's triangles. Both rasterisers and shading take their vertices from here.
+#include "wind.glsl"
 
 // Both rasterisers place vertices on a grid of this many steps a pixel, the one that desktop hardware uses.
 const int SUBPIXEL_BITS = 8;
@@ -30,7 +31,8 @@ ClusterVertex cluster_vertex(VisibleCluster cluster, uint vertex) {
 }
 
 // The one vertex function: where a vertex is in view space.
-vec3 view_position(Draw draw, ClusterVertex vertex) {
+vec3 view_position(VisibleCluster cluster, Draw draw, ClusterVertex vertex) {
+    if (frame_has(WINDY)) vertex.position = swayed(frame.motions.at[cluster.draw], vertex.position, frame.gusts.phases);
     return apply(draw.view_from_model, vertex.position);
 }
 

@@ -12,7 +12,7 @@ void main() {
     uint pixel = at.y * frame.view.size.x + at.x;
     uvec2 seen = In_uvec2(frame.visibility).at[pixel];
     const uint INFINITY = 0x7f800000;
-    push.destination.at[pixel] = seen.y == 0
+    Out_uvec2(push.destination).at[pixel] = seen.y == 0
         ? uvec2(NOT_DRAWN, INFINITY)
         : uvec2(identity(seen.x) >> 32, floatBitsToUint(frame.view.near / uintBitsToFloat(seen.y)));
 }

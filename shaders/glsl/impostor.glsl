@@ -5,16 +5,21 @@ const int MAX_IMPOSTOR_SIDE = 255;
 
 #ifdef PLACES_IMPOSTORS
 // `turn` and `scale` take the model to view space, where its centre is `center`. `area` lies within the picture.
-Impostor place_impostor(uint model, ModelHeader header, mat3 turn, vec3 scale, vec3 center, Footprint area, uint slot) {
+// `lean` is how far the wind has moved the model's top.
+Impostor place_impostor(uint model, ModelHeader header, mat3 turn, vec3 scale, vec3 center, vec3 lean, Footprint area, uint slot) {
     vec3 towards = normalize(-center * turn / scale);
     mat3 view_from_model = scale_columns(turn, scale);
+    // The shear about the foot that is nearest to the wind's parabola.
+    lean = view_from_model * lean * 0.375;
+    view_from_model[1] += lean / max(header.half_size.y, 1e-20);
+    center += lean;
     float focal = frame.view.focal / center.z;
 
     // A large impostor takes the nearest view. A small one, whose parallax nobody can see, takes one of the four
     // around it at random, so that a field's coverage is blended between the views and never steps.
     float steps = float(header.impostor_grid - 1);
     float radius_pixels = header.radius * length(scale) * focal * sqrt(1.0 / 3.0);
-    vec2 dither = (instance_random(slot) - 0.5) * min(steps / (4.0 * radius_pixels), 0.999);
+    vec2 dither = (instance_random(frame.scene.models.at[slot], 0) - 0.5) * min(steps / (4.0 * radius_pixels), 0.999);
     vec2 cell = clamp(round((to_octahedron(towards) * 0.5 + 0.5) * steps + dither), 0.0, steps);
     ImpostorView baked = In_ImpostorView(geometry_at(model + header.impostor_views)).at[uint(cell.y * (steps + 1.0) + cell.x)];
 

@@ -18,9 +18,19 @@ mat3 scale_columns(mat3 matrix, vec3 scale) {
     return mat3(matrix[0] * scale.x, matrix[1] * scale.y, matrix[2] * scale.z);
 }
 
-// Two numbers from 0 to 1 that stay with the instance.
-vec2 instance_random(uint slot) {
-    uint bits = slot * 0x9e3779b9u;
+uint model_index(uint word) {
+    return word & ((1u << MODEL_BITS) - 1);
+}
+
+// Two numbers from 0 to 1 that stay with the instance whose word in `models` this is. `salt` gives another two.
+vec2 instance_random(uint word, uint salt) {
+    uint bits = ((word >> MODEL_BITS) + (salt << 12) + 1) * 0x9e3779b9u;
     bits = (bits ^ bits >> 15) * 0x85ebca6bu;
     return unpackUnorm2x16(bits ^ bits >> 13);
+}
+
+// The bit of the light rule's square that `origin`, relative to the eye, lies in; 0 beyond the 5 × 5.
+uint square_bit(vec3 origin) {
+    vec2 square = floor((origin.xz + frame.light.eye) / frame.light.square_size) + 2.0;
+    return square == clamp(square, 0.0, 4.0) ? 1u << uint(square.y * 5.0 + square.x) : 0;
 }

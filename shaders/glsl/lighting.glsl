@@ -46,6 +46,11 @@ vec3 light(Surface surface, vec3 normal, vec3 to_eye) {
     return direct + (diffuse * around + reflectance * mirrored) * surface.occlusion + surface.emissive;
 }
 
+float fog_share(float z) {
+    float thickness = frame.fog.density * z;
+    return frame.fog.far > 0.0 ? smoothstep(frame.fog.near, frame.fog.far, z) : 1.0 - exp(-thickness * thickness);
+}
+
 // Narkowicz's fit of the ACES curve, then the sRGB transfer function.
 vec3 tone_map(vec3 radiance) {
     const float EXPOSURE = 0.72;

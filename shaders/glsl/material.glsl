@@ -75,7 +75,7 @@ Surface triangle_surface(uint payload, vec3 ray, out vec3 normal) {
     mat3 corners, normals;
     [[unroll]] for (uint i = 0; i < 3; i++) {
         ClusterVertex vertex = cluster_vertex(hit.cluster, hit.vertices[i]);
-        corners[i] = view_position(draw, vertex);
+        corners[i] = view_position(hit.cluster, draw, vertex);
         normals[i] = decode_direction(vertex.normal);
     }
 

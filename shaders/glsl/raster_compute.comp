@@ -76,7 +76,7 @@ void main() {
     VisibleCluster cluster = visible_cluster(index);
     Draw draw = draw_of(cluster);
     for (uint vertex = gl_LocalInvocationIndex; vertex < vertex_count(cluster); vertex += gl_WorkGroupSize.x) {
-        vec3 position = view_position(draw, cluster_vertex(cluster, vertex));
+        vec3 position = view_position(cluster, draw, cluster_vertex(cluster, vertex));
         vec2 snapped;
         bool usable = snap(position, snapped);
         positions[vertex] = ivec2(usable ? snapped : vec2(0.0));

@@ -26,7 +26,7 @@ void main() {
     }
     Draw draw = draw_of(cluster);
     uint vertex = triangle_vertices(cluster, word & 127)[gl_VertexIndex % 3];
-    vec3 position = view_position(draw, cluster_vertex(cluster, vertex));
+    vec3 position = view_position(cluster, draw, cluster_vertex(cluster, vertex));
     // A vertex that is already on the grid cannot be rounded to another place than the one that compute gave it.
     vec2 snapped;
     vec2 scaled = snap(position, snapped)

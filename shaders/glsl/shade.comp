@@ -34,6 +34,10 @@ void main() {
         else surface = triangle_surface(seen.x, ray, normal);
         radiance = light(surface, normal, -normalize(ray));
     }
+    // The sky is fogged too, so that what fades into the fog leaves no outline.
+    if (frame.fog.far + frame.fog.density > 0.0) {
+        radiance = mix(radiance, frame.fog.color, seen.y == 0 ? 1.0 : fog_share(frame.view.near / uintBitsToFloat(seen.y)));
+    }
     vec3 color = tone_map(radiance);
     frame.color.at[pixel] = packUnorm4x8(vec4(frame_has(OUTPUT_BGRA) ? color.bgr : color, 1.0));
 }

@@ -30,18 +30,20 @@ impl<T: Copy + PartialEq> Column<T> {
         ranges
     }
 
-    pub(crate) fn forget_changes(&mut self) {
+    /// Makes the present values the baseline.
+    pub fn forget_changes(&mut self) {
         self.changed.clear();
     }
 
     /// Setting the value that is already there is no change.
-    pub(crate) fn set(&mut self, index: u32, value: T) {
+    pub fn set(&mut self, index: u32, value: T) {
         if std::mem::replace(&mut self.values[index as usize], value) != value {
             self.mark(index..index + 1);
         }
     }
 
-    pub(crate) fn grow_to(&mut self, length: usize, value: T) {
+    /// New values count as changed.
+    pub fn grow_to(&mut self, length: usize, value: T) {
         let start = self.values.len();
         if length > start {
             self.values.resize(length, value);

@@ -7,6 +7,7 @@ use gleaner_assets::FileError;
 use serde::Deserialize;
 
 use crate::Transform;
+use crate::config::Select;
 
 #[derive(Deserialize)]
 #[serde(expecting = "a map node")]
@@ -17,8 +18,7 @@ struct Node {
     position: [f64; 3],
     rotation: [f64; 3],
     scale: [f64; 3],
-    #[serde(rename = "id")]
-    _id: Option<String>,
+    id: Option<String>,
     role: Option<Role>,
     #[serde(default)]
     children: Vec<Node>,
@@ -30,13 +30,20 @@ enum Role {
     Group,
 }
 
-/// The model name and transform of each drawn node, depth first.
-pub(crate) fn read(path: &Path) -> Result<Vec<(String, Transform)>, FileError> {
-    let text = std::fs::read_to_string(path).map_err(|error| FileError::new(path, error))?;
-    parse(&text).map_err(|cause| FileError::new(path, format!("not a valid map: {cause}")))
+#[derive(Debug)]
+pub(crate) struct DrawnNode {
+    pub name: String,
+    pub id: Option<String>,
+    pub transform: Transform,
 }
 
-fn parse(text: &str) -> Result<Vec<(String, Transform)>, String> {
+/// The nodes that `select` draws, depth first.
+pub(crate) fn read(path: &Path, select: Select) -> Result<Vec<DrawnNode>, FileError> {
+    let text = std::fs::read_to_string(path).map_err(|error| FileError::new(path, error))?;
+    parse(&text, select).map_err(|cause| FileError::new(path, format!("not a valid map: {cause}")))
+}
+
+fn parse(text: &str, select: Select) -> Result<Vec<DrawnNode>, String> {
     let text = text.trim_start_matches('\u{feff}');
     let roots = match text.trim_start().starts_with('[') {
         true => serde_json::from_str(text),
@@ -57,9 +64,8 @@ fn parse(text: &str) -> Result<Vec<(String, Transform)>, String> {
             return Err(format!("node \"{}\" has a position or scale beyond a billion", node.name));
         }
         stack.extend(node.children.into_iter().rev());
-        // A `Mesh` records the editor's placeholder for the object that is its parent.
-        if node.role.is_none() && node.kind != "Mesh" {
-            drawn.push((node.name, transform));
+        if node.role.is_none() && (node.kind == "Mesh") == (select == Select::Meshes) {
+            drawn.push(DrawnNode { name: node.name, id: node.id, transform });
         }
     }
     Ok(drawn)
@@ -71,6 +77,10 @@ mod tests {
     use serde_json::{Value, json};
 
     use super::*;
+
+    fn parse(text: &str) -> Result<Vec<DrawnNode>, String> {
+        super::parse(text, Select::Objects)
+    }
 
     fn node(name: &str, extra: Value) -> Value {
         let mut node =
@@ -86,8 +96,8 @@ mod tests {
         let nested = node("root", json!({"role": "group", "children": nodes}));
         for text in [nodes.to_string(), format!("\u{feff}\r\n{nested:#}")] {
             let drawn = parse(&text).unwrap();
-            assert_eq!(drawn.iter().map(|(name, _)| name.as_str()).collect::<Vec<_>>(), ["a", "b", "c"]);
-            assert!(drawn.iter().all(|(_, transform)| transform.position == DVec3::new(1.0, 2.0, 3.0)));
+            assert_eq!(drawn.iter().map(|node| node.name.as_str()).collect::<Vec<_>>(), ["a", "b", "c"]);
+            assert!(drawn.iter().all(|node| node.transform.position == DVec3::new(1.0, 2.0, 3.0)));
         }
     }
 
@@ -95,7 +105,7 @@ mod tests {
     #[allow(clippy::approx_constant, reason = "as the map rounds it")]
     fn a_yaw_stored_with_two_half_turns_is_read_whole() {
         let drawn = parse(&node("a", json!({"rotation": [-3.1416, 2.4107, -3.1416]})).to_string()).unwrap();
-        assert!((drawn[0].1.rotation * Vec3::X).abs_diff_eq(Vec3::new(0.7446, 0.0, -0.6675), 0.001));
+        assert!((drawn[0].transform.rotation * Vec3::X).abs_diff_eq(Vec3::new(0.7446, 0.0, -0.6675), 0.001));
     }
 
     #[test]

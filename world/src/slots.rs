@@ -3,11 +3,20 @@
 //! A chunk is 32 consecutive slots whose instances lie in one cell and are stored relative to it. An instance keeps
 //! its slot until it leaves the cell, so a change to one never moves another.
 
-use glam::{IVec3, Vec3};
-use gleaner_layout::{CHUNK_SLOTS, NOT_DRAWN};
+use glam::{DVec3, IVec3, Vec3};
+use gleaner_layout::{CHUNK_SLOTS, MODEL_BITS, NOT_DRAWN};
 use rustc_hash::FxHashMap;
 
-use crate::Column;
+use crate::{Column, split_position};
+
+/// A slot's word in `models`.
+pub(crate) fn model_word(model: u32, id: u32) -> u32 {
+    model | id.wrapping_mul(0x9e37_79b9) >> (MODEL_BITS + 1) << MODEL_BITS
+}
+
+pub(crate) fn model_index(word: u32) -> u32 {
+    word & ((1 << MODEL_BITS) - 1)
+}
 
 #[derive(Clone, Copy, Debug)]
 pub(crate) struct Chunk {
@@ -33,11 +42,17 @@ pub struct Slots {
 }
 
 impl Slots {
+    /// The chunk in use that an instance at `position` would join, if any.
+    pub(crate) fn open_chunk_at(&self, position: DVec3) -> Option<u32> {
+        self.open_in(split_position(position).0)
+    }
+
+    fn open_in(&self, cell: IVec3) -> Option<u32> {
+        self.open.get(&cell)?.last().copied()
+    }
+
     pub(crate) fn take(&mut self, cell: IVec3) -> u32 {
-        let index = match self.open.get(&cell).and_then(|open| open.last()) {
-            Some(&index) => index,
-            None => self.open_chunk(cell),
-        };
+        let index = self.open_in(cell).unwrap_or_else(|| self.open_chunk(cell));
         let chunk = &mut self.chunks[index as usize];
         let slot = chunk.used.trailing_ones();
         chunk.used |= 1 << slot;

@@ -65,7 +65,7 @@ pub(crate) fn decode_rotation([low, high]: [u32; 2]) -> Quat {
     let small =
         Vec3::from([0, 20, 40].map(|shift| ((bits >> shift & 0xf_ffff) as f32 - ZERO) * (FRAC_1_SQRT_2 / ZERO)));
     let mut components = [(1.0 - small.length_squared()).sqrt(), small.x, small.y, small.z];
-    components.rotate_right((bits >> 60) as usize);
+    components.rotate_right((bits >> 60 & 3) as usize);
     Quat::from_array(components)
 }
 

@@ -8,6 +8,7 @@ use gleaner_assets::Bounds;
 use gleaner_layout::{CELL_SIZE, CHUNK_SLOTS, NOT_DRAWN, Node, TREE_LEVELS};
 use rayon::prelude::*;
 
+use crate::slots::model_index;
 use crate::transform::decode_rotation;
 use crate::{Column, ModelEntry, Slots};
 
@@ -23,24 +24,37 @@ pub(crate) struct Tree {
 }
 
 impl Tree {
-    pub fn touch(&mut self, slot: u32, chunk_count: usize) {
+    pub fn touch(&mut self, slot: u32, slots: &Slots) {
         if self.stale.last() != Some(&(slot / CHUNK_SLOTS)) {
             self.stale.push(slot / CHUNK_SLOTS);
         }
-        if self.stale.len() > 4 * chunk_count {
+        if self.stale.len() > 4 * slots.chunks.len() {
             self.stale.sort_unstable();
             self.stale.dedup();
         }
     }
 
-    pub fn refit(&mut self, slots: &Slots, models: &[ModelEntry]) {
+    pub fn touch_all(&mut self, slots: &Slots) {
+        self.stale = (0..slots.chunks.len() as u32).collect();
+    }
+
+    /// Whether the box of `slot`'s chunk holds `bounds`, which are relative to `cell`.
+    pub fn holds(&self, slot: u32, cell: IVec3, bounds: Bounds) -> bool {
+        self.levels[0].values().get((slot / CHUNK_SLOTS) as usize).is_some_and(|node| {
+            let (center, half_size) = (Vec3::from(node.center), Vec3::from(node.half_size));
+            let inner = Bounds::around(center, half_size - 0.5 * slack(center, half_size));
+            cell == node.cell.into() && !inner.is_empty() && inner.holds(bounds)
+        })
+    }
+
+    pub fn refit(&mut self, slots: &Slots, models: &[ModelEntry], wind_strength: f32) {
         let mut stale = std::mem::take(&mut self.stale);
         stale.sort_unstable();
         let mut count = slots.chunks.len();
         for level in 0..self.levels.len() {
             stale.dedup();
             let fit = |&index: &u32| match level {
-                0 => fit_chunk(slots, models, index as usize),
+                0 => fit_chunk(slots, models, wind_strength, index as usize),
                 _ => fit_parent(self.levels[level - 1].values(), index as usize),
             };
             let nodes: Vec<Node> = stale.par_iter().with_min_len(BATCH).map(fit).collect();
@@ -54,17 +68,24 @@ impl Tree {
     }
 }
 
-fn fit_chunk(slots: &Slots, models: &[ModelEntry], index: usize) -> Node {
+/// Holds both versions of the model, however the wind bends them.
+pub(crate) fn instance_box(entry: &ModelEntry, wind: f32, position: Vec3, rotation: [u32; 2], scale: Vec3) -> Bounds {
+    let Some(bounds) = entry.bounds else { return Bounds::EMPTY };
+    let turn = Mat3::from_quat(decode_rotation(rotation));
+    let offset = turn * (bounds.center() * scale);
+    // Shaders widen the model's own box along each of its axes, so this must too.
+    let own = bounds.half_size() * scale.abs() + entry.sway * wind * scale.abs().max_element();
+    Bounds::around(position + offset, turn.abs() * own + offset.length() * 1e-5)
+}
+
+fn fit_chunk(slots: &Slots, models: &[ModelEntry], wind: f32, index: usize) -> Node {
     let drawn = (index * CHUNK_SLOTS as usize..)
         .take(CHUNK_SLOTS as usize)
         .filter(|&slot| slots.models.values()[slot] & NOT_DRAWN == 0);
     let boxes = drawn.map(|slot| {
-        let header = models[slots.models.values()[slot] as usize].model.header();
-        let axes = Mat3::from_quat(decode_rotation(slots.rotations.values()[slot]))
-            * Mat3::from_diagonal(slots.scales.values()[slot]);
-        let offset = axes * Vec3::from(header.center);
-        let half_size = axes.abs() * Vec3::from(header.half_size) + offset.length() * 1e-5;
-        Bounds::around(slots.positions.values()[slot] + offset, half_size)
+        let entry = &models[model_index(slots.models.values()[slot]) as usize];
+        let (position, rotation) = (slots.positions.values()[slot], slots.rotations.values()[slot]);
+        instance_box(entry, wind, position, rotation, slots.scales.values()[slot])
     });
     node(slots.chunks[index].cell, boxes)
 }
@@ -85,7 +106,11 @@ fn node(cell: IVec3, boxes: impl Iterator<Item = Bounds>) -> Node {
     if bounds.is_empty() {
         return EMPTY;
     }
-    // A parent must hold its children however the GPU rounds either.
-    let slack = 1e-5 * (bounds.center().length() + bounds.half_size().length());
-    Node { cell: cell.into(), center: bounds.center().into(), half_size: (bounds.half_size() + slack).into() }
+    let (center, half_size) = (bounds.center(), bounds.half_size());
+    Node { cell: cell.into(), center: center.into(), half_size: (half_size + slack(center, half_size)).into() }
+}
+
+/// A parent must hold its children however the GPU rounds either.
+fn slack(center: Vec3, half_size: Vec3) -> f32 {
+    2e-5 * (center.length() + half_size.length())
 }

@@ -4,7 +4,7 @@ use std::fmt::Write;
 
 use anyhow::Result;
 use gleaner::Renderer;
-use gleaner::measure::{Run, Timing};
+use gleaner::measure::{Movers, Run, TIME_STEP, Timing};
 
 use crate::cli::BenchArgs;
 use crate::output::{self, grouped};
@@ -13,7 +13,13 @@ use crate::report;
 pub fn bench(args: &BenchArgs) -> Result<()> {
     let mut stage = args.draw.stage(super::PICTURE_SIZE)?;
     let mut renderer = Renderer::new(&args.draw.renderer_options())?;
-    let run = Run::still(&mut renderer, &mut stage.world, &stage.camera, &stage.settings, args.frames as usize)?;
+    let mut movers = Movers::choose(&stage.scene.world, args.moving)?;
+    let run = Run::of(&mut renderer, &mut stage, args.frames as usize, |stage, frame| {
+        stage.settings.time = f64::from(args.draw.time) + frame as f64 * TIME_STEP;
+        stage.stream()?;
+        movers.step(&mut stage.scene.world)?;
+        anyhow::Ok((&mut stage.scene.world, stage.camera, stage.settings.clone()))
+    })?;
     super::warn_of_overflow(run.stats.iter().rfind(|stats| stats.overflow));
 
     let ([width, height], device, last) = (stage.settings.size, renderer.device(), run.last());
@@ -27,10 +33,13 @@ pub fn bench(args: &BenchArgs) -> Result<()> {
         writeln!(text, "{name:20}{median:10.3}{p99:10.3}{max:10.3}")?;
     }
     let counts =
-        [last.instances, stage.world.instance_count(), last.impostors, last.triangles, stage.world.triangle_count()];
+        [last.instances, stage.scene.instance_count(), last.impostors, last.triangles, stage.scene.triangle_count()];
     let [instances, all_instances, impostors, triangles, all_triangles] = counts.map(grouped);
     writeln!(text, "\ndrew {instances} of {all_instances} instances ({impostors} as impostors)")?;
     writeln!(text, "drew {triangles} of {all_triangles} triangles, in {} draw calls", last.draw_calls)?;
+    writeln!(text, "uploaded {} bytes of instances", grouped(last.instance_upload_bytes))?;
     output::print(&text)?;
-    args.json.iter().try_for_each(|path| output::write_json(path, &report::frames(&args.draw, &stage, &renderer, &run)))
+    let mut report = report::frames(&args.draw, &stage, &renderer, &run);
+    report["settings"]["moving"] = report::as_typed(args.moving);
+    args.json.iter().try_for_each(|path| output::write_json(path, &report))
 }

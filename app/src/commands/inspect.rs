@@ -1,10 +1,11 @@
-//! `gleaner inspect`
+//! `gleaner inspect`: what a scene costs, and what is wrong with it.
 
 use std::cmp::Reverse;
 use std::fmt::Write;
 
-use anyhow::{Context, Result};
-use gleaner_world::Blueprint;
+use anyhow::Result;
+use gleaner_world::{Catalog, Manifest, ModelFacts};
+use indicatif::BinaryBytes;
 use serde::Serialize;
 use serde_json::json;
 
@@ -18,37 +19,65 @@ struct ModelRow<'a> {
     instances: u64,
     /// Of one instance.
     triangles: u64,
+    light_triangles: Option<u64>,
     source_primitives: usize,
     merged_primitives: usize,
+    texture_bytes: u64,
+    families: &'a [String],
+}
+
+impl<'a> ModelRow<'a> {
+    fn new(model: &'a ModelFacts, manifest: &Manifest) -> Self {
+        let images: std::collections::BTreeSet<&u32> = model.versions().flat_map(|version| &version.images).collect();
+        Self {
+            name: &model.name,
+            instances: model.instances,
+            triangles: model.regular.triangles,
+            light_triangles: model.light.as_ref().map(|light| light.triangles),
+            source_primitives: model.regular.source_primitives,
+            merged_primitives: model.regular.merged_primitives,
+            texture_bytes: images
+                .into_iter()
+                .map(|&image| manifest.image_bytes[image as usize])
+                .fold(0, u64::saturating_add),
+            families: &model.families,
+        }
+    }
+
+    fn load(&self) -> u64 {
+        self.instances.saturating_mul(self.triangles)
+    }
 }
 
 pub fn inspect(args: &InspectArgs) -> Result<()> {
-    let (path, tile) = (&args.scene.path, args.scene.tile);
-    let blueprint = Blueprint::read(path, &args.scene.load_options(), &mut terminal::progress_bar())?;
-    let instances = blueprint.instance_count(tile).with_context(|| path.display().to_string())?;
-    let rows = blueprint.models.iter().map(|(name, mesh)| ModelRow {
-        name,
-        instances: 0,
-        triangles: mesh.triangle_count(),
-        source_primitives: mesh.source_primitives(),
-        merged_primitives: mesh.primitives().len(),
-    });
-    let mut models: Vec<ModelRow> = rows.collect();
-    blueprint.placements.iter().for_each(|placement| models[placement.model].instances += u64::from(tile).pow(2));
-    models.sort_by_key(|model| Reverse(model.instances * model.triangles));
-    let triangles: u64 = models.iter().map(|model| model.instances * model.triangles).sum();
-    let [min, max] = Blueprint::tiled_bounds(blueprint.bounds(), tile);
+    let catalog = Catalog::open(&args.scene.path, &args.scene.load_options(), &mut terminal::progress_bar())?;
+    let manifest = &catalog.manifest;
+    let problems = [catalog.check()?, manifest.warnings.clone(), manifest.doubts.clone()].concat();
+    let mut models: Vec<ModelRow> = manifest.models.iter().map(|model| ModelRow::new(model, manifest)).collect();
+    models.sort_by_key(|model| Reverse(model.load()));
+    let (instances, triangles, [min, max]) = (manifest.instances(), manifest.triangles(), manifest.bounds);
+    let texture_bytes = manifest.image_bytes.iter().copied().fold(0, u64::saturating_add);
 
-    let mut text = format!("{} instances, {} triangles\n", grouped(instances), grouped(triangles));
-    writeln!(text, "from {min:.2} to {max:.2}\n")?;
-    writeln!(text, "{:>11}{:>12}{:>7}{:>14}  model", "instances", "triangles", "share", "primitives")?;
+    let mut text = format!("{} instances, {} triangles, ", grouped(instances), grouped(triangles));
+    writeln!(text, "{} of textures\nfrom {min:.2} to {max:.2}\n", BinaryBytes(texture_bytes))?;
+    writeln!(
+        text,
+        "{:>11}{:>12}{:>7}{:>10}{:>14}{:>12}  model",
+        "instances", "triangles", "share", "light", "primitives", "textures"
+    )?;
     for model in &models {
-        let share = 100.0 * (model.instances * model.triangles) as f64 / triangles.max(1) as f64;
-        let [instances, each] = [model.instances, model.triangles].map(grouped);
+        let share = 100.0 * model.load() as f64 / triangles.max(1) as f64;
+        let ([instances, each], light) =
+            ([model.instances, model.triangles].map(grouped), model.light_triangles.map(grouped));
         let primitives = format!("{} → {}", model.source_primitives, model.merged_primitives);
-        writeln!(text, "{instances:>11}{each:>12}{share:6.1}%{primitives:>14}  {}", printable(model.name))?;
+        let textures = Some(model.texture_bytes).filter(|&bytes| bytes > 0).map(|bytes| BinaryBytes(bytes).to_string());
+        let [light, textures] = [light, textures].map(Option::unwrap_or_default);
+        let families =
+            if model.families.is_empty() { String::new() } else { format!(" ({})", model.families.join(", ")) };
+        let name = printable(&format!("{}{families}", model.name));
+        writeln!(text, "{instances:>11}{each:>12}{share:6.1}%{light:>10}{primitives:>14}{textures:>12}  {name}")?;
     }
-    for problem in &blueprint.warnings {
+    for problem in &problems {
         writeln!(text, "problem: {}", printable(problem))?;
     }
     output::print(&text)?;
@@ -56,8 +85,9 @@ pub fn inspect(args: &InspectArgs) -> Result<()> {
         "schema": 1,
         "instances": instances,
         "triangles": triangles,
+        "texture_bytes": texture_bytes,
         "bounds": {"min": min.to_array(), "max": max.to_array()},
-        "problems": blueprint.warnings,
+        "problems": problems,
         "models": models,
     });
     args.json.iter().try_for_each(|path| output::write_json(path, &report))

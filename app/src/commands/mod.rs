@@ -3,11 +3,13 @@
 mod bench;
 mod devices;
 mod inspect;
+mod pack;
 mod render;
 
 pub use bench::bench;
 pub use devices::devices;
 pub use inspect::inspect;
+pub use pack::pack;
 pub use render::render;
 
 const PICTURE_SIZE: [u32; 2] = [1920, 1080];

@@ -10,7 +10,7 @@ use crate::{output, report};
 pub fn render(args: &RenderArgs) -> Result<()> {
     let mut stage = args.draw.stage(super::PICTURE_SIZE)?;
     let mut renderer = Renderer::new(&args.draw.renderer_options())?;
-    let picture = renderer.capture(&mut stage.world, &stage.camera, &stage.settings)?;
+    let picture = renderer.capture(&mut stage.scene.world, &stage.camera, &stage.settings)?;
     super::warn_of_overflow(renderer.take_stats().last());
     output::write_png(&args.output, &picture)?;
     if let Some(path) = &args.depth {
@@ -20,7 +20,7 @@ pub fn render(args: &RenderArgs) -> Result<()> {
         output::write_npy(path, picture.size, 'u', picture.ids.iter().map(|id| id.to_le_bytes()))?;
     }
     if let Some(path) = &args.json {
-        let run = Run::still(&mut renderer, &mut stage.world, &stage.camera, &stage.settings, 1)?;
+        let run = Run::still(&mut renderer, &mut stage.scene.world, &stage.camera, &stage.settings, 1)?;
         output::write_json(path, &report::frames(&args.draw, &stage, &renderer, &run))?;
     }
     Ok(())

@@ -57,16 +57,18 @@ impl Viewer<'_> {
     }
 
     fn draw(&mut self, events: &ActiveEventLoop) -> Result<()> {
-        let (Some((renderer, window)), Stage { world, camera, settings }) = (&mut self.open, &mut self.stage) else {
-            return Ok(());
-        };
-        self.fly.advance(camera, std::mem::replace(&mut self.last_frame, Instant::now()).elapsed());
+        let Some((renderer, window)) = &mut self.open else { return Ok(()) };
+        let elapsed = std::mem::replace(&mut self.last_frame, Instant::now()).elapsed();
+        self.fly.advance(&mut self.stage.camera, elapsed);
+        self.stage.stream()?;
+        let Stage { scene, camera, settings, .. } = &mut self.stage;
+        settings.time += elapsed.as_secs_f64();
         settings.size = window.inner_size().into();
         // A minimised window rests until it is resized.
         if settings.size.contains(&0) || events.exiting() {
             return Ok(());
         }
-        renderer.draw(world, camera, settings)?;
+        renderer.draw(&mut scene.world, camera, settings)?;
         self.frames += 1;
         let (since, frames_then) = self.last_title;
         if let Some(stats) = renderer.take_stats().pop().filter(|_| since.elapsed() > TITLE_PERIOD) {

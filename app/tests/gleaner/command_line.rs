@@ -1,7 +1,6 @@
 //! The program as a user runs it.
 
 use std::path::Path;
-use std::process::Command;
 
 use serde_json::{Value, json};
 use tempfile::TempDir;
@@ -31,7 +30,7 @@ pub fn map_folder(third: &str) -> TempDir {
     folder
 }
 
-const RENDER: &str = "render map.json -o out.png --ids ids.npy --size 64x32 --camera 0,0,3,0,0,-1 --validate";
+pub const RENDER: &str = "render map.json -o out.png --ids ids.npy --size 64x32 --camera 0,0,3,0,0,-1 --validate";
 
 /// The middle row of a 64 × 32 array.
 fn middle_row(path: &Path, kind: char) -> Vec<[u8; 4]> {
@@ -43,19 +42,11 @@ fn middle_row(path: &Path, kind: char) -> Vec<[u8; 4]> {
     values.as_chunks().0[16 * 64..17 * 64].to_vec()
 }
 
-fn ids_across(folder: &TempDir) -> Vec<u32> {
+pub fn ids_across(folder: &TempDir) -> Vec<u32> {
     let mut ids: Vec<u32> =
         middle_row(&folder.path().join("ids.npy"), 'u').into_iter().map(u32::from_le_bytes).collect();
     ids.dedup();
     ids
-}
-
-#[track_caller]
-fn fails_with(command: &mut Command, parts: &[&str]) {
-    let output = command.output().unwrap();
-    let message = stderr(&output);
-    assert_eq!((output.status.code(), message.lines().count()), (Some(1), 1), "{message}");
-    assert!(parts.iter().all(|part| message.contains(part)), "{message}");
 }
 
 #[test]

@@ -1,6 +1,9 @@
 //! The real map. It is not part of the project, so these tests are skipped, and say so, where it is missing.
 
-use gleaner::{LoadOptions, Raster, Scene};
+use std::collections::{BTreeMap, BTreeSet};
+
+use glam::{DVec2, DVec3, Vec3, Vec3Swizzles};
+use gleaner::{LoadOptions, Raster, Scene, Streaming};
 use gleaner_world::Blueprint;
 use serde_json::json;
 
@@ -27,7 +30,7 @@ fn the_map_agrees_with_a_ray_caster_and_culling_changes_nothing() {
     options.cache = None;
     let blueprint = Blueprint::read(&map, &options, &mut |_| {}).unwrap();
     let instances: Vec<_> =
-        blueprint.placements.iter().map(|at| (&*blueprint.models[at.model].1, at.transform)).collect();
+        blueprint.placements.iter().map(|at| (&*blueprint.models[at.model].mesh, at.transform)).collect();
     let mut set = Set { world: Scene::load(&map, &options, |_| {}).unwrap().world, ..Set::default() };
     let cameras = CAMERAS.map(|[eye, target]| look(eye, target));
     for (camera, raster) in cameras.iter().zip([Raster::Hardware, Raster::Compute]) {
@@ -37,4 +40,106 @@ fn the_map_agrees_with_a_ray_caster_and_culling_changes_nothing() {
         assert!(ids > 0.99, "{raster:?}: {ids}");
     }
     set.check_path(&[cameras[0], cameras[0], cameras[1]], &settings([480, 270], 1.0));
+}
+
+const CONFIG: &str = include_str!("../../../examples/la-fabrik/gleaner.toml");
+const PLANTS: [&str; 6] = ["champdeble", "champdesoja", "champsdetournesol", "buisson", "arbre", "sapin"];
+
+/// Under `config`, with the real models or with none.
+fn configured(map: &str, config: &str, with_models: bool) -> Option<Blueprint> {
+    let (map, folder, mut options) = (real_data(map)?, tempfile::tempdir().unwrap(), LoadOptions::default());
+    std::fs::write(folder.path().join("rules.toml"), config).unwrap();
+    options.config = Some(folder.path().join("rules.toml"));
+    options.models = Some(folder.path().into()).filter(|_| !with_models);
+    Some(Blueprint::read(&map, &options, &mut |_| {}).unwrap())
+}
+
+fn counts(blueprint: &Blueprint) -> BTreeMap<&str, usize> {
+    blueprint.placements.iter().fold(BTreeMap::new(), |mut counts, placement| {
+        *counts.entry(&blueprint.models[placement.model].name[..]).or_default() += 1;
+        counts
+    })
+}
+
+#[test]
+fn the_example_config_yields_the_games_placements() {
+    let Some(map) = configured("la-fabrik/map.json", CONFIG, true) else { return };
+    let expected = "arbre 142 boiteauxlettres 33 buisson 312 champdeble 653 champdesoja 590 champsdetournesol 581 ecole 1 \
+        eolienne 14 fermeverticale 1 generateur 1 immeuble1 21 lafabrik 1 maison1 12 panneauaffichage 1 panneauclassique 2 \
+        panneaufleche 5 panneausolaire 20 parcebike 10 pylone 35 sapin 46 terrain 1 tuyauxlac 1";
+    assert_eq!(
+        counts(&map).iter().map(|(name, count)| format!("{name} {count}")).collect::<Vec<_>>().join(" "),
+        expected
+    );
+    assert_eq!((map.placements.len(), &map.warnings[..]), (2483, &[][..]));
+    assert_eq!(map.doubts, ["a duplicate of \"boiteauxlettres\" at [102.9262, 0.9745, 20.2838] is dropped"]);
+
+    let named =
+        |name: &'static str| map.placements.iter().filter(|at| map.models[at.model].name == name).collect::<Vec<_>>();
+    assert!(
+        named("sapin")
+            .iter()
+            .any(|at| at.transform.position.xz() == DVec2::new(106.303, 41.3326) && at.transform.scale.x == 4.0)
+    );
+    let keyed: Vec<_> =
+        map.placements.iter().filter_map(|at| Some((at.label.key.as_deref()?, at.transform.position.xz()))).collect();
+    assert_eq!(keyed, [("repair:pylon", DVec2::new(-31.5396, 36.2489))]);
+    let workshop = named("lafabrik")[0].transform;
+    assert!(
+        (workshop.rotation * Vec3::X).abs_diff_eq(Vec3::new(0.7446, 0.0, -0.6675), 0.001)
+            && workshop.scale == Vec3::ONE
+    );
+}
+
+#[test]
+fn the_raw_export_needs_its_meshes_selected_and_loads_with_no_models() {
+    let Some(raw) = configured("la-fabrik/map_raw.json", &CONFIG.replace("\"objects\"", "\"meshes\""), false) else {
+        return;
+    };
+    assert_eq!((raw.placements.len(), counts(&raw)["buisson"], counts(&raw)["arbre"]), (2520, 322, 145));
+    let rules = "[nodes]\nignore = ['Scene', 'blocking']\ndrop_duplicates = true";
+    let unchanged = configured("la-fabrik/map_raw.json", rules, false).unwrap();
+    assert_eq!(
+        (unchanged.placements.len(), counts(&unchanged).len(), counts(&unchanged).get("pylone")),
+        (2485, 42, None)
+    );
+}
+
+/// The game has a chunk for each model in each 35 m square, and measures to the mean of its instances. Gleaner
+/// measures to bounds, so it must load as much as the game does and every plant in range, but not the whole map.
+#[test]
+fn streaming_loads_what_the_games_chunks_would_and_each_plant_in_range() {
+    let Some(map) = configured("la-fabrik/map.json", CONFIG, true) else { return };
+    let mut chunks: BTreeMap<(usize, [i32; 2]), Vec<(u32, DVec2)>> = BTreeMap::new();
+    for (at, id) in map.placements.iter().zip(1..) {
+        let place = at.transform.position.xz();
+        chunks.entry((at.model, (place / 35.0).floor().as_ivec2().into())).or_default().push((id, place));
+    }
+    let unstreamed = ["lafabrik", "ecole", "fermeverticale", "generateur", "tuyauxlac", "terrain"];
+    chunks.retain(|(model, _), _| !unstreamed.contains(&&map.models[*model].name[..]));
+    assert_eq!(chunks.len(), 216);
+    chunks.retain(|(model, _), _| PLANTS.contains(&&map.models[*model].name[..]));
+    assert_eq!(chunks.len(), 130);
+
+    let (mut scene, eye) = (scene_of(map, 1), DVec2::new(0.0, -40.0));
+    for (radius, expected) in
+        [(10.0, (0, 0)), (20.0, (11, 670)), (35.0, (21, 949)), (45.0, (27, 1113)), (50.0, (31, 1137))]
+    {
+        let centre =
+            |members: &[(u32, DVec2)]| members.iter().map(|member| member.1).sum::<DVec2>() / members.len() as f64;
+        let near: Vec<_> = chunks.values().filter(|members| centre(members).distance(eye) <= radius).collect();
+        assert_eq!((near.len(), near.iter().map(|members| members.len()).sum()), expected);
+        scene.settle(DVec3::new(eye.x, 0.0, eye.y), &Streaming::within(radius as f32), |_| {}).unwrap();
+        let loaded: BTreeSet<u32> = scene.world.handles().map(|handle| scene.world.get(handle).unwrap().id).collect();
+        assert!(chunks.values().flatten().all(|(id, place)| loaded.contains(id) || place.distance(eye) > radius));
+        assert!(loaded.len() >= expected.1 && loaded.len() < 2200, "{} within {radius} m", loaded.len());
+    }
+
+    for (family, count) in [("trees", 188), ("crops", 1824), ("vegetation", 2324), ("landmarks", 4)] {
+        scene.world.set_family_hidden(family, true);
+        let models = scene.world.model_table().entries().iter().zip(&scene.catalog().manifest.models);
+        let hidden = models.filter(|(entry, _)| !scene.world.model_table().is_shown(entry));
+        assert_eq!(hidden.map(|(_, facts)| facts.instances).sum::<u64>(), count);
+        scene.world.set_family_hidden(family, false);
+    }
 }

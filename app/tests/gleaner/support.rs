@@ -8,6 +8,7 @@ use fastrand::Rng;
 use glam::{DVec3, Quat, Vec2, Vec3};
 use gleaner::*;
 use gleaner_assets::procedural::{self, Plant};
+use gleaner_world::{Blueprint, Catalog};
 
 pub fn options() -> RendererOptions {
     let mut options = RendererOptions::default();
@@ -189,4 +190,19 @@ pub fn succeed(command: &mut Command) -> Output {
 
 pub fn read_json(path: &Path) -> serde_json::Value {
     serde_json::from_slice(&std::fs::read(path).unwrap()).unwrap()
+}
+
+/// With nothing loaded yet.
+pub fn scene_of(blueprint: Blueprint, tiles: u32) -> Scene {
+    let mut options = LoadOptions::default();
+    options.cache = Some(Path::new(env!("CARGO_TARGET_TMPDIR")).join("models"));
+    Scene::of(Catalog::of(blueprint, "blueprint".as_ref(), tiles).unwrap(), &options).unwrap()
+}
+
+#[track_caller]
+pub fn fails_with(command: &mut Command, parts: &[&str]) {
+    let output = command.output().unwrap();
+    let message = stderr(&output);
+    assert_eq!((output.status.code(), message.lines().count()), (Some(1), 1), "{message}");
+    assert!(parts.iter().all(|part| message.contains(part)), "{message}");
 }

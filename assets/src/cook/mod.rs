@@ -12,6 +12,8 @@ mod surface;
 #[cfg(test)]
 mod tests;
 
+use std::hash::Hash;
+
 use gleaner_layout::{self as layout, ModelHeader};
 
 use crate::{Bounds, Cache, Mesh, Texture};
@@ -38,6 +40,7 @@ pub struct Model {
     words: Vec<u32>,
     textures: Vec<Texture>,
     triangle_count: u64,
+    digest: u128,
 }
 
 impl Model {
@@ -53,7 +56,10 @@ impl Model {
     }
 
     fn from_words(mesh: &Mesh, words: Vec<u32>) -> Self {
-        Self { words, textures: textures(mesh), triangle_count: mesh.triangle_count() }
+        let (textures, mut hasher) = (mesh.textures(), xxhash_rust::xxh3::Xxh3::new());
+        hasher.update(bytemuck::cast_slice(&words));
+        textures.hash(&mut hasher);
+        Self { words, textures, triangle_count: mesh.triangle_count(), digest: hasher.digest128() }
     }
 
     /// Of the mesh, as authored.
@@ -65,6 +71,18 @@ impl Model {
     #[doc(hidden)]
     pub fn words(&self) -> &[u32] {
         &self.words
+    }
+
+    /// Equal for models that draw alike, which the GPU then holds once.
+    #[doc(hidden)]
+    pub fn digest(&self) -> u128 {
+        self.digest
+    }
+
+    /// On the GPU, without the textures.
+    #[doc(hidden)]
+    pub fn bytes(&self) -> u64 {
+        self.words.len() as u64 * 4
     }
 
     /// What the materials' texture indices refer to.
@@ -91,12 +109,6 @@ impl std::fmt::Debug for Model {
     }
 }
 
-fn textures(mesh: &Mesh) -> Vec<Texture> {
-    let slots = mesh.primitives().iter().flat_map(|primitive| primitive.material.textures.iter().flatten());
-    let mut seen = rustc_hash::FxHashSet::default();
-    slots.map(|slot| &slot.texture).filter(|&texture| seen.insert(texture)).cloned().collect()
-}
-
 fn cook(mesh: &Mesh) -> Vec<u32> {
     let (soup, mut materials) = soup::prepare(mesh);
     let (center, radius) = soup.bounding_sphere();
@@ -108,5 +120,5 @@ fn cook(mesh: &Mesh) -> Vec<u32> {
         || hierarchy::build(&soup, &materials),
         || impostor::bake(&soup, &materials, (center, radius), is_foliage),
     );
-    pack::pack(patches, impostor, &materials, &textures(mesh), (center, radius))
+    pack::pack(patches, impostor, &materials, &mesh.textures(), (center, radius))
 }

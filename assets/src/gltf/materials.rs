@@ -137,6 +137,5 @@ fn decode(document: &Document, index: usize, encoding: Encoding) -> Result<Image
         (None, Some(uri)) => document.read_uri(uri)?,
         (None, None) => return Err("it has neither a URI nor a buffer view".into()),
     };
-    let pixels = image::load_from_memory(&bytes).map_err(|error| error.to_string())?.into_rgba8();
-    Ok(Image::new([pixels.width(), pixels.height()], pixels.as_chunks().0.to_vec(), encoding))
+    Image::from_file(&bytes, encoding)
 }

@@ -9,6 +9,7 @@ mod tests;
 
 use std::collections::BTreeSet;
 use std::path::Path;
+use std::sync::Arc;
 
 use glam::{DMat4, DQuat, DVec3, Mat4, Quat, Vec3};
 use rustc_hash::FxHashMap;
@@ -24,8 +25,8 @@ type Result<T> = std::result::Result<T, String>;
 pub struct Scene {
     /// Each mesh that a node uses, with its name.
     pub meshes: Vec<(String, Mesh)>,
-    /// Depth first: an index into `meshes`, and where that mesh stands.
-    pub placements: Vec<(usize, DMat4)>,
+    /// Depth first: an index into `meshes`, where that mesh stands, and its node's name.
+    pub placements: Vec<(usize, DMat4, Option<Arc<str>>)>,
     /// What is in the file but is not drawn as authored.
     pub warnings: BTreeSet<String>,
 }
@@ -34,7 +35,7 @@ impl Scene {
     /// Everything as one mesh, with the nodes' transforms baked in.
     pub fn flatten(&mut self) -> Mesh {
         let mut whole = Mesh::default();
-        for (index, transform) in &self.placements {
+        for (index, transform, _) in &self.placements {
             let (name, mesh) = &self.meshes[*index];
             if !whole.append(mesh, glam::Affine3A::from_mat4(transform.as_mat4())) {
                 self.warnings
@@ -74,11 +75,12 @@ fn read_scene(document: &Document) -> Result<Scene> {
             let read = geometry::read_mesh(document, &mesh, &materials, &mut scene.warnings);
             scene.meshes.push((name, read.map_err(|cause| format!("mesh {}: {cause}", mesh.index()))?));
         }
+        let name: Option<Arc<str>> = node.name().map(Arc::from);
         for copy in gpu_instances(document, &node).map_err(|cause| format!("node {}: {cause}", node.index()))? {
             if !(transform * copy).as_mat4().is_finite() {
                 return Err(format!("node {} has a transform that is not finite", node.index()));
             }
-            scene.placements.push((index, transform * copy));
+            scene.placements.push((index, transform * copy, name.clone()));
         }
     }
     Ok(scene)

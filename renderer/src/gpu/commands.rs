@@ -11,7 +11,7 @@ use std::sync::Arc;
 
 use ash::vk;
 use gleaner_assets::Image as Source;
-use gleaner_layout::{GUARD_BAND, Push};
+use gleaner_layout::{DISPATCH_WIDTH, GROUP_SIZE, GUARD_BAND, Push};
 
 use super::device::{Device, Owned};
 use super::memory::WHOLE_IMAGE;
@@ -210,6 +210,7 @@ impl Commands {
         if size > 0 {
             let parts = ranges.iter().map(|range| &source[range.clone()]);
             let (staged, mut next) = self.staging.write(&self.pool.device, size, parts)?;
+            let staged = staged.handle.raw;
             let regions = ranges.iter().filter(|range| !range.is_empty()).map(|range| {
                 let size = range.len() as u64;
                 next += size;
@@ -219,6 +220,12 @@ impl Commands {
             unsafe { self.vk().cmd_copy_buffer(self.raw, staged, to.handle.raw, &regions.collect::<Vec<_>>()) }
         }
         Ok(size)
+    }
+
+    /// The address of a copy of `source` that this frame's shaders can read.
+    pub fn stage(&mut self, source: &[u8]) -> Result<u64> {
+        let (staged, offset) = self.staging.write(&self.pool.device, source.len() as u64, [source].into_iter())?;
+        Ok(staged.address + offset)
     }
 
     /// Copies all of `source` to `offset` in `to`.
@@ -246,6 +253,7 @@ impl Commands {
                 let bytes = mip.as_flattened();
                 let (staged, offset) =
                     self.staging.write(&self.pool.device, bytes.len() as u64, [bytes].into_iter())?;
+                let staged = staged.handle.raw;
                 self.copy_to_image(
                     staged,
                     offset,
@@ -321,6 +329,12 @@ impl Commands {
     pub fn dispatch(&self, [x, y]: [u32; 2]) {
         // SAFETY: recording, with a compute program bound.
         unsafe { self.vk().cmd_dispatch(self.raw, x, y, 1) }
+    }
+
+    /// An invocation for each of `count` items, and a few more, in the rows that `group_index()` expects.
+    pub fn dispatch_items(&self, count: u32) {
+        let groups = count.div_ceil(GROUP_SIZE);
+        self.dispatch([groups.min(DISPATCH_WIDTH), groups.div_ceil(DISPATCH_WIDTH)]);
     }
 
     pub fn dispatch_indirect(&self, buffer: &Buffer, offset: u64) {

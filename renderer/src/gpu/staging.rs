@@ -2,8 +2,6 @@
 
 use std::sync::Arc;
 
-use ash::vk;
-
 use super::{Buffer, Device, Memory};
 use crate::Result;
 
@@ -24,7 +22,7 @@ impl Staging {
         device: &Arc<Device>,
         size: u64,
         parts: impl Iterator<Item = &'a [u8]>,
-    ) -> Result<(vk::Buffer, u64)> {
+    ) -> Result<(&Buffer, u64)> {
         if self.blocks.last().is_none_or(|block| self.used + size > block.size) {
             self.blocks.push(Buffer::new(device, size.max(BLOCK_BYTES), Memory::CpuToGpu)?);
             self.used = 0;
@@ -37,7 +35,7 @@ impl Staging {
             rest = after;
         }
         self.used = (start + size).next_multiple_of(16);
-        Ok((self.blocks[last].handle.raw, start))
+        Ok((&self.blocks[last], start))
     }
 
     /// The frame must have ended.

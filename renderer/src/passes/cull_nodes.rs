@@ -1,6 +1,6 @@
 //! Walks down the tree to the chunks that may be visible.
 
-use gleaner_layout::{DISPATCH_WIDTH, GROUP_SIZE, LIST_COUNT, LIST_NODES, LIST_RETRY_NODES, Push, TREE_LEVELS};
+use gleaner_layout::{LIST_COUNT, LIST_NODES, LIST_RETRY_NODES, Push, TREE_LEVELS};
 
 use super::{Phase, Recorder};
 use crate::Result;
@@ -19,9 +19,7 @@ pub(crate) fn cull_nodes(recorder: &mut Recorder, phase: Phase) -> Result<()> {
         if level < top {
             recorder.over_list(program, push(LIST_NODES + level + 1))?;
         } else if phase == Phase::Early {
-            let groups = counts[top as usize].div_ceil(GROUP_SIZE);
-            recorder.commands.bind(recorder.pipelines, program, &push(LIST_COUNT))?;
-            recorder.commands.dispatch([groups.min(DISPATCH_WIDTH), groups.div_ceil(DISPATCH_WIDTH)]);
+            recorder.over_items(program, push(LIST_COUNT), counts[top as usize])?;
         }
         recorder.over_retries(program, push(LIST_RETRY_NODES + level))?;
     }

@@ -7,7 +7,7 @@ use crate::Result;
 use crate::gpu::{Buffer, Program};
 
 pub(crate) fn identify(recorder: &mut Recorder, destination: &Buffer) -> Result<()> {
-    let push = Push { destination: destination.address.into(), ..Push::default() };
+    let push = Push { destination: destination.address, ..Push::default() };
     recorder.commands.pass("identify");
     recorder.over_grid(Program::Compute(&gleaner_shaders::IDENTIFY, [0; 2]), push, recorder.view.targets.size)
 }

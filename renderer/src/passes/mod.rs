@@ -5,6 +5,7 @@ mod cull_instances;
 mod cull_nodes;
 mod depth_pyramid;
 mod identify;
+mod mark_near;
 mod raster_compute;
 mod raster_hardware;
 mod raster_impostors;
@@ -17,6 +18,7 @@ pub(crate) use cull_instances::cull_instances;
 pub(crate) use cull_nodes::cull_nodes;
 pub(crate) use depth_pyramid::depth_pyramid;
 pub(crate) use identify::identify;
+pub(crate) use mark_near::mark_near;
 pub(crate) use raster_compute::raster_compute;
 pub(crate) use raster_hardware::raster_hardware;
 pub(crate) use raster_impostors::raster_impostors;
@@ -77,6 +79,13 @@ impl<'a> Recorder<'a> {
                 self.draw_calls += 1;
             }
         }
+        Ok(())
+    }
+
+    /// Runs `program` once for each of `count` items.
+    fn over_items(&mut self, program: Program, push: Push, count: u32) -> Result<()> {
+        self.commands.bind(self.pipelines, program, &push)?;
+        self.commands.dispatch_items(count);
         Ok(())
     }
 

@@ -2,7 +2,6 @@
 //! published for its map.
 
 use std::f32::consts::{FRAC_PI_2, PI, TAU};
-use std::sync::Arc;
 
 use fastrand::Rng;
 use glam::{DVec3, Quat, Vec2, Vec3, vec2, vec3};
@@ -10,7 +9,8 @@ use gleaner_assets::procedural::{self, Plant};
 use gleaner_assets::{Material, Mesh, Vertex};
 use rayon::prelude::*;
 
-use crate::{Blueprint, Camera, Placement, Transform};
+use crate::config::Player;
+use crate::{Blueprint, Camera, ModelPlan, Placement, Transform};
 
 /// The side of the terrain. Its height repeats at this distance, so that tiles meet.
 const SIDE: f32 = 520.0;
@@ -88,15 +88,16 @@ struct Planner {
 }
 
 impl Planner {
-    fn model(&mut self, name: &str, mesh: Mesh) -> usize {
-        self.blueprint.models.push((name.into(), Arc::new(mesh)));
+    fn model(&mut self, name: &str, families: &[&str], mesh: Mesh) -> usize {
+        let families = families.iter().map(|&family| family.into()).collect();
+        self.blueprint.models.push(ModelPlan { families, ..ModelPlan::new(name, mesh) });
         self.blueprint.models.len() - 1
     }
 
     fn place(&mut self, model: usize, at: Vec2, yaw: f32, scale: f32) {
         let position = vec3(at.x, height(at), at.y).as_dvec3();
         let transform = Transform { position, rotation: Quat::from_rotation_y(yaw), scale: Vec3::splat(scale) };
-        self.blueprint.placements.push(Placement { model, transform });
+        self.blueprint.placements.push(Placement::new(model, transform));
     }
 
     fn spread(&mut self) -> f32 {
@@ -127,16 +128,17 @@ impl Planner {
             ("farmhouse", vec3(12.0, 6.0, 7.5), vec3(0.62, 0.46, 0.28), vec3(0.27, 0.09, 0.05)),
             ("townhouse", vec3(7.5, 6.0, 7.0), vec3(0.75, 0.72, 0.66), vec3(0.1, 0.1, 0.12)),
         ];
-        let houses = houses.map(|(name, size, walls, roof)| self.model(name, procedural::house(size, walls, roof)));
+        let houses = houses
+            .map(|(name, size, walls, roof)| self.model(name, &["buildings"], procedural::house(size, walls, roof)));
         for (x, row) in [-30.0, -11.0, 11.0, 30.0].into_iter().flat_map(|x| (0..5).map(move |row| (x, row as f32))) {
             let at = vec2(x + self.spread() * 2.0, -22.0 - row * 17.0 + self.spread() * 2.0);
             let yaw = f32::from(self.random.bool()) * FRAC_PI_2 + self.spread() * 0.12;
             let house = houses[self.random.usize(..houses.len())];
             self.place(house, at, yaw, 1.0);
         }
-        let tower = self.model("tower", procedural::tower());
+        let tower = self.model("tower", &["buildings"], procedural::tower());
         self.place(tower, vec2(0.0, -112.0), 0.0, 1.2);
-        let turbine = self.model("turbine", procedural::turbine());
+        let turbine = self.model("turbine", &["props"], procedural::turbine());
         (0..5).for_each(|i| self.place(turbine, vec2(60.0 + 42.0 * i as f32, -225.0 + 24.0 * i as f32), -0.5, 1.0));
     }
 }
@@ -146,10 +148,16 @@ pub(super) fn blueprint() -> Blueprint {
         rayon::join(|| Plant::ALL.par_iter().map(|plant| plant.mesh()).collect(), terrain);
     let mut planner = Planner { blueprint: Blueprint::default(), random: Rng::with_seed(1) };
     for (plant, mesh) in Plant::ALL.into_iter().zip(plants) {
-        planner.model(plant.name(), mesh);
+        let (families, sway): (&[&str], f32) = match plant {
+            Plant::Fir | Plant::Tree => (&["vegetation", "trees"], 0.13),
+            Plant::Bush => (&["vegetation"], 0.04),
+            _ => (&["vegetation", "crops"], 0.06),
+        };
+        let model = planner.model(plant.name(), families, mesh);
+        planner.blueprint.models[model].sway = sway;
     }
-    let model = planner.model("terrain", ground);
-    planner.blueprint.placements.push(Placement { model, transform: Transform::at(DVec3::ZERO) });
+    let model = planner.model("terrain", &[], ground);
+    planner.blueprint.placements.push(Placement::new(model, Transform::at(DVec3::ZERO)));
     planner.village();
     for field in &FIELDS {
         for i in 0..field.count {
@@ -181,7 +189,8 @@ pub(super) fn blueprint() -> Blueprint {
         93,
         &[(vec2(-135.0, -95.0), 38.0), (vec2(140.0, -70.0), 30.0), (vec2(-5.0, -180.0), 32.0)],
     );
-    planner.blueprint.camera = Some(Camera::look_at(DVec3::new(-17.0, 13.0, 100.0), DVec3::new(4.0, 0.0, 0.0)));
+    planner.blueprint.scenery.player =
+        Some(Player(Camera::look_at(DVec3::new(-17.0, 13.0, 100.0), DVec3::new(4.0, 0.0, 0.0))));
     planner.blueprint
 }
 
@@ -192,6 +201,9 @@ mod tests {
         let valley = super::blueprint();
         let count = |model: usize| valley.placements.iter().filter(|placement| placement.model == model).count() as u64;
         assert_eq!([0, 1, 2, 3, 4, 5].map(count), [1307, 1181, 1163, 93, 291, 646]);
-        assert_eq!((0..6).map(|model| count(model) * valley.models[model].1.triangle_count()).sum::<u64>(), 68_966_402);
+        assert_eq!(
+            (0..6).map(|model| count(model) * valley.models[model].mesh.triangle_count()).sum::<u64>(),
+            68_966_402
+        );
     }
 }

@@ -1,0 +1,91 @@
+//! A map's config, its light models and its doctor.
+
+use std::path::Path;
+use std::sync::Arc;
+
+use glam::Vec3;
+use gleaner::{Model, Preset};
+use serde_json::json;
+
+use crate::command_line::{RENDER, ids_across, map_folder};
+use crate::support::*;
+
+/// Copies the model `sign` under another name.
+pub fn copy_sign(folder: &Path, name: &str) {
+    std::fs::create_dir(folder.join("models").join(name)).unwrap();
+    for file in ["model.gltf", "corners.bin"] {
+        std::fs::copy(folder.join("models/sign").join(file), folder.join("models").join(name).join(file)).unwrap();
+    }
+}
+
+#[test]
+fn a_config_beside_the_map_gives_aliases_and_families_and_hiding_changes_no_file() {
+    let folder = map_folder("board");
+    copy_sign(folder.path(), "post");
+    let config = "aliases.board = 'post'\n[models]\nsign.families = ['props', 'signs']\npost.families = ['props']";
+    std::fs::write(folder.path().join("gleaner.toml"), config).unwrap();
+    let files = || ["map.json", "gleaner.toml"].map(|name| std::fs::read(folder.path().join(name)).unwrap());
+    let before = files();
+    for (hide, ids) in [("signs", &[0, 3, 0][..]), ("props", &[0]), ("post", &[0, 1, 0, 2, 0])] {
+        assert_eq!(stderr(&succeed(&mut program(folder.path(), &format!("{RENDER} --hide {hide}")))), "");
+        assert_eq!(ids_across(&folder), ids);
+    }
+    assert_eq!(files(), before);
+    std::fs::write(folder.path().join("gleaner.toml"), "\n[modles]").unwrap();
+    fails_with(&mut program(folder.path(), "inspect map.json"), &["gleaner.toml: line 2", "did you mean `models`"]);
+}
+
+#[test]
+fn inspect_finds_each_kind_of_problem() {
+    let folder = map_folder("sign");
+    let names = ["sign", "sign", "lost", "torn", "blank", "post"];
+    let map = names.map(|name| json!({"name": name, "type": "Object3D", "position": [0, 0, 0], "rotation": [0, 0, 0], "scale": [1, 1, 1]}));
+    std::fs::write(folder.path().join("map.json"), json!(map).to_string()).unwrap();
+    ["sign-LOD", "torn", "blank", "post", "spare", "ghost-LOD"].iter().for_each(|name| copy_sign(folder.path(), name));
+    let models = folder.path().join("models");
+    std::fs::create_dir(models.join("post-LOD")).unwrap();
+    std::fs::remove_file(models.join("torn/corners.bin")).unwrap();
+    let mut blank = read_json(&models.join("blank/model.gltf"));
+    (blank["images"], blank["textures"]) = (json!([{"uri": "paint.png"}]), json!([{"source": 0}]));
+    blank["materials"] = json!([{"emissiveTexture": {"index": 0}}]);
+    std::fs::write(models.join("blank/model.gltf"), blank.to_string()).unwrap();
+
+    succeed(&mut program(folder.path(), "inspect map.json --json report.json"));
+    let report = read_json(&folder.path().join("report.json"));
+    let problems: Vec<&str> =
+        report["problems"].as_array().unwrap().iter().map(|text| text.as_str().unwrap()).collect();
+    let expected = [
+        "lost: no model.glb",
+        "buffer 0: corners.bin",
+        "image 0: paint.png",
+        "post-LOD: no model.glb",
+        "sign-LOD: no lighter",
+        "ghost-LOD: a light version, but there is no model",
+        "spare: this model is never placed",
+        "a duplicate of \"sign\"",
+    ];
+    assert!(
+        problems.len() == 8 && problems.iter().zip(expected).all(|(text, part)| text.contains(part)),
+        "{problems:#?}"
+    );
+}
+
+/// The regular model is one quad and the light one a cube, so the triangles drawn tell which each instance used.
+#[test]
+fn a_model_turns_light_beyond_the_presets_distance_singly_or_a_square_at_a_time() {
+    let light_count = |preset: Preset, by_chunk: bool, eye_x: f64| {
+        // The first two share a 35 m square, and the third lies in the one before.
+        let mut set =
+            Set::of(quad(&gleaner::Material::colored(Vec3::ONE)), [10.0, 30.0, -12.0].map(|x| at([x, 0.0, 1.0])));
+        set.world.set_light_version(set.meshes[0].1, Some(Arc::new(Model::cook(&cube(Vec3::ZERO))))).unwrap();
+        let settings = with(&settings([16, 16], 0.0), |settings| {
+            settings.use_preset(preset);
+            (settings.view_distance, settings.light_by_chunk, settings.strategy) =
+                (99.0, by_chunk, gleaner::Strategy::None);
+        });
+        (set.draw_counting(&look([eye_x, 50.0, 1.0], [0.0; 3]), &settings).1.triangles - 6) / 10
+    };
+    assert_eq!([0.0, -0.1].map(|x| light_count(Preset::High, false, x)), [2, 3]);
+    assert_eq!([0.0, -0.1].map(|x| light_count(Preset::High, true, x)), [1, 3]);
+    assert_eq!([Preset::Low, Preset::Ultra, Preset::Max].map(|preset| light_count(preset, false, 9.9)), [3, 2, 0]);
+}

@@ -1,0 +1,110 @@
+//! Packed worlds: whole, damaged and old.
+
+use std::path::Path;
+
+use gleaner::{LoadOptions, Picture, Scene};
+
+use crate::command_line::map_folder;
+use crate::support::*;
+
+fn load(path: &Path, tile: u32) -> Result<Scene, String> {
+    let mut options = LoadOptions::default();
+    (options.cache, options.tile) = (None, tile);
+    Scene::load(path, &options, |_| {}).map_err(|error| error.to_string())
+}
+
+fn draw(scene: &mut Scene) -> Picture {
+    let settings =
+        with(&settings([160, 120], 1.0), |s| (s.wind, s.fog, s.time, s.regular_distance) = (true, true, 1.0, 5.0));
+    let camera = scene.camera(None, 4.0 / 3.0);
+    renderer().capture(&mut scene.world, &camera, &settings).unwrap()
+}
+
+/// `stored/garden` is a map that uses all that format 1 can hold, and `garden-1.gworld` was packed from it.
+fn stored(name: &str) -> std::path::PathBuf {
+    Path::new(env!("CARGO_MANIFEST_DIR")).join("tests/stored").join(name)
+}
+
+#[test]
+fn a_version_1_file_and_a_new_one_both_open_whole() {
+    let folder = tempfile::tempdir().unwrap();
+    succeed(program(folder.path(), "pack -o new.GWORLD").arg(stored("garden/map.json")));
+    let mut source = load(&stored("garden/map.json"), 1).unwrap();
+    let expected = draw(&mut source);
+    assert!((1..=4).all(|id| pixels_of(&expected, id) > 20));
+    for path in [stored("garden-1.gworld"), folder.path().join("new.GWORLD")] {
+        let mut scene = load(&path, 1).unwrap();
+        assert!(draw(&mut scene) == expected && scene.warnings.is_empty());
+        assert_eq!(
+            (scene.instance_count(), scene.triangle_count(), scene.bounds()),
+            (5, source.triangle_count(), source.bounds())
+        );
+        assert_eq!((scene.world.wind(), scene.world.fog()), (source.world.wind(), source.world.fog()));
+        assert_eq!(scene.label(2).unwrap().key.as_deref(), Some("gate"));
+        assert_eq!(scene.world.families(scene.world.models().next().unwrap().0).unwrap(), ["vegetation"]);
+    }
+}
+
+#[test]
+fn every_tile_is_stored_in_at_most_32_bytes_an_instance() {
+    let folder = map_folder("sign");
+    succeed(&mut program(folder.path(), "pack map.json --tile 201 -o tiles.gworld"));
+    let path = folder.path().join("tiles.gworld");
+    assert!((28 * 3 * 201 * 201..32 * 3 * 201 * 201).contains(&std::fs::metadata(&path).unwrap().len()));
+    let [packed, tiled] = [load(&path, 1), load(&folder.path().join("map.json"), 201)].map(|scene| {
+        let world = scene.unwrap().world;
+        let mut all: Vec<_> =
+            world.handles().map(|handle| world.get(handle).unwrap()).map(|it| (it.id, it.transform)).collect();
+        all.sort_by_key(|instance| instance.0);
+        all
+    });
+    assert!(packed == tiled && packed.iter().map(|instance| instance.0).eq(1..=3 * 201 * 201));
+}
+
+#[test]
+fn any_cut_or_changed_byte_gives_an_error_or_skips_one_chunk_with_a_warning() {
+    let (folder, good) = (tempfile::tempdir().unwrap(), std::fs::read(stored("garden-1.gworld")).unwrap());
+    let path = folder.path().join("bad.gworld");
+    let open = |bytes: &[u8]| {
+        std::fs::write(&path, bytes).unwrap();
+        load(&path, 1).and_then(|scene| scene.label(1).map(|_| scene).map_err(|error| error.to_string()))
+    };
+    for length in (0..60).chain((60..good.len()).step_by(97)) {
+        assert!(open(&good[..length]).unwrap_err().contains("bad.gworld: the file is cut short"));
+    }
+    assert!(open(&[&good[..8], &[99], &good[9..]].concat()).unwrap_err().contains("version 99, from a newer Gleaner"));
+    let mut skipped = 0;
+    for place in (0..40).chain((40..good.len()).step_by(23)) {
+        let mut bytes = good.clone();
+        bytes[place] ^= 0x10;
+        match open(&bytes) {
+            Err(error) => assert!(error.contains("bad.gworld: "), "{error}"),
+            Ok(scene) => {
+                assert!(
+                    matches!(&scene.warnings[..], [warning] if warning.contains("bad.gworld: a chunk of")),
+                    "byte {place}"
+                );
+                assert!([1, 4].contains(&scene.world.instance_count()));
+                skipped += 1;
+            }
+        }
+    }
+    assert!(skipped > 2);
+}
+
+#[test]
+fn a_pack_that_is_killed_leaves_the_old_file_whole() {
+    let folder = map_folder("sign");
+    succeed(&mut program(folder.path(), "pack map.json -o world.gworld"));
+    let old = std::fs::read(folder.path().join("world.gworld")).unwrap();
+    let mut packing = program(folder.path(), "pack map.json --tile 16000 -o world.gworld").spawn().unwrap();
+    let has_begun =
+        || std::fs::read_dir(folder.path()).unwrap().any(|entry| entry.unwrap().metadata().unwrap().len() > 1 << 20);
+    while !has_begun() && packing.try_wait().unwrap().is_none() {
+        std::thread::sleep(std::time::Duration::from_millis(10));
+    }
+    packing.kill().unwrap();
+    assert!(!packing.wait().unwrap().success() && has_begun());
+    assert_eq!(std::fs::read(folder.path().join("world.gworld")).unwrap(), old);
+    fails_with(&mut program(folder.path(), "pack map.json -o map.json"), &["must end in .gworld"]);
+}

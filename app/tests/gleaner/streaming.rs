@@ -1,0 +1,109 @@
+//! Streaming and edits upload little, lose nothing and leak nothing.
+
+use std::collections::BTreeSet;
+
+use glam::{DVec3, Vec3};
+use gleaner::measure::Movers;
+use gleaner::{Camera, Instance, Material, Model, Renderer, Scene, Streaming, World};
+use gleaner_assets::Encoding;
+use gleaner_world::{Blueprint, ModelPlan, Placement};
+
+use crate::materials::slot;
+use crate::support::*;
+
+/// Six fields along x, 64 m apart, each of a boulder of its own.
+fn fields() -> Scene {
+    let mut blueprint = Blueprint::default();
+    for field in 0..6 {
+        blueprint.models.push(ModelPlan::new("boulder", boulder(5 + field)));
+        let place = |i: u32| at([f64::from(field * 64 + i % 16 * 4), 0.0, f64::from(i / 16) * 4.0 - 30.0]);
+        blueprint.placements.extend((0..256).map(|i| Placement::new(field as usize, place(i))));
+    }
+    scene_of(blueprint, 1)
+}
+
+#[test]
+fn a_flight_on_a_small_budget_loses_nothing_and_settles_to_the_loaded_picture() {
+    let (mut scene, mut whole, mut renderer) = (fields(), fields(), renderer());
+    let (settings, mut streaming) =
+        (with(&settings([96, 64], 1.0), |s| s.view_distance = 70.0), Streaming::within(70.0));
+    streaming.instance_bytes_per_frame = 4096;
+    let camera = |x: f64| look([x, 12.0, 0.0], [x + 30.0, 0.0, 0.0]);
+    let (mut x, mut shown, mut uploads) = (-100.0f64, BTreeSet::<u32>::new(), 0);
+    renderer.settle(&mut scene.world, &camera(x), &settings).unwrap();
+    loop {
+        x = (x + 2.0).min(260.0);
+        let done = scene.stream(camera(x).eye, &streaming).unwrap();
+        let picture = renderer.capture(&mut scene.world, &camera(x), &settings).unwrap();
+        let bytes = renderer.take_stats().pop().unwrap().instance_upload_bytes;
+        assert!(bytes <= 4096, "{bytes} bytes at {x}");
+        uploads += usize::from(bytes > 0);
+        // Whatever has been shown, and is not yet behind the camera, is still there.
+        let loaded: BTreeSet<u32> = scene.world.handles().map(|handle| scene.world.get(handle).unwrap().id).collect();
+        assert!(shown.iter().all(|id| loaded.contains(id) || f64::from((id - 1) / 256 * 64 + (id - 1) % 16 * 4) < x));
+        shown.extend(picture.ids.iter().filter(|&&id| id != 0));
+        if done && x == 260.0 {
+            whole.settle(DVec3::ZERO, &Streaming::default(), |_| {}).unwrap();
+            assert!(
+                covered(&picture) > 300
+                    && picture == renderer.capture(&mut whole.world, &camera(x), &settings).unwrap()
+            );
+            break;
+        }
+    }
+    assert!(uploads > 20 && scene.world.instance_count() < 1000);
+}
+
+#[test]
+fn a_thousand_loads_and_unloads_end_with_the_memory_of_the_first() {
+    let mut renderer = Renderer::new(&options()).unwrap();
+    let mut material = Material::colored(Vec3::ONE);
+    // Without bindless textures each load resamples to 1024², so there only some cycles have one.
+    material.textures[0] = slot(4, Encoding::Srgb, |x, y| [x as u8 * 60, y as u8 * 60, 0, 255]);
+    let mut blueprint = Blueprint::default();
+    blueprint.models = vec![ModelPlan::new("cube", cube(Vec3::ZERO)), ModelPlan::new("poster", quad(&material))];
+    blueprint.placements = (0..100).map(|i| Placement::new(0, at([f64::from(i), 0.0, 0.0]))).collect();
+    blueprint.placements.push(Placement::new(1, at([0.0, 0.0, 900.0])));
+    let (mut scene, settings) = (scene_of(blueprint, 1), settings([8, 8], 1.0));
+    let mut visit = |z: f64| {
+        let camera = look([0.0, 0.0, z + 1.5], [0.0, 0.0, z]);
+        scene.settle(camera.eye, &Streaming::within(200.0), |_| {}).unwrap();
+        // Frames stay in flight, so that freeing too early would be seen.
+        renderer.draw(&mut scene.world, &camera, &settings).unwrap();
+        if z < 0.0 {
+            renderer.finish().unwrap();
+        }
+        (renderer.gpu_bytes(), scene.world.slots().ids.len(), scene.world.instance_count())
+    };
+    let mut cycle = |index: u32| {
+        let loaded = visit(if index % 50 == 1 { 900.0 } else { 0.0 });
+        (loaded, visit(-900.0))
+    };
+    let (first, textured) = (cycle(0), cycle(1));
+    assert!(first.0.2 == 100 && first.1.2 == 0 && first.0.0 > first.1.0 && textured.0.0 > textured.1.0);
+    assert!((2..1000).all(|index| cycle(index).1 == first.1));
+}
+
+#[test]
+fn one_moving_instance_in_a_hundred_uploads_under_three_percent_and_is_drawn_where_it_went() {
+    let mut world = World::new();
+    let model = world.add_model("cube", Model::cook(&cube(Vec3::ZERO)));
+    let place = |i: u32| at([f64::from(i % 400) * 3.0, 0.0, f64::from(i / 400) * 3.0]);
+    world.add_all(&(0..160_000).map(|i| Instance::new(model, place(i), i + 1)).collect::<Vec<_>>()).unwrap();
+    let (camera, settings) =
+        (Camera::look_at(DVec3::new(60.0, 40.0, 60.0), DVec3::new(60.0, 0.0, 61.0)), settings([200, 200], 1.0));
+    let (mut renderer, mut movers) = (renderer(), Movers::choose(&world, 0.01).unwrap());
+    let mut draw = |world: &mut World| {
+        renderer.take_stats();
+        (renderer.capture(world, &camera, &settings).unwrap(), renderer.take_stats()[0].instance_upload_bytes)
+    };
+    let (before, full) = draw(&mut world);
+    for _ in 0..4 {
+        (0..10).for_each(|_| movers.step(&mut world).unwrap());
+        assert!((1..full * 3 / 100).contains(&draw(&mut world).1));
+    }
+    let (after, still) = draw(&mut world);
+    // Another world in between makes the renderer upload this one whole.
+    draw(&mut World::new());
+    assert!(still == 0 && after != before && after == draw(&mut world).0);
+}

@@ -1,0 +1,121 @@
+//! The world's mirror on the GPU. A frame uploads what changed and nothing else.
+
+mod geometry;
+mod growing;
+mod textures;
+
+use std::sync::Arc;
+
+use gleaner_assets::Model;
+use gleaner_layout::{self as layout, ModelRecord, NOT_DRAWN, SceneBuffers, TreeLevel};
+use gleaner_world::{ModelEntry, World};
+
+use crate::Result;
+use crate::gpu::{Commands, Pipelines};
+use geometry::Geometry;
+pub(crate) use growing::Growing;
+use textures::Textures;
+
+pub(crate) struct GpuScene {
+    /// The world's baseline when the last upload was submitted.
+    pub baseline: Option<u64>,
+    pub textures: Textures,
+    /// Of all materials together.
+    material_flags: u32,
+    /// Whether any model sways.
+    pub sways: bool,
+    /// A word for each model, which the light rule's pass fills.
+    pub near_squares: Growing,
+    geometry: Geometry,
+    model_revision: Option<u64>,
+    model_records: Growing,
+    positions: Growing,
+    rotations: Growing,
+    scales: Growing,
+    models: Growing,
+    tree: [(Growing, u32); layout::TREE_LEVELS as usize],
+}
+
+impl GpuScene {
+    pub fn new(pipelines: &Pipelines) -> Result<Self> {
+        let (geometry, model_records, near_squares, positions, rotations, scales, models, tree) = Default::default();
+        Ok(Self {
+            baseline: None,
+            textures: Textures::new(pipelines)?,
+            material_flags: 0,
+            sways: false,
+            near_squares,
+            geometry,
+            model_revision: None,
+            model_records,
+            positions,
+            rotations,
+            scales,
+            models,
+            tree,
+        })
+    }
+
+    /// Whether any material has this flag.
+    pub fn has(&self, material_flag: u32) -> bool {
+        self.material_flags & material_flag != 0
+    }
+
+    /// Returns how many bytes of instances and of the tree it uploads.
+    pub fn upload(&mut self, commands: &mut Commands, pipelines: &mut Pipelines, world: &World) -> Result<u64> {
+        // Another world, or one that another renderer has drawn since, or an upload that never ran.
+        if self.baseline.take() != Some(world.baseline()) {
+            commands.retire(std::mem::replace(self, Self::new(pipelines)?));
+        }
+        let revision = world.model_table().revision;
+        if self.model_revision.replace(revision) != Some(revision) {
+            self.upload_models(commands, world)?;
+            self.textures.upload(commands, pipelines)?;
+        }
+        let slots = world.slots();
+        let mut bytes = self.positions.mirror(commands, pipelines, &slots.positions)?
+            + self.rotations.mirror(commands, pipelines, &slots.rotations)?
+            + self.scales.mirror(commands, pipelines, &slots.scales)?
+            + self.models.mirror(commands, pipelines, &slots.models)?;
+        for ((buffer, count), nodes) in self.tree.iter_mut().zip(world.tree()) {
+            bytes += buffer.mirror(commands, pipelines, nodes)?;
+            *count = nodes.values().len() as u32;
+        }
+        Ok(bytes)
+    }
+
+    fn upload_models(&mut self, commands: &mut Commands, world: &World) -> Result<()> {
+        let table = world.model_table();
+        let wanted: Vec<&Arc<Model>> =
+            table.entries().iter().flat_map(|entry| entry.regular.iter().chain(&entry.light)).collect();
+        self.geometry.hold(commands, &mut self.textures, &wanted)?;
+        let offset =
+            |version: &Option<Arc<Model>>| version.as_ref().map_or(NOT_DRAWN, |model| self.geometry.offset(model));
+        let record = |entry: &ModelEntry| ModelRecord {
+            offset: if table.is_shown(entry) { offset(&entry.regular) } else { NOT_DRAWN },
+            light: offset(&entry.light),
+            sway: entry.sway * world.wind().strength,
+            unused: 0,
+        };
+        let records: Vec<ModelRecord> = table.entries().iter().map(record).collect();
+        (self.material_flags, self.sways) = (self.geometry.flags(), records.iter().any(|record| record.sway > 0.0));
+        self.near_squares.reserve(commands, records.len() * 4)?;
+        self.model_records.write(commands, &records).map(drop)
+    }
+
+    pub fn buffers(&self) -> SceneBuffers {
+        SceneBuffers {
+            geometry: self.geometry.buffer.address(),
+            model_records: self.model_records.address(),
+            positions: self.positions.address(),
+            rotations: self.rotations.address(),
+            scales: self.scales.address(),
+            models: self.models.address(),
+            tree: self.tree.each_ref().map(|(nodes, count)| TreeLevel {
+                nodes: nodes.address(),
+                count: *count,
+                unused: 0,
+            }),
+        }
+    }
+}

@@ -1,0 +1,44 @@
+//! A glTF file as a scene: each mesh is a model, and each node that has one an instance.
+
+use std::path::Path;
+
+use glam::{Affine3A, DAffine3, DMat4, DVec3};
+use gleaner_assets::{FileError, Mesh, gltf};
+
+use super::{Blueprint, Label, ModelPlan, Placement};
+use crate::Transform;
+
+pub(super) fn read(path: &Path) -> Result<Blueprint, FileError> {
+    let gltf::Scene { meshes, placements, warnings } = gltf::load(path)?;
+    let mut blueprint = Blueprint {
+        models: meshes.into_iter().map(|(name, mesh)| ModelPlan::new(name, mesh)).collect(),
+        warnings: warnings.iter().map(|warning| format!("{}: {warning}", path.display())).collect(),
+        ..Blueprint::default()
+    };
+    for (mut model, matrix, name) in placements {
+        let transform = decompose(&matrix).unwrap_or_else(|| {
+            // An instance cannot shear or flatten, so this one gets a mesh of its own that already has.
+            let (original, mut copy) = (&blueprint.models[model], Mesh::default());
+            let fits = copy.append(&original.mesh, Affine3A::from_mat3(glam::Mat3::from_mat4(matrix.as_mat4())));
+            blueprint.models.push(ModelPlan::new(original.name.clone(), copy));
+            model = blueprint.models.len() - 1;
+            Transform::at(if fits { matrix.w_axis.truncate() } else { DVec3::INFINITY })
+        });
+        if !transform.is_valid() {
+            let name = &blueprint.models[model].name;
+            return Err(FileError::new(path, format!("mesh \"{name}\" has a position or scale beyond a billion")));
+        }
+        blueprint.placements.push(Placement { model, transform, label: Label { name, key: None } });
+    }
+    Ok(blueprint)
+}
+
+/// The matrix as scale, rotation and translation, if it is that.
+fn decompose(matrix: &DMat4) -> Option<Transform> {
+    let affine = DAffine3::from_mat4(*matrix);
+    let (scale, rotation, position) =
+        Some(affine).filter(|a| a.matrix3.determinant() != 0.0)?.to_scale_rotation_translation();
+    let transform = Transform { position, rotation: rotation.as_quat(), scale: scale.as_vec3() };
+    let again = transform.matrix().matrix3;
+    (0..3).all(|i| again.col(i).distance(affine.matrix3.col(i)) <= 1e-5 * scale[i].abs()).then_some(transform)
+}

@@ -1,0 +1,172 @@
+//! Applies a config to a blueprint.
+
+use std::path::Path;
+use std::sync::Arc;
+
+use glam::{Affine3A, DVec3, Vec3};
+use gleaner_assets::{Bounds, Bvh, FileError, Mesh};
+use rayon::prelude::*;
+use rustc_hash::FxHashSet;
+
+use super::{Blueprint, ModelPlan, Placement};
+use crate::config::{Config, ModelRules, Snap};
+
+/// The least alpha that vegetation is drawn at.
+const LEAF_CUTOFF: f32 = 0.35;
+/// A scale whose sides differ by less is left as it is.
+const UNIFORM_ENOUGH: f32 = 0.001;
+/// The ray that finds the terrain starts at this height, and ends at minus it.
+const SNAP_HEIGHT: f64 = 500.0;
+/// Duplicates are named one by one up to this many.
+const LISTED_DUPLICATES: usize = 20;
+
+/// `source` is the config's file, or the scene's if there is none.
+pub(super) fn apply(blueprint: &mut Blueprint, config: Config, source: &Path) -> Result<(), FileError> {
+    let Blueprint { models, placements, .. } = blueprint;
+    placements.retain(|placement| !config.nodes.ignore.contains(&models[placement.model].name));
+    find_duplicates(blueprint, config.nodes.drop_duplicates);
+    let Blueprint { models, placements, warnings, doubts, scenery } = blueprint;
+    let names: FxHashSet<&String> = models.iter().map(|model| &model.name).collect();
+    for name in config.models.keys().filter(|name| !names.contains(name)) {
+        doubts.push(format!("{}: \"{name}\" has rules but is never placed", source.display()));
+    }
+    let terrain_name = config.terrain.as_ref().map(|terrain| &terrain.model);
+    let rules_of = |model: &ModelPlan| {
+        let mut rules = config.models.get(&model.name).cloned().unwrap_or_default();
+        if model.is_placeholder {
+            rules = ModelRules { families: rules.families, snap: Snap::None, ..ModelRules::default() };
+        }
+        if terrain_name.is_none_or(|name| *name == model.name) {
+            rules.snap = Snap::None;
+        }
+        rules
+    };
+    let rules: Vec<ModelRules> = models.iter().map(rules_of).collect();
+    let bases: Vec<f32> = models.par_iter_mut().zip(&rules).map(|(model, rules)| restyle(model, rules)).collect();
+
+    for Placement { model, transform, .. } in placements.iter_mut() {
+        let scale = transform.scale;
+        let uneven = config.nodes.uniform_scale && (scale - scale.x).abs().max_element() >= UNIFORM_ENOUGH;
+        transform.scale = if uneven { Vec3::splat(scale.x) } else { scale } * rules[*model].scale;
+    }
+    if let Some(name) = terrain_name {
+        let is_terrain = |model: &ModelPlan| model.name == *name && !model.is_placeholder;
+        match placements.iter().find(|placement| is_terrain(&models[placement.model])).cloned() {
+            Some(terrain) => snap(placements, &terrain, &models[terrain.model].mesh, &rules, &bases),
+            None => warnings.push(format!("{}: nothing is snapped: there is no terrain \"{name}\"", source.display())),
+        }
+    }
+    if let Some(placement) = placements.iter().find(|placement| !placement.transform.is_valid()) {
+        let name = &models[placement.model].name;
+        return Err(FileError::new(source, format!("\"{name}\" gets a position or scale beyond a billion")));
+    }
+    scenery.wind = config.wind.or(scenery.wind);
+    scenery.fog = config.fog.or(scenery.fog);
+    scenery.player = config.player.or(scenery.player);
+    Ok(())
+}
+
+/// A duplicate has an earlier node's model, and its position to the millimetre.
+fn find_duplicates(Blueprint { models, placements, doubts, .. }: &mut Blueprint, drop: bool) {
+    let (mut seen, mut count) = (FxHashSet::default(), 0);
+    placements.retain(|Placement { model, transform, .. }| {
+        let first = seen.insert((*model, (transform.position * 1000.0).round().as_i64vec3()));
+        count += usize::from(!first);
+        if !first && count <= LISTED_DUPLICATES {
+            let (name, fate) = (&models[*model].name, if drop { "dropped" } else { "drawn" });
+            doubts.push(format!("a duplicate of \"{name}\" at {:.4} is {fate}", transform.position));
+        }
+        first || !drop
+    });
+    if count > LISTED_DUPLICATES {
+        doubts.push(format!("{} more duplicates", count - LISTED_DUPLICATES));
+    }
+}
+
+/// Gives a model its rules. Returns the height in it that is put on the terrain.
+fn restyle(model: &mut ModelPlan, rules: &ModelRules) -> f32 {
+    model.families.extend(rules.families.iter().cloned());
+    model.sway = if rules.sway > 0.0 { rules.sway } else { model.sway };
+    let base = |mesh: &Mesh| match rules.snap {
+        Snap::Base => Some(Bounds::of(mesh.positions()).min.y).filter(|y| y.is_finite()).unwrap_or(0.0),
+        _ => 0.0,
+    };
+    let own_base = base(&model.mesh);
+    // Both versions share each instance's transform, so the light one is scaled and lifted here to suit it.
+    if let Some(light) = &mut model.light {
+        let lift = Vec3::Y * (own_base - base(light) * rules.light_scale);
+        let mut fitted = Mesh::default();
+        if fitted.append(light, Affine3A::from_translation(lift) * Affine3A::from_scale(Vec3::splat(rules.light_scale)))
+        {
+            *light = Arc::new(fitted);
+        }
+    }
+    for mesh in [&mut model.mesh].into_iter().chain(&mut model.light).filter(|_| rules.vegetation) {
+        Arc::make_mut(mesh).restyle(|material| material.make_leafy(LEAF_CUTOFF));
+    }
+    own_base
+}
+
+fn snap(placements: &mut [Placement], terrain: &Placement, mesh: &Mesh, rules: &[ModelRules], bases: &[f32]) {
+    // Turned and scaled, but relative to its own origin, so that a terrain far away is as exact.
+    let (axes, origin) = (terrain.transform.matrix().matrix3.as_mat3(), terrain.transform.position);
+    let bvh = Bvh::new(mesh.positions().map(|position| axes * position));
+    placements.par_iter_mut().filter(|placement| rules[placement.model].snap != Snap::None).for_each(|placement| {
+        let transform = &mut placement.transform;
+        let from: DVec3 = transform.position.with_y(SNAP_HEIGHT) - origin;
+        if let Some(drop) = bvh.cast(from.as_vec3(), Vec3::NEG_Y, 2.0 * SNAP_HEIGHT as f32) {
+            transform.position.y =
+                SNAP_HEIGHT - f64::from(drop) - f64::from(bases[placement.model] * transform.scale.y);
+        }
+    });
+}
+
+#[cfg(test)]
+mod tests {
+    use gleaner_assets::{Material, procedural};
+
+    use super::*;
+    use crate::Transform;
+
+    fn block(center: Vec3, size: Vec3) -> Mesh {
+        let mut mesh = Mesh::default();
+        procedural::add_box(&mut mesh, &Material::colored(Vec3::ONE), center, size);
+        mesh
+    }
+
+    /// A terrain whose top is at 3, a unit cube on it and one beside it.
+    fn applied(rules: &str) -> Blueprint {
+        let light = Some(Arc::new(block(Vec3::Y * 7.0, Vec3::ONE)));
+        let mut blueprint = Blueprint {
+            models: vec![
+                ModelPlan::new("ground", block(Vec3::ZERO, Vec3::new(20.0, 2.0, 20.0))),
+                ModelPlan { light, ..ModelPlan::new("cube", block(Vec3::ZERO, Vec3::ONE)) },
+            ],
+            placements: [(0, [100.0, 2.0, 0.0]), (1, [105.0, 40.0, 5.0]), (1, [0.0, 40.0, 0.0])]
+                .map(|(model, at)| Placement::new(model, Transform::at(at.into())))
+                .into(),
+            ..Blueprint::default()
+        };
+        let config = Config::parse(&format!("terrain.model = 'ground'\n[models.cube]\nscale = 4\n{rules}")).unwrap();
+        apply(&mut blueprint, config, Path::new("gleaner.toml")).unwrap();
+        blueprint
+    }
+
+    #[test]
+    fn snapping_puts_the_base_or_the_origin_on_the_terrain_and_a_miss_changes_nothing() {
+        for (rules, y) in [("", 5.0), ("snap = 'origin'", 3.0), ("snap = 'none'", 40.0)] {
+            let heights: Vec<f64> = applied(rules).placements.iter().map(|at| at.transform.position.y).collect();
+            assert!(DVec3::from_slice(&heights).abs_diff_eq(DVec3::new(2.0, y, 40.0), 1e-4), "{heights:?}");
+        }
+    }
+
+    #[test]
+    fn a_light_version_has_its_own_scale_and_stands_on_the_same_ground() {
+        let cube = applied("light_scale = 0.5\nvegetation = true").models.remove(1);
+        let light = cube.light.unwrap();
+        assert_eq!(Bounds::of(light.positions()), Bounds::around(Vec3::Y * -0.25, Vec3::splat(0.25)));
+        for material in [&cube.mesh, &light].map(|mesh| &mesh.primitives()[0].material) {
+            assert_eq!((material.double_sided, material.alpha_cutoff), (true, Some(0.35)));
+        }
+    }
+}

@@ -1,0 +1,109 @@
+//! A blueprint as a source.
+
+use std::sync::Arc;
+
+use glam::Vec3;
+use gleaner_assets::{Bounds, Image, Mesh};
+use rustc_hash::FxHashMap;
+
+use super::{Entry, Manifest, MeshFacts, ModelFacts, PAGE_ENTRIES, Record, Source, into_parcels};
+use crate::packed::Block;
+use crate::{Blueprint, Label, ModelPlan};
+
+/// An entry's offset is an index into `parcels`, or else that many more than one into `pages`.
+pub(super) struct InMemory {
+    parcels: Vec<Vec<Record>>,
+    pages: Vec<Vec<Entry>>,
+    root: Entry,
+    models: Vec<ModelPlan>,
+    labels: Vec<(u32, Label)>,
+}
+
+impl InMemory {
+    pub fn new(blueprint: Blueprint) -> (Self, Manifest) {
+        let manifest = manifest(&blueprint);
+        let Blueprint { models, placements, .. } = blueprint;
+        let records =
+            placements.iter().zip(1..).map(|(at, id)| Record { model: at.model as u32, id, transform: at.transform });
+        let (mut level, parcels): (Vec<Entry>, Vec<_>) =
+            into_parcels(&records.collect::<Vec<_>>(), &manifest).into_iter().unzip();
+        level.iter_mut().zip(0..).for_each(|(entry, offset)| entry.block.offset = offset);
+        let mut pages: Vec<Vec<Entry>> = Vec::new();
+        let mut add_page = |entries: &[Entry]| {
+            pages.push(entries.to_vec());
+            Entry::page(entries, Block { offset: (parcels.len() + pages.len() - 1) as u64, ..Block::default() })
+        };
+        while level.len() > PAGE_ENTRIES {
+            level = level.chunks(PAGE_ENTRIES).map(&mut add_page).collect();
+        }
+        let root = add_page(&level);
+        let labels =
+            (0..).zip(placements).map(|(node, at)| (node, at.label)).filter(|(_, label)| *label != Label::default());
+        (Self { parcels, pages, root, models, labels: labels.collect() }, manifest)
+    }
+}
+
+fn manifest(blueprint: &Blueprint) -> Manifest {
+    let (mut indices, mut image_bytes) = (FxHashMap::<Arc<Image>, u32>::default(), Vec::new());
+    let mut facts = |mesh: &Mesh| {
+        let mut index = |image: Arc<Image>| {
+            *indices.entry(image).or_insert_with_key(|image| {
+                image_bytes.push(image.bytes());
+                image_bytes.len() as u32 - 1
+            })
+        };
+        let mut images: Vec<u32> = mesh.textures().into_iter().map(|texture| index(texture.image)).collect();
+        images.sort_unstable();
+        images.dedup();
+        let (source_primitives, merged_primitives) = (mesh.source_primitives(), mesh.primitives().len());
+        MeshFacts { triangles: mesh.triangle_count(), source_primitives, merged_primitives, images }
+    };
+    let model = |ModelPlan { name, mesh, light, families, sway, .. }: &ModelPlan| {
+        let bounds = Bounds::of([mesh].into_iter().chain(light).flat_map(|mesh| mesh.positions()));
+        let bounds = if bounds.is_empty() { Bounds::of([Vec3::ZERO]) } else { bounds };
+        ModelFacts {
+            name: name.clone(),
+            instances: 0,
+            families: families.clone(),
+            sway: *sway,
+            center: bounds.center(),
+            half_size: bounds.half_size(),
+            regular: facts(mesh),
+            light: light.as_deref().map(&mut facts),
+        }
+    };
+    let mut models: Vec<ModelFacts> = blueprint.models.iter().map(model).collect();
+    blueprint.placements.iter().for_each(|placement| models[placement.model].instances += 1);
+    Manifest {
+        bounds: blueprint.bounds(),
+        models,
+        image_bytes,
+        warnings: blueprint.warnings.clone(),
+        doubts: blueprint.doubts.clone(),
+        nodes: blueprint.placements.len() as u32,
+        scenery: blueprint.scenery.clone(),
+    }
+}
+
+impl Source for InMemory {
+    fn root(&self) -> Entry {
+        self.root.clone()
+    }
+
+    fn page(&self, entry: &Entry) -> Result<Vec<Entry>, String> {
+        Ok(self.pages[entry.block.offset as usize - self.parcels.len()].clone())
+    }
+
+    fn parcel(&self, entry: &Entry) -> Result<Vec<Record>, String> {
+        Ok(self.parcels[entry.block.offset as usize].clone())
+    }
+
+    fn mesh(&self, model: usize, version: usize) -> Result<Arc<Mesh>, String> {
+        let ModelPlan { mesh, light, .. } = &self.models[model];
+        Ok(light.as_ref().filter(|_| version > 0).unwrap_or(mesh).clone())
+    }
+
+    fn labels(&self) -> Result<Vec<(u32, Label)>, String> {
+        Ok(self.labels.clone())
+    }
+}

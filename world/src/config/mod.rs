@@ -1,0 +1,146 @@
+//! `gleaner.toml`: a scene's own rules. `docs/scenes.md` describes each key.
+
+mod scenery;
+
+use std::collections::BTreeMap;
+use std::path::Path;
+
+use gleaner_assets::FileError;
+use serde::{Deserialize, Deserializer, de::Error};
+
+pub(crate) use scenery::{FogTable, Player, Scenery, WindTable};
+
+use crate::weather::is_modest;
+
+#[derive(Debug, Default, Deserialize)]
+#[serde(default, deny_unknown_fields)]
+pub(crate) struct Config {
+    pub nodes: Nodes,
+    /// From a node's name to its model's.
+    pub aliases: BTreeMap<String, String>,
+    pub terrain: Option<Terrain>,
+    pub models: BTreeMap<String, ModelRules>,
+    pub wind: Option<WindTable>,
+    pub fog: Option<FogTable>,
+    pub player: Option<Player>,
+}
+
+#[derive(Debug, Default, Deserialize)]
+#[serde(default, deny_unknown_fields)]
+pub(crate) struct Nodes {
+    pub select: Select,
+    pub ignore: Vec<String>,
+    pub drop_duplicates: bool,
+    pub uniform_scale: bool,
+}
+
+/// Which of a map's nodes are drawn. Groups never are.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Deserialize)]
+#[serde(rename_all = "lowercase")]
+pub(crate) enum Select {
+    /// All but `Mesh` nodes, which record the editor's placeholder for their parent.
+    #[default]
+    Objects,
+    /// Only `Mesh` nodes, for a raw export, whose containers look like objects.
+    Meshes,
+}
+
+#[derive(Debug, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub(crate) struct Terrain {
+    pub model: String,
+}
+
+#[derive(Clone, Debug, Deserialize)]
+#[serde(default, deny_unknown_fields)]
+pub(crate) struct ModelRules {
+    pub families: Vec<String>,
+    #[serde(deserialize_with = "positive")]
+    pub scale: f32,
+    #[serde(deserialize_with = "positive")]
+    pub light_scale: f32,
+    #[serde(deserialize_with = "modest")]
+    pub sway: f32,
+    pub vegetation: bool,
+    pub snap: Snap,
+}
+
+impl Default for ModelRules {
+    fn default() -> Self {
+        Self { families: Vec::new(), scale: 1.0, light_scale: 1.0, sway: 0.0, vegetation: false, snap: Snap::Base }
+    }
+}
+
+/// What of a model is put on the terrain.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Deserialize)]
+#[serde(rename_all = "lowercase")]
+pub(crate) enum Snap {
+    Base,
+    Origin,
+    None,
+}
+
+fn modest<'de, D: Deserializer<'de>>(input: D) -> Result<f32, D::Error> {
+    Some(f32::deserialize(input)?)
+        .filter(|&value| is_modest(value))
+        .ok_or(D::Error::custom("expected a number from 0 to a million"))
+}
+
+fn positive<'de, D: Deserializer<'de>>(input: D) -> Result<f32, D::Error> {
+    Some(modest(input)?).filter(|&value| value > 0.0).ok_or(D::Error::custom("expected a number above 0"))
+}
+
+impl Config {
+    pub fn read(path: &Path) -> Result<Self, FileError> {
+        let text = std::fs::read_to_string(path).map_err(|error| FileError::new(path, error))?;
+        Self::parse(&text).map_err(|cause| FileError::new(path, cause))
+    }
+
+    pub fn parse(text: &str) -> Result<Self, String> {
+        toml::from_str(text).map_err(|error: toml::de::Error| {
+            let before = &text.as_bytes()[..error.span().map_or(0, |span| span.start).min(text.len())];
+            let line = 1 + before.iter().filter(|&&byte| byte == b'\n').count();
+            format!("line {line}: {}", with_suggestion(error.message()))
+        })
+    }
+}
+
+/// Serde quotes an unknown word, and then the words that it knows, in backticks.
+fn with_suggestion(message: &str) -> String {
+    let (head, known) =
+        message.split_once("`, expected ").filter(|_| message.starts_with("unknown ")).unwrap_or_default();
+    let word = head.split_once('`').unwrap_or_default().1;
+    match known.split('`').skip(1).step_by(2).min_by_key(|known| strsim::damerau_levenshtein(word, known)) {
+        Some(nearest) => {
+            format!("{}`; did you mean `{nearest}`?", head.replacen("field", "key", 1).replacen("variant", "value", 1))
+        }
+        None => message.into(),
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_fault_gives_its_line_and_an_unknown_word_the_nearest_known_one() {
+        for (text, cause) in [
+            ("[models.fir]\nsacle = 2", "line 2: unknown key `sacle`; did you mean `scale`?"),
+            ("\n\n[node]", "line 3: unknown key `node`; did you mean `nodes`?"),
+            ("nodes.select = 'mesh'", "line 1: unknown value `mesh`; did you mean `meshes`?"),
+            ("[models.fir]\n\nscale = nan", "line 3: expected a number from 0 to a million"),
+            ("[fog]\nrange = [9, 3]", "line 1: the fog's range must rise"),
+            ("[fog]\ncolor = '#12345'", "line 2: expected a colour"),
+            ("[player]\neye = [1, 2, 3]\ntarget = [1, 2, 3]", "line 1: the eye and the target"),
+        ] {
+            let error = Config::parse(text).unwrap_err();
+            assert!(error.starts_with(cause), "{error}");
+        }
+    }
+
+    #[test]
+    fn a_file_saved_on_windows_reads_like_a_clean_one() {
+        let config = Config::parse("\u{feff}[models.'été']\r\nscale = 2\r\n").unwrap();
+        assert_eq!(config.models["été"].scale, 2.0);
+    }
+}

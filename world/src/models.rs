@@ -1,0 +1,106 @@
+//! A world's models: their names, families and versions, and who uses them.
+
+use std::collections::BTreeSet;
+use std::sync::Arc;
+
+use gleaner_assets::{Bounds, Model};
+use gleaner_layout::MODEL_BITS;
+
+use crate::WorldError;
+
+/// A model in a [`World`](crate::World). It is never valid again once the model is removed.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub struct ModelId {
+    pub(crate) index: u32,
+    generation: u32,
+}
+
+/// A model, with what the world knows of it.
+#[derive(Debug, Default)]
+pub struct ModelEntry {
+    pub(crate) name: String,
+    pub(crate) families: Vec<String>,
+    /// Missing while a streamed model is not loaded.
+    pub regular: Option<Arc<Model>>,
+    /// What stands in for it at a distance.
+    pub light: Option<Arc<Model>>,
+    /// In metres, at a scale and a wind strength of 1.
+    pub sway: f32,
+    pub(crate) hidden: bool,
+    pub(crate) instances: u64,
+    /// Holds both versions.
+    pub(crate) bounds: Option<Bounds>,
+    /// Odd once the model is removed.
+    generation: u32,
+}
+
+/// Every model of a world. An index is reused once its model is removed.
+#[derive(Debug, Default)]
+pub struct Models {
+    entries: Vec<ModelEntry>,
+    free: Vec<u32>,
+    pub(crate) hidden_families: BTreeSet<String>,
+    /// Counts the changes that the GPU must hear of.
+    pub revision: u64,
+    /// Counts the times that a model gained its first instance or lost its last.
+    pub(crate) use_revision: u64,
+}
+
+impl Models {
+    /// By index. Those of removed models are empty.
+    pub fn entries(&self) -> &[ModelEntry] {
+        &self.entries
+    }
+
+    /// Whether its own toggle and all its families are on.
+    pub fn is_shown(&self, entry: &ModelEntry) -> bool {
+        !entry.hidden && !entry.families.iter().any(|family| self.hidden_families.contains(family))
+    }
+
+    pub(crate) fn add(&mut self, name: String) -> ModelId {
+        let index = self.free.pop().unwrap_or_else(|| {
+            assert!(self.entries.len() < 1 << MODEL_BITS, "a world has room for {} models", 1 << MODEL_BITS);
+            self.entries.push(ModelEntry { generation: u32::MAX, ..ModelEntry::default() });
+            self.entries.len() as u32 - 1
+        });
+        let entry = &mut self.entries[index as usize];
+        (entry.name, entry.generation) = (name, entry.generation.wrapping_add(1));
+        self.revision += 1;
+        self.id(index)
+    }
+
+    pub(crate) fn remove(&mut self, id: ModelId) -> Result<(), WorldError> {
+        if self.get(id)?.instances > 0 {
+            return Err(WorldError::ModelInUse);
+        }
+        *self.change(id)? = ModelEntry { generation: id.generation + 1, ..ModelEntry::default() };
+        self.free.push(id.index);
+        Ok(())
+    }
+
+    pub(crate) fn id(&self, index: u32) -> ModelId {
+        ModelId { index, generation: self.entries[index as usize].generation }
+    }
+
+    pub(crate) fn iter(&self) -> impl Iterator<Item = (ModelId, &ModelEntry)> {
+        (0..).zip(&self.entries).filter(|(_, entry)| entry.generation % 2 == 0).map(|(i, entry)| (self.id(i), entry))
+    }
+
+    pub(crate) fn get(&self, id: ModelId) -> Result<&ModelEntry, WorldError> {
+        let entry = self.entries.get(id.index as usize);
+        entry.filter(|entry| entry.generation == id.generation).ok_or(WorldError::NoSuchModel)
+    }
+
+    pub(crate) fn change(&mut self, id: ModelId) -> Result<&mut ModelEntry, WorldError> {
+        self.get(id)?;
+        self.revision += 1;
+        Ok(&mut self.entries[id.index as usize])
+    }
+
+    /// Notes that a model has gained an instance, or lost one.
+    pub(crate) fn count(&mut self, index: u32, change: i64) {
+        let instances = &mut self.entries[index as usize].instances;
+        let before = std::mem::replace(instances, instances.wrapping_add_signed(change));
+        self.use_revision += u64::from(before == 0 || *instances == 0);
+    }
+}

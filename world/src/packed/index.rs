@@ -1,0 +1,30 @@
+//! A page of the index.
+
+use super::bytes::{Rest, put, put_block};
+use crate::catalog::Entry;
+
+pub(super) fn encode(entries: &[Entry]) -> Vec<u8> {
+    let mut bytes = Vec::new();
+    for entry in entries {
+        put(&mut bytes, entry.bounds);
+        put_block(&mut bytes, entry.block);
+        put(&mut bytes, [entry.instances as u16, entry.models.len() as u16]);
+        bytes.extend_from_slice(bytemuck::cast_slice(&entry.models));
+    }
+    bytes
+}
+
+/// `offset` is the page's own. What it lists comes before it, so that no page can lead back to itself.
+pub(super) fn decode(bytes: &[u8], offset: u64, model_count: usize) -> Result<Vec<Entry>, String> {
+    let (mut rest, mut entries) = (Rest(bytes), Vec::new());
+    while !rest.0.is_empty() {
+        let (bounds, block, [instances, models]) = (rest.take()?, rest.block()?, rest.take::<[u16; 2]>()?);
+        let entry = Entry { bounds, block, instances: instances.into(), models: rest.many(models.into())? };
+        let finite = entry.bounds.iter().all(|corner| corner.is_finite());
+        if !finite || block.offset >= offset || entry.models.iter().any(|&model| model as usize >= model_count) {
+            return Err("an entry is out of range".into());
+        }
+        entries.push(entry);
+    }
+    Ok(entries)
+}

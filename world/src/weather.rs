@@ -1,0 +1,69 @@
+//! Wind and fog.
+
+use std::f64::consts::TAU;
+
+use glam::{DVec2, DVec3, Vec3, Vec3Swizzles};
+
+/// Gusts that run across the world and bend the models that [sway](crate::World::set_sway). The defaults are La-Fabrik's.
+#[derive(Clone, Copy, Debug, PartialEq)]
+#[non_exhaustive]
+pub struct Wind {
+    /// Where it blows to, in radians from +X towards +Z.
+    pub direction: f32,
+    /// How fast plants swing, in radians a second.
+    pub speed: f32,
+    /// Multiplies each model's sway.
+    pub strength: f32,
+    /// How close the gusts follow each other, in radians a metre.
+    pub gusts: f32,
+}
+
+impl Default for Wind {
+    fn default() -> Self {
+        Self { direction: 0.5584, speed: 0.8, strength: 1.5, gusts: 0.8 }
+    }
+}
+
+impl Wind {
+    pub(crate) fn is_valid(&self) -> bool {
+        self.direction.is_finite() && [self.speed, self.strength, self.gusts].iter().all(|&value| is_modest(value))
+    }
+
+    /// The phases of the two waves at a place and time, in turns from 0 to 1.
+    #[doc(hidden)]
+    pub fn phases(&self, place: DVec3, seconds: f64) -> [f32; 2] {
+        let along = DVec2::from_angle(self.direction.into()).dot(place.xz()) * f64::from(self.gusts);
+        let swing = f64::from(self.speed) * seconds;
+        [along + swing, 0.37 * along + 0.63 * swing].map(|radians| (radians / TAU).rem_euclid(1.0) as f32)
+    }
+}
+
+/// From 0 to a million.
+pub(crate) fn is_modest(value: f32) -> bool {
+    (0.0..=1e6).contains(&value)
+}
+
+/// Fog, which hides the end of a short view distance. The default is La-Fabrik's.
+#[derive(Clone, Copy, Debug, PartialEq)]
+#[non_exhaustive]
+pub struct Fog {
+    /// Linear.
+    pub color: Vec3,
+    /// At view depth z the share of fog is 1 − exp(−(density × z)²).
+    pub density: f32,
+    /// If set, the share instead rises smoothly from 0 to 1 between these depths.
+    pub range: Option<[f32; 2]>,
+}
+
+impl Default for Fog {
+    fn default() -> Self {
+        Self { color: Vec3::new(0.921, 0.772, 0.571), density: 0.032, range: None }
+    }
+}
+
+impl Fog {
+    pub(crate) fn is_valid(&self) -> bool {
+        let ordered = self.range.is_none_or(|[near, far]| is_modest(near) && is_modest(far) && near < far);
+        ordered && is_modest(self.density) && self.color.to_array().into_iter().all(is_modest)
+    }
+}
