@@ -97,7 +97,7 @@ fn the_raw_export_needs_its_meshes_selected_and_loads_with_no_models() {
         return;
     };
     assert_eq!((raw.placements.len(), counts(&raw)["buisson"], counts(&raw)["arbre"]), (2520, 322, 145));
-    let rules = "[nodes]\nignore = ['Scene', 'blocking']\ndrop_duplicates = true";
+    let rules = "[nodes]\ndrop_duplicates = true";
     let unchanged = configured("la-fabrik/map_raw.json", rules, false).unwrap();
     assert_eq!(
         (unchanged.placements.len(), counts(&unchanged).len(), counts(&unchanged).get("pylone")),

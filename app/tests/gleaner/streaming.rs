@@ -79,6 +79,8 @@ fn a_thousand_loads_and_unloads_end_with_the_memory_of_the_first() {
         let loaded = visit(if index % 50 == 1 { 900.0 } else { 0.0 });
         (loaded, visit(-900.0))
     };
+    // Each frame in flight has its staging memory after this.
+    cycle(0);
     let (first, textured) = (cycle(0), cycle(1));
     assert!(first.0.2 == 100 && first.1.2 == 0 && first.0.0 > first.1.0 && textured.0.0 > textured.1.0);
     assert!((2..1000).all(|index| cycle(index).1 == first.1));

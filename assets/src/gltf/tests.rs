@@ -69,7 +69,8 @@ fn broken_files_name_themselves_and_the_cause() {
         ("/meshes/0/primitives/0/attributes/POSITION", json!(7), "accessor 7, which does not exist"),
         ("/nodes/0/children", json!([0]), "node 0 is its own ancestor"),
         ("/nodes/1/mesh", json!(3), "nodes[1].mesh: index out of bounds"),
-        ("/nodes/1/scale", json!([1e39, 1, 1]), "node 1 has a transform that is not finite"),
+        ("/nodes/1/scale", json!([1e39, 1, 1]), "number out of range at line 1"),
+        ("/nodes/0", json!({"scale": [3e38, 1, 1], "children": [1]}), "node 1 has a transform that is not finite"),
         ("/buffers/0/uri", json!("gone.bin"), "buffer 0: gone.bin"),
         ("/extensionsRequired/0", json!("ACME_holograms"), "needs the extension ACME_holograms"),
     ] {
