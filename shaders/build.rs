@@ -19,6 +19,14 @@ const SHADERS: &[(&str, &str, &[&str])] = &[
     ("RASTER_IMPOSTORS", "raster_impostors.comp", &[]),
     ("DEPTH_PYRAMID", "depth_pyramid.comp", &[]),
     ("SHADE", "shade.comp", &[]),
+    ("CULL_EFFECTS", "cull_effects.comp", &[]),
+    ("ORDER_PLUMES", "order_plumes.comp", &[]),
+    ("PLUMES_VERTEX", "plumes.vert", &[]),
+    ("PLUMES_FRAGMENT", "plumes.frag", &[]),
+    ("FIRES_VERTEX", "fires.vert", &[]),
+    ("FIRES_FRAGMENT", "fires.frag", &[]),
+    ("COMPOSITE", "composite.comp", &[]),
+    ("TONE_MAP", "tone_map.comp", &[]),
     ("IDENTIFY", "identify.comp", &[]),
 ];
 
@@ -31,17 +39,28 @@ fn read(name: &str) -> Result<String, String> {
 
 fn main() -> Result<(), Box<dyn std::error::Error>> {
     println!("cargo:rerun-if-changed=glsl");
-    let mut code = String::new();
+    let (mut code, mut errors) = (String::new(), String::new());
     for &(name, file, defines) in SHADERS {
-        let compile = |more: &[&str]| {
-            gleaner_glsl::compile(file, &[defines, more].concat(), read).unwrap_or_else(|error| panic!("{error}"))
+        let mut compile = |more: &[&str]| {
+            gleaner_glsl::compile(file, &[defines, more].concat(), read)
+                .map_err(|error| errors += &error)
+                .unwrap_or_default()
         };
-        let (bindless, layered) = (compile(&["BINDLESS"]), compile(&[]));
+        // Only a shader that reads textures differs.
+        let layered = compile(&[]);
+        let bindless = if read(file)?.contains("textures.glsl") { compile(&["BINDLESS"]) } else { layered.clone() };
         writeln!(code, "/// `{file}`, with {defines:?} defined.")?;
         writeln!(
             code,
-            "pub static {name}: Shader = Shader {{ name: {name:?}, bindless: &{bindless:?}, layered: &{layered:?} }};"
+            "pub static {name}: Shader = Shader {{ name: {name:?}, file: {file:?}, defines: &{defines:?}, bindless: &{bindless:?}, layered: &{layered:?} }};"
         )?;
     }
+    assert!(errors.is_empty(), "{errors}");
+    let mut files = String::new();
+    for entry in std::fs::read_dir("glsl")? {
+        let name = entry?.file_name().to_string_lossy().into_owned();
+        write!(files, "({name:?}, {:?}),", read(&name)?)?;
+    }
+    writeln!(code, "static SOURCES: &[(&str, &str)] = &[{files} (\"layout.glsl\", {:?})];", gleaner_layout::glsl())?;
     Ok(std::fs::write(PathBuf::from(std::env::var("OUT_DIR")?).join("shaders.rs"), code)?)
 }

@@ -3,9 +3,9 @@
 use std::path::PathBuf;
 
 use clap::builder::{PossibleValuesParser, TypedValueParser};
-use clap::{Args, Parser, Subcommand, value_parser};
+use clap::{Args, Parser, Subcommand, ValueEnum, value_parser};
 use glam::DVec3;
-use gleaner::{Camera, Preset, Raster, Strategy};
+use gleaner::{Camera, PlumeSettings, Preset, Raster, Strategy};
 
 /// Draws huge instanced maps with Vulkan. With no command, opens a window.
 #[derive(Parser)]
@@ -53,6 +53,9 @@ pub struct RenderArgs {
     /// Write each pixel's instance: uint32, 0 for sky, else 1 + its place in the file
     #[arg(long, value_name = "FILE.npy")]
     pub ids: Option<PathBuf>,
+    /// Print what is at this pixel, counted from the top left; may be repeated
+    #[arg(long, value_name = "X,Y", value_parser = pixel)]
+    pub pick: Vec<[u32; 2]>,
     /// Write a report
     #[arg(long, value_name = "FILE")]
     pub json: Option<PathBuf>,
@@ -95,7 +98,7 @@ pub struct PackArgs {
 
 #[derive(Args)]
 pub struct SceneArgs {
-    /// A .gltf, .glb or .gworld file, a map (.json) or demo:valley
+    /// A .gltf, .glb or .gworld file, a map (.json), or demo:valley, demo:arena, demo:squadron or demo:riverhurst
     #[arg(value_name = "SCENE", default_value = "demo:valley")]
     pub path: PathBuf,
     /// Repeat the scene N × N times, as real, separate instances
@@ -128,6 +131,9 @@ pub struct DrawArgs {
     /// Overrides the preset's distance
     #[arg(long, value_name = "METRES", value_parser = not_negative)]
     pub view_distance: Option<f32>,
+    /// Draw fog, whatever the preset
+    #[arg(long)]
+    pub fog: bool,
     /// See everything, with no fog, whatever the preset
     #[arg(long)]
     pub debug_camera: bool,
@@ -164,6 +170,64 @@ pub struct DrawArgs {
     /// Run under the Vulkan validation layers, and fail on any message of theirs
     #[arg(long)]
     pub validate: bool,
+    #[command(flatten)]
+    pub plumes: PlumeArgs,
+}
+
+#[derive(Args)]
+#[command(next_help_heading = "Plumes")]
+pub struct PlumeArgs {
+    /// Sets the steps and octaves
+    #[arg(long, value_name = "LEVEL", default_value = "high", value_parser = PossibleValuesParser::new(PlumeSettings::QUALITIES))]
+    pub plume_quality: String,
+    /// Steps through a near plume
+    #[arg(long, value_name = "N")]
+    pub plume_steps: Option<u32>,
+    /// Steps through one more than 900 m away
+    #[arg(long, value_name = "N")]
+    pub plume_mid_steps: Option<u32>,
+    /// Octaves of the eddies' noise, 1 to 3
+    #[arg(long, value_name = "N")]
+    pub plume_octaves: Option<u32>,
+    /// Draw plumes at half the width and height
+    #[arg(long)]
+    pub plume_half_resolution: bool,
+    /// Techniques to switch off
+    #[arg(long, value_name = "NAME,...", value_delimiter = ',')]
+    pub plume_off: Vec<PlumeTechnique>,
+}
+
+#[derive(Clone, Copy, PartialEq, Eq, ValueEnum, serde::Serialize)]
+#[serde(rename_all = "kebab-case")]
+pub enum PlumeTechnique {
+    Haze,
+    BakedNoise,
+    SkipEmpty,
+    EarlyExit,
+    ShareSteps,
+    DepthClip,
+    Tiers,
+    KeepOrder,
+}
+
+impl PlumeArgs {
+    pub fn settings(&self) -> PlumeSettings {
+        use PlumeTechnique::*;
+        let (mut plumes, on) = (PlumeSettings::of_quality(&self.plume_quality).unwrap_or_default(), |name| {
+            !self.plume_off.contains(&name)
+        });
+        plumes.near_steps = self.plume_steps.unwrap_or(plumes.near_steps);
+        plumes.mid_steps = self.plume_mid_steps.unwrap_or(plumes.mid_steps);
+        plumes.octaves = self.plume_octaves.unwrap_or(plumes.octaves);
+        (plumes.half_resolution, plumes.haze, plumes.baked_noise) =
+            (self.plume_half_resolution, on(Haze), on(BakedNoise));
+        (plumes.skip_empty, plumes.early_exit, plumes.share_steps) = (on(SkipEmpty), on(EarlyExit), on(ShareSteps));
+        (plumes.clip_to_depth, plumes.always_sort) = (on(DepthClip), !on(KeepOrder));
+        if !on(Tiers) {
+            (plumes.detail_distance, plumes.cheap_distance) = (f32::INFINITY, f32::INFINITY);
+        }
+        plumes.held()
+    }
 }
 
 fn one_of<T: Copy + Send + Sync>(all: &'static [T], name: fn(T) -> &'static str) -> impl TypedValueParser<Value = T> {
@@ -176,6 +240,12 @@ fn size(text: &str) -> Result<[u32; 2], &'static str> {
         .and_then(|(width, height)| Some([width.parse().ok()?, height.parse().ok()?]))
         .filter(|size| !size.contains(&0))
         .ok_or("expected a size such as 1920x1080")
+}
+
+fn pixel(text: &str) -> Result<[u32; 2], &'static str> {
+    text.split_once(',')
+        .and_then(|(x, y)| Some([x.trim().parse().ok()?, y.trim().parse().ok()?]))
+        .ok_or("expected a pixel such as 960,540")
 }
 
 fn fov(text: &str) -> Result<f32, &'static str> {

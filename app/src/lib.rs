@@ -19,12 +19,12 @@
 pub mod measure;
 
 pub use glam;
-pub use gleaner_assets::{Material, Mesh, Model, Vertex};
+pub use gleaner_assets::{Hook, Material, Mesh, Model, Vertex};
 pub use gleaner_renderer::{
-    DeviceInfo, FrameStats, Picture, Raster, RenderError, Renderer, RendererOptions, Settings, Strategy, Window,
-    devices,
+    DeviceInfo, FrameStats, Hit, Picture, PlumeCounts, PlumeSettings, Raster, RenderError, Renderer, RendererOptions,
+    Settings, Strategy, Window, devices,
 };
 pub use gleaner_world::{
-    Camera, Fog, Instance, InstanceHandle, Label, LoadError, LoadOptions, ModelId, Preset, Progress, Scene, Streaming,
-    Transform, Wind, World, WorldError, pack,
+    Camera, FireHandle, Fog, Instance, InstanceHandle, Label, LoadError, LoadOptions, ModelId, Mount, NozzleHandle,
+    Plume, Preset, Progress, Scene, Streaming, Sun, Transform, Wind, World, WorldError, pack,
 };

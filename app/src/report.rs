@@ -1,7 +1,7 @@
 //! The report that `render` and `bench` write. Keys may be added, but never renamed.
 
-use gleaner::Renderer;
 use gleaner::measure::Run;
+use gleaner::{PlumeCounts, Renderer};
 use serde_json::{Map, Value, json};
 
 use crate::cli::DrawArgs;
@@ -9,6 +9,7 @@ use crate::stage::Stage;
 
 pub fn frames(args: &DrawArgs, Stage { scene, camera, settings, .. }: &Stage, renderer: &Renderer, run: &Run) -> Value {
     let last = run.last();
+    let PlumeCounts { near, mid, far, culled, .. } = last.plumes;
     json!({
         "schema": 1,
         "device": renderer.device().name,
@@ -25,10 +26,18 @@ pub fn frames(args: &DrawArgs, Stage { scene, camera, settings, .. }: &Stage, re
             "strategy": settings.strategy.name(),
             "raster": settings.raster.name(),
             "config": args.scene.config.as_ref().map(|path| path.to_string_lossy()),
+            "fog": settings.fog,
             "debug_camera": args.debug_camera,
             "light_by_chunk": args.light_by_chunk,
             "memory_budget": args.memory_budget,
             "upload_budget": args.upload_budget,
+            "plumes": {
+                "near_steps": settings.plumes.near_steps,
+                "mid_steps": settings.plumes.mid_steps,
+                "octaves": settings.plumes.octaves,
+                "half_resolution": settings.plumes.half_resolution,
+                "off": args.plumes.plume_off,
+            },
             "plain": args.plain,
             "hide": args.hide,
             "time": as_typed(args.time),
@@ -50,8 +59,10 @@ pub fn frames(args: &DrawArgs, Stage { scene, camera, settings, .. }: &Stage, re
         "draw_calls": last.draw_calls,
         "instance_upload_bytes": last.instance_upload_bytes,
         "overflow": run.overflowed(),
-        "plumes": {"nozzles": 0, "near": 0, "mid": 0, "far": 0, "culled": 0},
+        "plumes": {"nozzles": near + mid + far + culled, "near": near, "mid": mid, "far": far, "culled": culled},
+        "fires": {"total": scene.world.effects().fires.count(), "drawn": last.fires},
         "memory": {
+            "horizon_metres": scene.memory_horizon(),
             "gpu_bytes": renderer.gpu_bytes(),
             "host_bytes": memory_stats::memory_stats().map(|memory| memory.physical_mem),
         },

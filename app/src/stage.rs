@@ -1,7 +1,7 @@
 //! From the command line's options to a scene, a camera and settings.
 
 use anyhow::{Result, ensure};
-use gleaner::{Camera, LoadOptions, ModelId, Preset, RendererOptions, Scene, Settings, Streaming, World};
+use gleaner::{Camera, LoadOptions, ModelId, Preset, Renderer, RendererOptions, Scene, Settings, Streaming, World};
 
 use crate::cli::{DrawArgs, SceneArgs};
 use crate::terminal;
@@ -15,11 +15,30 @@ pub struct Stage {
 }
 
 impl Stage {
-    /// One frame's streaming around the camera.
-    pub fn stream(&mut self) -> Result<()> {
+    /// One frame's streaming around the camera, and motion.
+    pub fn advance(&mut self) -> Result<()> {
         self.scene.stream(self.camera.eye, &self.streaming)?;
+        self.scene.animate(self.settings.time)?;
         self.log_warnings();
         Ok(())
+    }
+
+    /// What is at a pixel, in words.
+    pub fn identify(&mut self, renderer: &mut Renderer, pixel: [u32; 2]) -> Result<String> {
+        let Some(hit) = renderer.pick(&mut self.scene.world, &self.camera, &self.settings, pixel)? else {
+            return Ok("sky".into());
+        };
+        let (model, label) = (self.scene.world.get(hit.instance)?.model, self.scene.label(hit.id)?);
+        let parts = [
+            ("model", Some(self.scene.world.model_name(model)?)),
+            ("node", label.name.as_deref()),
+            ("key", label.key.as_deref()),
+        ];
+        let names: String = parts
+            .into_iter()
+            .filter_map(|(kind, name)| Some(format!(", {kind} \"{}\"", terminal::printable(name?))))
+            .collect();
+        Ok(format!("id {}{names}, at {:.2}", hit.id, hit.position))
     }
 
     fn log_warnings(&mut self) {
@@ -50,7 +69,7 @@ impl DrawArgs {
         if self.debug_camera {
             (settings.view_distance, streaming) = (f32::INFINITY, Preset::Max.into());
         }
-        settings.fog &= !self.plain && !self.debug_camera;
+        settings.fog = (settings.fog || self.fog) && !self.plain && !self.debug_camera;
         streaming.memory_bytes = u64::from(self.memory_budget) << 20;
         streaming.instance_bytes_per_frame = u64::from(self.upload_budget) << 10;
         streaming
@@ -62,7 +81,7 @@ impl DrawArgs {
         settings.size = self.size.unwrap_or(default_size);
         (settings.lod_error_pixels, settings.light_by_chunk) = (self.lod_error, self.light_by_chunk);
         (settings.strategy, settings.raster) = (self.strategy, self.raster);
-        (settings.wind, settings.time) = (!self.plain, self.time.into());
+        (settings.wind, settings.time, settings.plumes) = (!self.plain, self.time.into(), self.plumes.settings());
         let streaming = self.apply_view(&mut settings);
 
         let mut progress = terminal::progress_bar();
@@ -78,6 +97,10 @@ impl DrawArgs {
             self.camera.unwrap_or_else(|| scene.camera(self.fov, settings.size[0] as f32 / settings.size[1] as f32));
         camera.fov_degrees = self.fov.unwrap_or(camera.fov_degrees);
         scene.settle(camera.eye, &streaming, progress)?;
+        scene.animate(settings.time)?;
+        if scene.world.instance_count() == 0 && scene.instance_count() > 0 && scene.memory_horizon().is_none() {
+            log::warn!("nothing is within {} m of the camera; try --camera or --debug-camera", settings.view_distance);
+        }
         let mut stage = Stage { scene, camera, settings, streaming };
         stage.log_warnings();
         Ok(stage)

@@ -61,6 +61,11 @@ impl Cache {
 
 fn key(mesh: &Mesh) -> u128 {
     let mut hasher = COOKER.clone();
+    let (parts, places) = mesh.distinct_parts();
+    parts.into_iter().for_each(|part| hasher.update(&key(part).to_le_bytes()));
+    for ((_, transform), place) in mesh.parts().iter().zip(places) {
+        hasher.update(format!("{place} {transform:?}").as_bytes());
+    }
     for primitive in mesh.primitives() {
         // A material's debug form has every factor exactly, and a digest of each image.
         let (vertices, triangles) = (&primitive.vertices, &primitive.triangles);

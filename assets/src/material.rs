@@ -5,7 +5,7 @@ use std::sync::Arc;
 use glam::{Affine2, Vec2, Vec3, Vec4};
 use gleaner_layout as layout;
 
-use crate::{Encoding, Image};
+use crate::{Encoding, Hook, Image};
 
 /// A glTF metal-rough material. Colours are linear.
 #[derive(Clone, Debug, PartialEq)]
@@ -23,6 +23,8 @@ pub struct Material {
     pub double_sided: bool,
     /// If set, the surface has a hole wherever alpha is lower.
     pub alpha_cutoff: Option<f32>,
+    /// Has the last word on colour, roughness and emission. A model with one gets no impostor.
+    pub hook: Option<Hook>,
     #[doc(hidden)]
     pub normal_scale: f32,
     #[doc(hidden)]
@@ -42,6 +44,7 @@ impl Material {
             emissive: Vec3::ZERO,
             double_sided: false,
             alpha_cutoff: None,
+            hook: None,
             normal_scale: 1.0,
             occlusion_strength: 1.0,
             textures: Default::default(),

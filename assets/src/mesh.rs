@@ -1,5 +1,8 @@
 //! Triangles as authored, merged by material.
 
+use std::borrow::Cow;
+use std::sync::Arc;
+
 use glam::{Affine3A, Vec2, Vec3, Vec4};
 
 use crate::{Material, Texture};
@@ -92,9 +95,71 @@ pub struct Primitive {
 pub struct Mesh {
     primitives: Vec<Primitive>,
     source_primitives: usize,
+    /// None has parts of its own.
+    parts: Vec<(Arc<Mesh>, Affine3A)>,
 }
 
 impl Mesh {
+    /// Parts in a mesh at most, those of its parts included.
+    pub const MAX_PARTS: usize = 2048;
+
+    /// Adds `part`, moved by `transform`, without copying it. The GPU holds equal parts once, whichever models they
+    /// are in. Returns false, and adds nothing, if there would be too many parts, or the transform flattens the part
+    /// or takes it beyond a billion metres.
+    #[must_use]
+    pub fn add_part(&mut self, part: &Arc<Mesh>, transform: Affine3A) -> bool {
+        let own = match part.parts.is_empty() {
+            true => part.clone(),
+            false => Arc::new(Mesh { parts: Vec::new(), ..Mesh::clone(part) }),
+        };
+        let inner = part.parts.iter().map(|(mesh, within)| (mesh.clone(), transform * *within));
+        let new: Vec<_> = inner.chain([(own, transform)]).filter(|(mesh, _)| !mesh.primitives.is_empty()).collect();
+        let usable = |(mesh, transform): &(Arc<Mesh>, Affine3A)| {
+            let within = |position: Vec3| transform.transform_point3(position).abs().cmple(Vec3::splat(1e9)).all();
+            transform.matrix3.determinant().is_normal() && mesh.own_positions().all(within)
+        };
+        let fits = self.parts.len() + new.len() <= Self::MAX_PARTS && new.iter().all(usable);
+        self.parts.extend(new.into_iter().filter(|_| fits));
+        fits
+    }
+
+    #[doc(hidden)]
+    pub fn parts(&self) -> &[(Arc<Mesh>, Affine3A)] {
+        &self.parts
+    }
+
+    /// Each part once, and for each of [`parts`](Self::parts) its place among those.
+    #[doc(hidden)]
+    pub fn distinct_parts(&self) -> (Vec<&Arc<Mesh>>, Vec<usize>) {
+        let mut distinct: Vec<&Arc<Mesh>> = Vec::new();
+        let places = self.parts.iter().map(|(mesh, _)| {
+            distinct.iter().position(|other| Arc::ptr_eq(other, mesh)).unwrap_or_else(|| {
+                distinct.push(mesh);
+                distinct.len() - 1
+            })
+        });
+        let places = places.collect();
+        (distinct, places)
+    }
+
+    /// With its parts as its own triangles.
+    #[doc(hidden)]
+    pub fn flattened(&self) -> Cow<'_, Mesh> {
+        if self.parts.is_empty() {
+            return Cow::Borrowed(self);
+        }
+        let mut whole = Mesh { parts: Vec::new(), ..self.clone() };
+        self.parts.iter().for_each(|(mesh, transform)| _ = whole.append(mesh, *transform));
+        Cow::Owned(whole)
+    }
+
+    /// Its own, then those of each distinct part.
+    #[doc(hidden)]
+    pub fn materials(&self) -> impl Iterator<Item = &Material> {
+        let meshes = [self].into_iter().chain(self.distinct_parts().0.into_iter().map(|part| &**part));
+        meshes.flat_map(|mesh| &mesh.primitives).map(|primitive| &primitive.material)
+    }
+
     /// Adds triangles, counter-clockwise from the front, and merges them with those that have an equal material.
     ///
     /// # Panics
@@ -119,6 +184,7 @@ impl Mesh {
     /// Adds a transformed copy of `other`. Returns false, and adds nothing, if a position would not be finite.
     #[doc(hidden)]
     pub fn append(&mut self, other: &Mesh, transform: Affine3A) -> bool {
+        let other = &*other.flattened();
         if !other.positions().all(|position| transform.transform_point3(position).is_finite()) {
             return false;
         }
@@ -145,19 +211,23 @@ impl Mesh {
 
     /// Changes every material.
     #[doc(hidden)]
-    pub fn restyle(&mut self, mut change: impl FnMut(&mut Material)) {
+    pub fn restyle(&mut self, change: &dyn Fn(&mut Material)) {
         self.primitives.iter_mut().for_each(|primitive| change(&mut primitive.material));
+        let (distinct, places) = self.distinct_parts();
+        let mut copies: Vec<Arc<Mesh>> = distinct.into_iter().cloned().collect();
+        copies.iter_mut().for_each(|part| Arc::make_mut(part).restyle(change));
+        self.parts.iter_mut().zip(places).for_each(|(part, place)| part.0 = copies[place].clone());
     }
 
     /// Each that a material uses, once.
     #[doc(hidden)]
     pub fn textures(&self) -> Vec<Texture> {
-        let slots = self.primitives.iter().flat_map(|primitive| primitive.material.textures.iter().flatten());
+        let slots = self.materials().flat_map(|material| material.textures.iter().flatten());
         let mut seen = rustc_hash::FxHashSet::default();
         slots.map(|slot| &slot.texture).filter(|&texture| seen.insert(texture)).cloned().collect()
     }
 
-    /// One for each material.
+    /// One for each of its own materials.
     #[doc(hidden)]
     pub fn primitives(&self) -> &[Primitive] {
         &self.primitives
@@ -171,12 +241,19 @@ impl Mesh {
 
     /// Degenerate triangles count too.
     pub fn triangle_count(&self) -> u64 {
-        self.primitives.iter().map(|primitive| primitive.triangles.len() as u64).sum()
+        let own = self.primitives.iter().map(|primitive| primitive.triangles.len() as u64);
+        own.chain(self.parts.iter().map(|(mesh, _)| mesh.triangle_count())).sum()
     }
 
     /// The position of each corner of each triangle.
     #[doc(hidden)]
     pub fn positions(&self) -> impl Iterator<Item = Vec3> {
+        let of_parts =
+            self.parts.iter().flat_map(|(mesh, within)| mesh.own_positions().map(|at| within.transform_point3(at)));
+        self.own_positions().chain(of_parts)
+    }
+
+    fn own_positions(&self) -> impl Iterator<Item = Vec3> {
         self.primitives.iter().flat_map(|primitive| {
             primitive.triangles.as_flattened().iter().map(|&i| primitive.vertices[i as usize].position)
         })

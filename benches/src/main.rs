@@ -5,6 +5,7 @@ mod cpu;
 mod groves;
 mod map;
 mod peers;
+mod plumes;
 mod speed;
 mod streaming;
 
@@ -53,6 +54,8 @@ enum Command {
     Moving(MapArgs),
     /// A flight over a packed world
     Flight(streaming::FlightArgs),
+    /// What plumes cost: by number, resolution and size
+    Plumes,
     /// The job graph against bare rayon, and range tracking
     Cpu,
     /// Time and plant coverage beside Bevy
@@ -78,6 +81,7 @@ fn main() -> Result<()> {
         Command::FlyAway(plants) => groves::fly_away(renderer, &plants),
         Command::Moving(map) => streaming::moving(renderer, &Map::open(map)?),
         Command::Flight(flight) => streaming::flight(renderer, &flight),
+        Command::Plumes => plumes::tables(renderer),
         Command::Cpu => cpu::tables(),
         Command::Peers { map, bevy } => peers::table(renderer, &Map::open(map)?, bevy),
     }

@@ -1,6 +1,6 @@
 //! What the passes of one frame are told, and what they hand to each other.
 
-use crate::{Out, SceneBuffers};
+use crate::{Affine, EffectCounters, Effects, Out, SceneBuffers};
 
 shared! {
     /// List of slots: chunks that passed. Lists 1 and 2 are the same for the tree's upper levels.
@@ -57,16 +57,11 @@ shared! {
     const WINDY: u32 = 128;
     /// Frame flag: a model's instances in one square of [`LightRule`]'s grid are all light, or all regular.
     const LIGHT_BY_SQUARE: u32 = 256;
+    /// Frame flag: more passes follow shading, which leaves tone mapping to the last of them.
+    const KEEP_RADIANCE: u32 = 512;
     /// Side of a layer of the array texture that stands in for bindless textures.
     const TEXTURE_LAYER_SIZE: u32 = 1024;
     ---
-    /// An affine map, by rows.
-    struct Affine {
-        x: [f32; 4],
-        y: [f32; 4],
-        z: [f32; 4],
-    }
-
     /// A camera. View space has x to the right, y down and z forward; depth is `near / z`.
     struct View {
         /// The rotation alone: positions are made relative to the eye first.
@@ -97,13 +92,13 @@ shared! {
     struct Motion {
         /// The farthest that the top moves; zero if the model does not sway.
         reach: [f32; 3],
-        /// With y, gives a vertex's height from 0 to 1: y × `per_y` + `base`.
-        per_y: f32,
+        phase: f32,
         /// The phase of the gusts, in turns, is `phase` + the dot product of this and the vertex.
         phase_slope: [f32; 3],
-        base: f32,
-        phase: f32,
-        unused: [f32; 3],
+        height: f32,
+        /// Likewise for its height in the model, from 0 to 1.
+        height_slope: [f32; 3],
+        unused: f32,
     }
 
     /// The wind, along the world's axes.
@@ -131,6 +126,22 @@ shared! {
         density: f32,
         near: f32,
         far: f32,
+    }
+
+    /// Daylight. Colours are linear.
+    struct Sky {
+        /// In view space, towards the sun.
+        sun_direction: [f32; 3],
+        /// Its irradiance.
+        sun_color: [f32; 3],
+        zenith: [f32; 3],
+        horizon: [f32; 3],
+        /// What is added to the horizon on the sun's side.
+        afterglow: [f32; 3],
+        ground: [f32; 3],
+        /// What a surface that faces up receives from the sky, over pi.
+        skylight: [f32; 3],
+        exposure: f32,
     }
 
     /// A cluster to rasterise. The fields after `draw` are the [`crate::Cluster`]'s, with absolute offsets.
@@ -184,6 +195,10 @@ shared! {
         lists: [Counter; 32],
         /// Low and high word.
         triangles: [u32; 2],
+        /// Those that are drawn as triangles.
+        instances: u32,
+        unused: u32,
+        effects: EffectCounters,
     }
 
     /// One level of the depth pyramid.
@@ -196,6 +211,7 @@ shared! {
     /// The uniform block of every pass.
     struct Frame {
         scene: SceneBuffers,
+        effects: Effects,
         lists: [List; 16],
         pyramid: [PyramidLevel; 4],
         counters: Out<Counters>,
@@ -203,6 +219,8 @@ shared! {
         visibility: Out<u64>,
         /// For each pixel, sRGB bytes.
         color: Out<u32>,
+        /// For each pixel, linear light as four half floats. Used only when `KEEP_RADIANCE`.
+        radiance: Out<[u32; 2]>,
         /// One for each entry of `LIST_DRAWS`, written only when `WINDY`.
         motions: Out<Motion>,
         light: LightRule,
@@ -216,9 +234,10 @@ shared! {
         view_distance: f32,
         /// Compute draws a triangle whose bounding rectangle has no more pixels than this.
         compute_pixels: u32,
-        /// In view space, towards the sun.
-        sun_direction: [f32; 3],
-        sun_color: [f32; 3],
+        sky: Sky,
+        /// In seconds, wrapped every hour so that it stays exact.
+        time: f32,
+        unused: u32,
     }
 
     /// The push constants of every pass.

@@ -1,6 +1,6 @@
 //! A cooked model: one array of 32-bit words, the same in the cache and on the GPU.
 //!
-//! It holds a [`ModelHeader`], the materials, the clusters, each cluster's geometry and the impostor. Offsets count
+//! It holds a [`ModelHeader`], the materials, the parts, the clusters, each cluster's geometry and the impostor. Offsets count
 //! words from the header, and every record starts on a multiple of four words.
 
 shared! {
@@ -43,6 +43,23 @@ shared! {
     /// Wrap mode.
     const WRAP_MIRROR: u32 = 2;
     ---
+    /// An affine map, by rows.
+    struct Affine {
+        x: [f32; 4],
+        y: [f32; 4],
+        z: [f32; 4],
+    }
+
+    /// A model within a model.
+    struct Part {
+        model_from_part: Affine,
+        /// Index among the model's distinct parts when cooked, and offset in the geometry buffer once uploaded.
+        model: u32,
+        /// The most that it stretches anything; negative if it is mirrored.
+        scale: f32,
+        unused: [u32; 2],
+    }
+
     /// The start of a cooked model.
     struct ModelHeader {
         /// Of a box that holds every level of detail.
@@ -64,6 +81,10 @@ shared! {
         impostor_palette: u32,
         /// The error of the impostor in model units, or 0 if there is none.
         impostor_error: f32,
+        /// Offset of the [`Part`]s, which are drawn besides the clusters unless the impostor is.
+        parts: u32,
+        part_count: u32,
+        unused: [u32; 2],
     }
 
     /// Up to 128 triangles of one material at one level of detail. It is drawn when its own error is too small to
@@ -116,7 +137,9 @@ shared! {
         alpha_cutoff: f32,
         /// In texture coordinates. Shading filters over no more than this.
         widest_filter: f32,
-        unused: [f32; 2],
+        /// The hash of its hook, or 0.
+        hook: u32,
+        unused: f32,
         textures: [TextureUse; 5],
     }
 
@@ -147,4 +170,12 @@ shared! {
 /// The size of a record in words.
 pub const fn words_of<T>() -> usize {
     size_of::<T>() / 4
+}
+
+impl Affine {
+    /// From the four columns of three.
+    pub fn from_columns(columns: [[f32; 3]; 4]) -> Self {
+        let [x, y, z] = [0, 1, 2].map(|row| columns.map(|column| column[row]));
+        Self { x, y, z }
+    }
 }

@@ -23,7 +23,9 @@ shared! {
         light: u32,
         /// How far the wind moves its top at most, at a scale of 1.
         sway: f32,
-        unused: u32,
+        light_sway: f32,
+        /// 1 if the view distance does not apply to it.
+        unlimited: u32,
     }
 
     /// A chunk, or a node above the chunks. Node `i` holds nodes (or slots) `32 i` to `32 i + 31` of the level below.
@@ -33,6 +35,8 @@ shared! {
         center: [f32; 3],
         /// Negative if nothing below is drawn.
         half_size: [f32; 3],
+        /// 1 if the view distance does not apply to something below.
+        unlimited: u32,
     }
 
     /// One level of the tree.

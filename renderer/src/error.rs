@@ -21,6 +21,9 @@ pub enum RenderError {
     /// The reference strategy, which never coarsens, has more to draw than a list can hold. The text names the list.
     #[error("the frame has too many {0} to draw without culling")]
     Overflow(String),
+    /// A hook does not compile. The text gives its name and the line.
+    #[error("{0}")]
+    Shader(String),
     /// The validation layers reported this.
     #[error("the validation layers report: {0}")]
     Validation(String),

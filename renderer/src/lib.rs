@@ -4,20 +4,25 @@ mod error;
 mod frame;
 #[allow(unsafe_code, reason = "the Vulkan layer")]
 mod gpu;
+mod hooks;
 mod lists;
+mod overlays;
 mod passes;
 mod picture;
+mod plume_settings;
 mod renderer;
 mod scene;
 mod settings;
+mod sky;
 mod stats;
 mod view;
 
 pub use error::RenderError;
 pub use gpu::{DeviceInfo, Window, devices};
 pub use picture::Picture;
-pub use renderer::Renderer;
+pub use plume_settings::PlumeSettings;
+pub use renderer::{Hit, Renderer};
 pub use settings::{Raster, RendererOptions, Settings, Strategy};
-pub use stats::FrameStats;
+pub use stats::{FrameStats, PlumeCounts};
 
 type Result<T> = std::result::Result<T, RenderError>;

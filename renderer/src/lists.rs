@@ -5,7 +5,7 @@
 
 use std::mem::offset_of;
 
-use gleaner_layout::{self as layout, Counter, Counters, List};
+use gleaner_layout::{self as layout, Counter, Counters, EffectCounters, List};
 
 use crate::Result;
 use crate::gpu::{Buffer, Commands, Memory};
@@ -67,7 +67,16 @@ pub(crate) fn empty_counters(hardware_clusters: bool) -> Counters {
         list if list / 2 == layout::LIST_CLUSTERS / 2 && hardware_clusters => [3 * layout::CLUSTER_TRIANGLES, 0, 0, 0],
         _ => [0, 0, 1, 0],
     };
-    Counters { lists: std::array::from_fn(|index| Counter { command: command(index), count: 0 }), triangles: [0; 2] }
+    let effects = EffectCounters {
+        plumes: [12 * layout::HULL_SIDES, 0, 0, 0],
+        fires: [6 * layout::FIRE_PARTICLES, 0, 0, 0],
+        ..Default::default()
+    };
+    Counters {
+        lists: std::array::from_fn(|index| Counter { command: command(index), count: 0 }),
+        effects,
+        ..Counters::default()
+    }
 }
 
 pub(crate) type Capacities = [u32; COUNT];
@@ -89,9 +98,10 @@ pub(crate) struct Lists {
 }
 
 impl Lists {
-    pub fn new(limit: Option<u32>) -> Self {
+    /// The lists start at a `shrink`th of their usual sizes.
+    pub fn new(limit: Option<u32>, shrink: u32) -> Self {
         let limit = limit.unwrap_or(u32::MAX).max(1);
-        Self { buffers: Default::default(), capacities: KINDS.map(|kind| kind.initial.min(limit)), limit }
+        Self { buffers: Default::default(), capacities: KINDS.map(|kind| (kind.initial / shrink).min(limit)), limit }
     }
 
     /// Makes the buffers as large as the capacities, and describes them.

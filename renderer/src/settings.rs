@@ -2,6 +2,8 @@
 
 use gleaner_world::Preset;
 
+use crate::PlumeSettings;
+
 /// Chosen once, when a renderer is made.
 #[derive(Clone, Debug, Default)]
 #[non_exhaustive]
@@ -81,6 +83,8 @@ pub struct Settings {
     pub wind: bool,
     /// In seconds, for all that is animated.
     pub time: f64,
+    /// How plumes are drawn.
+    pub plumes: PlumeSettings,
     /// How to cull.
     pub strategy: Strategy,
     /// How to rasterise.
@@ -102,6 +106,7 @@ impl Default for Settings {
             fog: false,
             wind: false,
             time: 0.0,
+            plumes: PlumeSettings::default(),
             strategy: Strategy::default(),
             raster: Raster::default(),
             impostors: true,
@@ -128,6 +133,8 @@ impl Settings {
             Some("the view distance must be a number, and not negative".into())
         } else if self.regular_distance.is_nan() || !self.time.is_finite() {
             Some("the regular distance must be a number, and the time finite".into())
+        } else if !self.plumes.is_valid() {
+            Some("the plumes' distances and least share must be numbers, and not negative".into())
         } else {
             None
         }

@@ -8,11 +8,11 @@ use gleaner_world::{Camera, Fog, Wind, World, split_position};
 
 use crate::gpu::{Buffer, Commands, DescriptorSet, Device, Memory, Pipelines};
 use crate::lists::{self, Lists};
+use crate::overlays::Overlays;
 use crate::scene::{GpuScene, Growing};
+use crate::sky::sky;
 use crate::{Raster, Result, Settings, Strategy};
 
-/// Towards the sun, and its irradiance.
-const SUN: [Vec3; 2] = [Vec3::new(0.75, 0.55, 0.37), Vec3::new(4.2, 3.8, 3.1)];
 /// In hybrid mode, compute draws a triangle whose bounding rectangle has up to this many pixels.
 const HYBRID_COMPUTE_PIXELS: u32 = 256;
 
@@ -47,21 +47,29 @@ pub(crate) struct View {
     pub constants: Frame,
     uniforms: Buffer,
     motions: Growing,
+    radiance: Growing,
+    /// There only while the world has fires or plumes.
+    pub overlays: Option<Overlays>,
+    /// It finds what lies along one ray, and shows nothing.
+    pub picks: bool,
     /// The camera whose depth is in the pyramid.
     pub pyramid_camera: Option<Camera>,
 }
 
 impl View {
-    pub fn new(device: &Arc<Device>, pipelines: &Pipelines, list_limit: Option<u32>) -> Result<Self> {
+    pub fn new(device: &Arc<Device>, pipelines: &Pipelines, list_limit: Option<u32>, picks: bool) -> Result<Self> {
         let uniforms = Buffer::new(device, size_of::<Frame>() as u64, Memory::GpuOnly)?;
         Ok(Self {
             targets: Targets::new(device, [0, 0])?,
-            lists: Lists::new(list_limit),
+            lists: Lists::new(list_limit, if picks { 64 } else { 1 }),
             counters: Buffer::new(device, size_of::<Counters>() as u64, Memory::GpuOnly)?,
             set: pipelines.uniform_set(&uniforms)?,
             constants: Frame::default(),
             uniforms,
             motions: Growing::default(),
+            radiance: Growing::default(),
+            overlays: None,
+            picks,
             pyramid_camera: None,
         })
     }
@@ -70,7 +78,7 @@ impl View {
     pub fn prepare(
         &mut self,
         commands: &mut Commands,
-        (world, scene): (&World, &GpuScene),
+        (world, scene, pipelines): (&World, &GpuScene, &Pipelines),
         camera: &Camera,
         settings: &Settings,
         bgra: bool,
@@ -81,6 +89,16 @@ impl View {
             self.pyramid_camera = None;
         }
         let previous = self.pyramid_camera.take().filter(|_| settings.strategy == Strategy::GpuOcclusion);
+        let effects = if self.picks { layout::Effects::default() } else { scene.effects.describe(&settings.plumes) };
+        let blends = effects.nozzle_count + effects.fire_count > 0;
+        commands.retire(self.overlays.take_if(|overlays| !blends || overlays.images[0].size[..2] != settings.size));
+        if blends {
+            match &mut self.overlays {
+                Some(overlays) => overlays.fresh = false,
+                none => *none = Some(Overlays::new(commands, pipelines, settings.size)?),
+            }
+            self.radiance.reserve(commands, self.targets.visibility.size as usize)?;
+        }
         let windy = settings.wind && scene.sways;
         if windy {
             self.motions
@@ -95,6 +113,7 @@ impl View {
             (layout::OUTPUT_BGRA, bgra),
             (layout::USE_IMPOSTORS, settings.impostors),
             (layout::WINDY, windy),
+            (layout::KEEP_RADIANCE, blends),
             (
                 layout::LIGHT_BY_SQUARE,
                 settings.light_by_chunk && (0.0..f32::INFINITY).contains(&settings.regular_distance),
@@ -106,6 +125,8 @@ impl View {
         let pyramid = &self.targets.pyramid;
         self.constants = Frame {
             scene: scene.buffers(),
+            effects,
+            radiance: self.radiance.address(),
             lists: self.lists.prepare(commands)?,
             pyramid: std::array::from_fn(|i| PyramidLevel { texels: pyramid[i].0.address.into(), size: pyramid[i].1 }),
             counters: self.counters.address.into(),
@@ -132,8 +153,9 @@ impl View {
             error_per_metre: settings.lod_error_pixels / focal,
             view_distance: settings.view_distance.min(f32::MAX),
             compute_pixels: if settings.raster == Raster::Compute { u32::MAX } else { HYBRID_COMPUTE_PIXELS },
-            sun_direction: (turn * SUN[0].normalize()).into(),
-            sun_color: SUN[1].into(),
+            sky: sky(world.sun(), turn),
+            time: settings.time.rem_euclid(3600.0) as f32,
+            unused: 0,
         };
         commands.upload_all(&self.uniforms, 0, bytemuck::bytes_of(&self.constants))?;
         commands.upload_all(

@@ -35,6 +35,16 @@ mat3 linear_part(Affine map) {
     return transpose(mat3(map.x.xyz, map.y.xyz, map.z.xyz));
 }
 
+// From the eye to the centre of `cell`, along the world's axes.
+vec3 cell_offset(ivec3 cell) {
+    return vec3(cell - frame.view.cell) * CELL_SIZE - frame.view.eye;
+}
+
+// Through a pixel's centre, in view space, with a z of 1.
+vec3 pixel_ray(vec2 pixel) {
+    return vec3((pixel + 0.5 - frame.view.principal) / frame.view.focal, 1.0);
+}
+
 vec2 copy_sign(vec2 magnitude, vec2 from) {
     return mix(magnitude, -magnitude, lessThan(from, vec2(0.0)));
 }

@@ -49,15 +49,34 @@ bool is_regular(uint word, vec3 origin) {
 
 // `metres` is how far the top moves in the world, where every plant bends the same way however it is turned.
 Motion find_motion(ModelHeader header, mat3 rotation, vec3 scale, vec3 origin, float metres) {
-    vec3 along = frame.gusts.direction * rotation;
+    vec3 downwind = frame.gusts.direction * rotation;
     float per_y = 0.5 / max(header.half_size.y, 1e-20);
     return Motion(
-        metres > 0.0 ? along * metres / scale : vec3(0.0),
-        per_y,
-        along * scale * frame.gusts.turns_per_metre,
-        0.5 - header.center.y * per_y,
+        metres > 0.0 ? downwind * metres / scale : vec3(0.0),
         dot(origin, frame.gusts.direction) * frame.gusts.turns_per_metre,
-        vec3(0.0));
+        downwind * scale * frame.gusts.turns_per_metre,
+        0.5 - header.center.y * per_y,
+        vec3(0.0, per_y, 0.0),
+        0.0);
+}
+
+// `scale` is the most that `axes` stretch anything, and negative if they mirror. `shift` is the origin in view space.
+void emit_clusters(uint model, ModelHeader header, uint slot, mat3 axes, vec3 shift, float scale, Motion motion) {
+    mat3 rows = transpose(axes);
+    float error = 0.99 * allowed_error(shift + axes * header.center, header.lod_radius * abs(scale)) / abs(scale);
+    Affine view_from_model = Affine(vec4(rows[0], shift.x), vec4(rows[1], shift.y), vec4(rows[2], shift.z));
+    emit_draw(Draw(view_from_model, model, slot, scale, clusters_needed(model, header, error)), motion);
+}
+
+void emit_part(Part part, uint slot, mat3 axes, vec3 shift, float scale, Motion motion) {
+    mat3 own = linear_part(part.model_from_part);
+    vec3 origin = apply(part.model_from_part, vec3(0.0));
+    if (frame_has(WINDY)) {
+        float phase = along(motion.phase, motion.phase_slope, origin), height = along(motion.height, motion.height_slope, origin);
+        motion = Motion(inverse(own) * motion.reach, phase, motion.phase_slope * own, height, motion.height_slope * own, 0.0);
+    }
+    ModelHeader header = In_ModelHeader(geometry_at(part.model)).at[0];
+    emit_clusters(part.model, header, slot, axes * own, shift + axes * origin, scale * part.scale, motion);
 }
 
 void main() {
@@ -70,19 +89,22 @@ void main() {
     if ((word & NOT_DRAWN) != 0) return;
     ModelRecord record = frame.scene.model_records.at[model_index(word)];
     if (record.offset == NOT_DRAWN) return;
-    vec3 origin = cell_offset(frame.scene.tree[0].nodes.at[slot / CHUNK_SLOTS].cell) + frame.scene.positions.at[slot];
+    vec3 origin = instance_origin(slot);
     uint model = record.offset;
-    if (record.light != NOT_DRAWN && !is_regular(word, origin)) model = record.light;
+    if (record.light != NOT_DRAWN && !is_regular(word, origin)) {
+        model = record.light;
+        record.sway = record.light_sway;
+    }
     ModelHeader header = In_ModelHeader(geometry_at(model)).at[0];
 
     vec3 scale = frame.scene.scales.at[slot];
     mat3 rotation = instance_rotation(slot), world_from_model = scale_columns(rotation, scale);
     vec3 center = origin + world_from_model * header.center;
-    if (beyond_view_distance(center, reach(scale_columns(world_from_model, header.half_size)))) return;
+    if (record.unlimited == 0 && beyond_view_distance(center, reach(scale_columns(world_from_model, header.half_size)))) return;
 
     float largest = max(abs(scale.x), max(abs(scale.y), abs(scale.z)));
     float handedness = sign(scale.x) * sign(scale.y) * sign(scale.z);
-    Motion motion = Motion(vec3(0.0), 0.0, vec3(0.0), 0.0, 0.0, vec3(0.0));
+    Motion motion = Motion(vec3(0.0), 0.0, vec3(0.0), 0.0, vec3(0.0), 0.0);
     if (frame_has(WINDY)) motion = find_motion(header, rotation, scale, origin, record.sway * largest * abs(handedness));
     mat3 view_from_world = linear_part(frame.view.view_from_world);
     mat3 turn = view_from_world * rotation, view_from_model = scale_columns(turn, scale);
@@ -99,7 +121,7 @@ void main() {
         if (is_empty(area) || box.center.z + reach(box.axes).z < frame.view.near) return;
         ivec2 size = area.last - area.first + 1;
         if (area.nearest > frame.view.near && max(size.x, size.y) <= MAX_IMPOSTOR_SIDE) {
-            vec3 lean = motion.reach * gust(motion.phase + dot(motion.phase_slope, header.center), frame.gusts.phases);
+            vec3 lean = motion.reach * gust(along(motion.phase, motion.phase_slope, header.center), frame.gusts.phases);
             Impostor impostor = place_impostor(model, header, turn, scale, box.center, lean, area, slot);
             if (size.x * size.y <= SMALL_IMPOSTOR_PIXELS) emit_impostor(impostor, LIST_IMPOSTORS);
             else emit_impostor(impostor, LIST_IMPOSTORS + 1);
@@ -107,13 +129,12 @@ void main() {
         }
     }
     if (largest == 0.0) return;
-    mat3 rows = transpose(view_from_model);
+    uint instances = subgroupBallotBitCount(subgroupBallot(true));
+    if (subgroupElect()) atomicAdd(frame.counters.at[0].instances, instances);
     vec3 shift = view_from_world * origin;
-    emit_draw(Draw(
-        Affine(vec4(rows[0], shift.x), vec4(rows[1], shift.y), vec4(rows[2], shift.z)),
-        model,
-        slot,
-        handedness < 0.0 ? -largest : largest,
-        clusters_needed(model, header, 0.99 * allowed_error(center, header.lod_radius * largest) / largest)),
-        motion);
+    largest = handedness < 0.0 ? -largest : largest;
+    if (header.part_count == 0 || header.cluster_count > 0) emit_clusters(model, header, slot, view_from_model, shift, largest, motion);
+    for (uint part = 0; part < header.part_count; part++) {
+        emit_part(In_Part(geometry_at(model + header.parts)).at[part], slot, view_from_model, shift, largest, motion);
+    }
 }

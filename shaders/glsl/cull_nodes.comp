@@ -18,7 +18,7 @@ void main() {
     if (index >= frame.scene.tree[push.level].count) return;
     Node node = frame.scene.tree[push.level].nodes.at[index];
     vec3 center = cell_offset(node.cell) + node.center;
-    if (node.half_size.x < 0.0 || beyond_view_distance(center, node.half_size + length(center) * 1e-5)) return;
+    if (node.half_size.x < 0.0 || (node.unlimited == 0 && beyond_view_distance(center, node.half_size + length(center) * 1e-5))) return;
 
     mat3 turn = linear_part(frame.view.view_from_world);
     Box box = Box(turn * center, mat3(turn[0] * node.half_size.x, turn[1] * node.half_size.y, turn[2] * node.half_size.z));

@@ -106,11 +106,6 @@ uint judge(Box box, Footprint area) {
     return !is_hidden(area) ? KEEP : push.phase == 0 ? RETRY : DROP;
 }
 
-// From the eye to the centre of `cell`, along the world's axes.
-vec3 cell_offset(ivec3 cell) {
-    return vec3(cell - frame.view.cell) * CELL_SIZE - frame.view.eye;
-}
-
 // `center` is relative to the eye, and both are along the world's axes.
 bool beyond_view_distance(vec3 center, vec3 half_size) {
     return length(max(abs(center.xz) - half_size.xz, 0.0)) > frame.view_distance;

@@ -1,7 +1,6 @@
 // Reads the instance arrays.
 
-mat3 instance_rotation(uint slot) {
-    uvec2 bits = frame.scene.rotations.at[slot];
+mat3 decode_rotation(uvec2 bits) {
     const float ZERO = 524287.0;
     vec3 small = (vec3(uvec3(bits.x, bits.x >> 20 | bits.y << 12, bits.y >> 8) & 0xfffffu) - ZERO) * (sqrt(0.5) / ZERO);
     vec4 q = vec4(sqrt(1.0 - dot(small, small)), small);
@@ -12,6 +11,15 @@ mat3 instance_rotation(uint slot) {
         1.0 - square.y - square.z, mixed.x + turned.z, mixed.z - turned.y,
         mixed.x - turned.z, 1.0 - square.x - square.z, mixed.y + turned.x,
         mixed.z + turned.y, mixed.y - turned.x, 1.0 - square.x - square.y);
+}
+
+mat3 instance_rotation(uint slot) {
+    return decode_rotation(frame.scene.rotations.at[slot]);
+}
+
+// From the eye to an instance's origin, along the world's axes.
+vec3 instance_origin(uint slot) {
+    return cell_offset(frame.scene.tree[0].nodes.at[slot / CHUNK_SLOTS].cell) + frame.scene.positions.at[slot];
 }
 
 mat3 scale_columns(mat3 matrix, vec3 scale) {

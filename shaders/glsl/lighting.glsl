@@ -1,27 +1,24 @@
 // Sun, sky and tone mapping. Directions are in view space.
 
 const float PI = 3.14159265;
-const vec3 ZENITH = vec3(0.13, 0.29, 0.72);
-const vec3 HORIZON = vec3(0.62, 0.74, 0.9);
-const vec3 GROUND = vec3(0.2, 0.2, 0.16);
-// What a surface facing up receives from the sky, over pi.
-const vec3 SKYLIGHT = vec3(0.34, 0.42, 0.58);
 
 // How far `direction` points up in the world.
 float elevation(vec3 direction) {
     return dot(direction, linear_part(frame.view.view_from_world)[1]);
 }
 
-vec3 sky_gradient(float up) {
-    float low = 1.0 - abs(up);
+vec3 sky_gradient(vec3 direction) {
+    float up = elevation(direction), low = 1.0 - abs(up), sunward = 0.5 + 0.5 * dot(direction, frame.sky.sun_direction);
     low *= low;
-    return mix(up > 0.0 ? ZENITH : GROUND, HORIZON, low * low);
+    low *= low;
+    vec3 horizon = frame.sky.horizon + frame.sky.afterglow * (sunward * sunward * sunward * low);
+    return up > 0.0 ? mix(frame.sky.zenith, horizon, low) : mix(frame.sky.ground, horizon, low * low * low);
 }
 
 vec3 sky(vec3 direction) {
     // The disc is half a degree wide, in a broad glow.
-    float away = 1.0 - dot(direction, frame.sun_direction);
-    return sky_gradient(elevation(direction)) + frame.sun_color * (away < 1e-5 ? 10.0 : 0.0006 / (away + 0.002));
+    float away = 1.0 - dot(direction, frame.sky.sun_direction);
+    return sky_gradient(direction) + frame.sky.sun_color * (away < 1e-5 && elevation(direction) > 0.0 ? 10.0 : 0.0006 / (away + 0.002));
 }
 
 // GGX with Smith's height-correlated visibility, as glTF defines its materials, under the sun and a smooth sky.
@@ -29,18 +26,18 @@ vec3 light(Surface surface, vec3 normal, vec3 to_eye) {
     vec3 diffuse = surface.base_color * (1.0 - surface.metallic);
     vec3 head_on = mix(vec3(0.04), surface.base_color, surface.metallic);
     float roughness = clamp(surface.roughness, 0.06, 1.0), alpha = roughness * roughness;
-    vec3 halfway = normalize_or(to_eye + frame.sun_direction, normal);
-    float to_sun = max(dot(normal, frame.sun_direction), 0.0), facing = max(abs(dot(normal, to_eye)), 1e-4);
+    vec3 halfway = normalize_or(to_eye + frame.sky.sun_direction, normal);
+    float to_sun = max(dot(normal, frame.sky.sun_direction), 0.0), facing = max(abs(dot(normal, to_eye)), 1e-4);
     float aligned = dot(normal, halfway), spread = aligned * aligned * (alpha * alpha - 1.0) + 1.0;
     float shadowing = mix(2.0 * to_sun * facing, to_sun + facing, alpha);
     float specular = alpha * alpha / (2.0 * PI * spread * spread * shadowing);
     float grazing = 1.0 - max(dot(to_eye, halfway), 0.0), squared = grazing * grazing;
     vec3 fresnel = mix(head_on, vec3(1.0), squared * squared * grazing);
-    vec3 direct = mix(diffuse / PI, vec3(specular), fresnel) * frame.sun_color * to_sun;
+    vec3 direct = mix(diffuse / PI, vec3(specular), fresnel) * frame.sky.sun_color * to_sun;
 
     // A rough surface mirrors the same mean sky that lights it diffusely, and brightens less towards its rim.
-    vec3 around = mix(GROUND, SKYLIGHT, elevation(normal) * 0.5 + 0.5);
-    vec3 mirrored = mix(sky_gradient(elevation(reflect(-to_eye, normal))), around, roughness);
+    vec3 around = mix(frame.sky.ground, frame.sky.skylight, elevation(normal) * 0.5 + 0.5);
+    vec3 mirrored = mix(sky_gradient(reflect(-to_eye, normal)), around, roughness);
     float rim = (1.0 - facing) * (1.0 - facing);
     vec3 reflectance = mix(head_on, max(head_on, 1.0 - roughness), rim * rim * (1.0 - facing)) * (1.0 - 0.4 * alpha);
     return direct + (diffuse * around + reflectance * mirrored) * surface.occlusion + surface.emissive;
@@ -53,9 +50,13 @@ float fog_share(float z) {
 
 // Narkowicz's fit of the ACES curve, then the sRGB transfer function.
 vec3 tone_map(vec3 radiance) {
-    const float EXPOSURE = 0.72;
-    vec3 x = clamp(radiance * EXPOSURE, 0.0, 100.0);
+    vec3 x = clamp(radiance * frame.sky.exposure, 0.0, 100.0);
     x = min(x * (2.51 * x + 0.03) / (x * (2.43 * x + 0.59) + 0.14), 1.0);
     vec3 curved = 1.055 * pow(x, vec3(1.0 / 2.4)) - 0.055;
     return mix(curved, x * 12.92, lessThan(x, vec3(0.0031308)));
+}
+
+void write_color(uint pixel, vec3 radiance) {
+    vec3 color = tone_map(radiance);
+    frame.color.at[pixel] = packUnorm4x8(vec4(frame_has(OUTPUT_BGRA) ? color.bgr : color, 1.0));
 }

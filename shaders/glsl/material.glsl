@@ -3,6 +3,23 @@
 // False when no material in the scene has a texture, which leaves a much smaller shader.
 layout(constant_id = 1) const bool ANY_TEXTURES = true;
 
+#ifdef HOOKS
+// What a material's hook is told. All is in world space.
+struct Point {
+    vec3 position;
+    vec3 normal;
+    // The instance's.
+    vec3 origin;
+    // How many metres the pixel spans along each axis.
+    vec3 footprint;
+    float time;
+};
+
+#include "noise.glsl"
+// Generated: every hook, and `run_hook`.
+#include "hooks.glsl"
+#endif
+
 // Where a pixel's ray meets a triangle.
 struct Hit {
     VisibleCluster cluster;
@@ -116,5 +133,15 @@ Surface triangle_surface(uint payload, vec3 ray, out vec3 normal) {
         if (material.at[0].textures[NORMAL_TEXTURE].texture != NO_TEXTURE) normal = bend_normal(hit, draw, edges, normal);
     }
     if ((hit.flags & DOUBLE_SIDED) != 0 && facing * draw.scale > 0.0) normal = -normal;
+#ifdef HOOKS
+    if (material.at[0].hook != 0) {
+        mat3 turn = linear_part(frame.view.view_from_world);
+        vec3 eye = vec3(frame.view.cell) * CELL_SIZE + frame.view.eye;
+        vec3 across = (vec3(1.0, 0.0, 0.0) - ray * (face.x / facing)) * turn, down = (vec3(0.0, 1.0, 0.0) - ray * (face.y / facing)) * turn;
+        vec3 origin = vec3(frame.scene.tree[0].nodes.at[draw.slot / CHUNK_SLOTS].cell) * CELL_SIZE + frame.scene.positions.at[draw.slot];
+        vec3 footprint = max(abs(across), abs(down)) * (z / frame.view.focal);
+        run_hook(material.at[0].hook, Point(eye + ray * z * turn, normal * turn, origin, footprint, frame.time), surface);
+    }
+#endif
     return surface;
 }

@@ -6,6 +6,7 @@
 #include "instance.glsl"
 #include "impostor.glsl"
 #include "textures.glsl"
+#include "screen.glsl"
 #include "material.glsl"
 #include "lighting.glsl"
 
@@ -24,7 +25,7 @@ void main() {
     if (any(greaterThanEqual(at, frame.view.size))) return;
     uint pixel = at.y * frame.view.size.x + at.x;
     uvec2 seen = In_uvec2(frame.visibility).at[pixel];
-    vec3 ray = vec3((vec2(at) + 0.5 - frame.view.principal) / frame.view.focal, 1.0), radiance;
+    vec3 ray = pixel_ray(vec2(at)), radiance;
     if (seen.y == 0) {
         radiance = sky(normalize(ray));
     } else {
@@ -38,6 +39,6 @@ void main() {
     if (frame.fog.far + frame.fog.density > 0.0) {
         radiance = mix(radiance, frame.fog.color, seen.y == 0 ? 1.0 : fog_share(frame.view.near / uintBitsToFloat(seen.y)));
     }
-    vec3 color = tone_map(radiance);
-    frame.color.at[pixel] = packUnorm4x8(vec4(frame_has(OUTPUT_BGRA) ? color.bgr : color, 1.0));
+    if (frame_has(KEEP_RADIANCE)) frame.radiance.at[pixel] = pack_radiance(radiance);
+    else write_color(pixel, radiance);
 }

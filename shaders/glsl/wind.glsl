@@ -14,9 +14,14 @@ float gust(float phase, vec2 at_eye) {
     return result;
 }
 
+float along(float start, vec3 slope, vec3 point) {
+    precise float result = start + slope.x * point.x + slope.y * point.y + slope.z * point.z;
+    return result;
+}
+
 vec3 swayed(Motion motion, vec3 point, vec2 at_eye) {
-    precise float height = clamp(point.y * motion.per_y + motion.base, 0.0, 1.0);
-    precise float phase = motion.phase + motion.phase_slope.x * point.x + motion.phase_slope.y * point.y + motion.phase_slope.z * point.z;
+    precise float height = clamp(along(motion.height, motion.height_slope, point), 0.0, 1.0);
+    float phase = along(motion.phase, motion.phase_slope, point);
     precise vec3 result = point + motion.reach * (height * height * gust(phase, at_eye));
     return result;
 }

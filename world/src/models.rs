@@ -26,12 +26,23 @@ pub struct ModelEntry {
     pub light: Option<Arc<Model>>,
     /// In metres, at a scale and a wind strength of 1.
     pub sway: f32,
+    /// The view distance does not apply to it.
+    pub unlimited: bool,
     pub(crate) hidden: bool,
     pub(crate) instances: u64,
     /// Holds both versions.
     pub(crate) bounds: Option<Bounds>,
     /// Odd once the model is removed.
     generation: u32,
+}
+
+impl ModelEntry {
+    /// A light version that is smaller sways less.
+    pub fn light_sway(&self) -> f32 {
+        let [regular, light] = [&self.regular, &self.light]
+            .map(|version| version.as_ref().map_or(0.0, |model| model.bounds().half_size().y));
+        self.sway * (light / regular).min(1.0)
+    }
 }
 
 /// Every model of a world. An index is reused once its model is removed.

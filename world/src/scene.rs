@@ -7,7 +7,7 @@ use gleaner_assets::{Cache, FileError};
 use gleaner_jobs::JobError;
 
 use crate::stream::{Pace, Streamer};
-use crate::{Camera, Catalog, Label, Streaming, World};
+use crate::{Camera, Catalog, Label, Streaming, World, WorldError};
 
 /// How to load a scene.
 #[derive(Clone, Debug)]
@@ -125,6 +125,18 @@ impl Scene {
         }
         self.world.refit();
         Ok(())
+    }
+
+    /// Puts the instances that move by themselves, such as a demo's jets, where they are at this time.
+    pub fn animate(&mut self, seconds: f64) -> Result<(), WorldError> {
+        let live = self.streamer.movers.iter().filter(|mover| self.world.chunk_of(mover.handle).is_some());
+        let moves: Vec<_> = live.map(|mover| (mover.handle, mover.motion.at(mover.home, mover.id, seconds))).collect();
+        self.world.set_transforms(&moves)
+    }
+
+    /// The distance beyond which the memory budget has left things out, if it has.
+    pub fn memory_horizon(&self) -> Option<f64> {
+        self.streamer.cut
     }
 
     /// Loaded or not.

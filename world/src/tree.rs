@@ -12,7 +12,7 @@ use crate::slots::model_index;
 use crate::transform::decode_rotation;
 use crate::{Column, ModelEntry, Slots};
 
-const EMPTY: Node = Node { cell: [0; 3], center: [0.0; 3], half_size: [-1.0; 3] };
+const EMPTY: Node = Node { cell: [0; 3], center: [0.0; 3], half_size: [-1.0; 3], unlimited: 0 };
 /// Nodes that are worth handing to another thread.
 const BATCH: usize = 128;
 
@@ -82,32 +82,39 @@ fn fit_chunk(slots: &Slots, models: &[ModelEntry], wind: f32, index: usize) -> N
     let drawn = (index * CHUNK_SLOTS as usize..)
         .take(CHUNK_SLOTS as usize)
         .filter(|&slot| slots.models.values()[slot] & NOT_DRAWN == 0);
+    let entry = |slot: usize| &models[model_index(slots.models.values()[slot]) as usize];
+    let unlimited = drawn.clone().any(|slot| entry(slot).unlimited);
     let boxes = drawn.map(|slot| {
-        let entry = &models[model_index(slots.models.values()[slot]) as usize];
         let (position, rotation) = (slots.positions.values()[slot], slots.rotations.values()[slot]);
-        instance_box(entry, wind, position, rotation, slots.scales.values()[slot])
+        instance_box(entry(slot), wind, position, rotation, slots.scales.values()[slot])
     });
-    node(slots.chunks[index].cell, boxes)
+    node(slots.chunks[index].cell, unlimited, boxes)
 }
 
 fn fit_parent(below: &[Node], index: usize) -> Node {
     let children = below[index * CHUNK_SLOTS as usize..].iter().take(CHUNK_SLOTS as usize);
     let children = children.filter(|child| child.half_size[0] >= 0.0);
     let Some(cell) = children.clone().next().map(|child| IVec3::from(child.cell)) else { return EMPTY };
+    let unlimited = children.clone().any(|child| child.unlimited != 0);
     let boxes = children.map(|child| {
         let origin = (IVec3::from(child.cell) - cell).as_vec3() * CELL_SIZE;
         Bounds::around(origin + Vec3::from(child.center), child.half_size.into())
     });
-    node(cell, boxes)
+    node(cell, unlimited, boxes)
 }
 
-fn node(cell: IVec3, boxes: impl Iterator<Item = Bounds>) -> Node {
+fn node(cell: IVec3, unlimited: bool, boxes: impl Iterator<Item = Bounds>) -> Node {
     let bounds = boxes.fold(Bounds::EMPTY, Bounds::union);
     if bounds.is_empty() {
         return EMPTY;
     }
     let (center, half_size) = (bounds.center(), bounds.half_size());
-    Node { cell: cell.into(), center: center.into(), half_size: (half_size + slack(center, half_size)).into() }
+    Node {
+        cell: cell.into(),
+        center: center.into(),
+        half_size: (half_size + slack(center, half_size)).into(),
+        unlimited: unlimited.into(),
+    }
 }
 
 /// A parent must hold its children however the GPU rounds either.

@@ -1,4 +1,4 @@
-//! Wind and fog.
+//! Sun, wind and fog.
 
 use std::f64::consts::TAU;
 
@@ -65,5 +65,39 @@ impl Fog {
     pub(crate) fn is_valid(&self) -> bool {
         let ordered = self.range.is_none_or(|[near, far]| is_modest(near) && is_modest(far) && near < far);
         ordered && is_modest(self.density) && self.color.to_array().into_iter().all(is_modest)
+    }
+}
+
+/// The sun. The sky's colours and the exposure follow from its height.
+#[derive(Clone, Copy, Debug, PartialEq)]
+#[non_exhaustive]
+pub struct Sun {
+    /// From +X towards +Z.
+    pub azimuth_degrees: f32,
+    /// Above the horizon, from -90 to 90. Dusk is at about 3, and night below -10.
+    pub elevation_degrees: f32,
+}
+
+impl Default for Sun {
+    fn default() -> Self {
+        Self::at(26.0, 33.0)
+    }
+}
+
+impl Sun {
+    /// In degrees.
+    pub fn at(azimuth_degrees: f32, elevation_degrees: f32) -> Self {
+        Self { azimuth_degrees, elevation_degrees }
+    }
+
+    /// Towards it.
+    pub fn direction(&self) -> Vec3 {
+        let [level, up] =
+            [self.azimuth_degrees, self.elevation_degrees].map(|degrees| glam::Vec2::from_angle(degrees.to_radians()));
+        Vec3::new(level.x * up.x, up.y, level.y * up.x)
+    }
+
+    pub(crate) fn is_valid(&self) -> bool {
+        self.azimuth_degrees.is_finite() && self.elevation_degrees.abs() <= 90.0
     }
 }

@@ -3,8 +3,8 @@
 use std::fmt::Write;
 
 use anyhow::Result;
-use gleaner::Renderer;
 use gleaner::measure::{Movers, Run, TIME_STEP, Timing};
+use gleaner::{PlumeCounts, Renderer};
 
 use crate::cli::BenchArgs;
 use crate::output::{self, grouped};
@@ -16,7 +16,7 @@ pub fn bench(args: &BenchArgs) -> Result<()> {
     let mut movers = Movers::choose(&stage.scene.world, args.moving)?;
     let run = Run::of(&mut renderer, &mut stage, args.frames as usize, |stage, frame| {
         stage.settings.time = f64::from(args.draw.time) + frame as f64 * TIME_STEP;
-        stage.stream()?;
+        stage.advance()?;
         movers.step(&mut stage.scene.world)?;
         anyhow::Ok((&mut stage.scene.world, stage.camera, stage.settings.clone()))
     })?;
@@ -38,6 +38,10 @@ pub fn bench(args: &BenchArgs) -> Result<()> {
     writeln!(text, "\ndrew {instances} of {all_instances} instances ({impostors} as impostors)")?;
     writeln!(text, "drew {triangles} of {all_triangles} triangles, in {} draw calls", last.draw_calls)?;
     writeln!(text, "uploaded {} bytes of instances", grouped(last.instance_upload_bytes))?;
+    let PlumeCounts { near, mid, far, culled, .. } = last.plumes;
+    if near + mid + far + culled > 0 {
+        writeln!(text, "plumes: {near} near, {mid} mid, {far} far, {culled} culled")?;
+    }
     output::print(&text)?;
     let mut report = report::frames(&args.draw, &stage, &renderer, &run);
     report["settings"]["moving"] = report::as_typed(args.moving);

@@ -19,6 +19,10 @@ pub fn render(args: &RenderArgs) -> Result<()> {
     if let Some(path) = &args.ids {
         output::write_npy(path, picture.size, 'u', picture.ids.iter().map(|id| id.to_le_bytes()))?;
     }
+    for &[x, y] in &args.pick {
+        anyhow::ensure!(x < picture.size[0] && y < picture.size[1], "pixel {x},{y} lies outside the picture");
+        output::print(&format!("{x},{y}: {}\n", stage.identify(&mut renderer, [x, y])?))?;
+    }
     if let Some(path) = &args.json {
         let run = Run::still(&mut renderer, &mut stage.scene.world, &stage.camera, &stage.settings, 1)?;
         output::write_json(path, &report::frames(&args.draw, &stage, &renderer, &run))?;

@@ -60,7 +60,7 @@ impl Viewer<'_> {
         let Some((renderer, window)) = &mut self.open else { return Ok(()) };
         let elapsed = std::mem::replace(&mut self.last_frame, Instant::now()).elapsed();
         self.fly.advance(&mut self.stage.camera, elapsed);
-        self.stage.stream()?;
+        self.stage.advance()?;
         let Stage { scene, camera, settings, .. } = &mut self.stage;
         settings.time += elapsed.as_secs_f64();
         settings.size = window.inner_size().into();

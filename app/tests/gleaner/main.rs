@@ -1,5 +1,7 @@
 //! Everything that draws, in one binary. All of it runs under the validation layers, and fails without Vulkan.
 
+mod arena;
+mod assemblies;
 mod command_line;
 mod culling;
 mod foliage;
@@ -8,6 +10,7 @@ mod limits;
 mod maps;
 mod materials;
 mod packed;
+mod plumes;
 mod rasterisers;
 mod reference;
 mod streaming;

@@ -31,6 +31,18 @@ fn a_config_beside_the_map_gives_aliases_and_families_and_hiding_changes_no_file
         assert_eq!(ids_across(&folder), ids);
     }
     assert_eq!(files(), before);
+    std::fs::write(folder.path().join("gleaner.toml"), "aliases.board = 'post'\nmodels.post.stream = false").unwrap();
+    succeed(&mut program(folder.path(), &format!("{RENDER} --view-distance 1")));
+    assert_eq!(ids_across(&folder), [0, 3, 0]);
+    for text in [
+        "wind.direction = nan",
+        "sun.elevation = 91",
+        "fires = [{ position = [inf, 0, 0] }]",
+        "models.sign.motion.spin = [nan, 0, 0]",
+    ] {
+        std::fs::write(folder.path().join("gleaner.toml"), text).unwrap();
+        fails_with(&mut program(folder.path(), "pack map.json -o map.gworld"), &["gleaner.toml: ", "not finite"]);
+    }
     std::fs::write(folder.path().join("gleaner.toml"), "\n[modles]").unwrap();
     fails_with(&mut program(folder.path(), "inspect map.json"), &["gleaner.toml: line 2", "did you mean `models`"]);
 }

@@ -24,10 +24,6 @@ fn face_on(material: &Material, side: u32, raster: Raster) -> Picture {
     Set::of(quad(material), [at([0.0; 3])]).draw(&camera, &with(&settings([side; 2], 1.0), |s| s.raster = raster))
 }
 
-fn brightness(color: [u8; 4]) -> u32 {
-    color[..3].iter().map(|&channel| u32::from(channel)).sum()
-}
-
 #[test]
 fn a_texture_lies_the_right_way_up() {
     let colors = [[200, 0, 0, 255], [0, 200, 0, 255], [0, 0, 200, 255], [0, 0, 0, 255]];

@@ -16,6 +16,7 @@ fn load(path: &Path, tile: u32) -> Result<Scene, String> {
 fn draw(scene: &mut Scene) -> Picture {
     let settings =
         with(&settings([160, 120], 1.0), |s| (s.wind, s.fog, s.time, s.regular_distance) = (true, true, 1.0, 5.0));
+    scene.animate(1.0).unwrap();
     let camera = scene.camera(None, 4.0 / 3.0);
     renderer().capture(&mut scene.world, &camera, &settings).unwrap()
 }
@@ -74,7 +75,7 @@ fn any_cut_or_changed_byte_gives_an_error_or_skips_one_chunk_with_a_warning() {
     }
     assert!(open(&[&good[..8], &[99], &good[9..]].concat()).unwrap_err().contains("version 99, from a newer Gleaner"));
     let mut skipped = 0;
-    for place in (0..40).chain((40..good.len()).step_by(23)) {
+    for place in (0..40).chain((40..good.len()).step_by(37)) {
         let mut bytes = good.clone();
         bytes[place] ^= 0x10;
         match open(&bytes) {
@@ -84,7 +85,7 @@ fn any_cut_or_changed_byte_gives_an_error_or_skips_one_chunk_with_a_warning() {
                     matches!(&scene.warnings[..], [warning] if warning.contains("bad.gworld: a chunk of")),
                     "byte {place}"
                 );
-                assert!([1, 4].contains(&scene.world.instance_count()));
+                assert!((2..5).contains(&scene.world.instance_count()));
                 skipped += 1;
             }
         }

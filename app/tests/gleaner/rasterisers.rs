@@ -65,7 +65,7 @@ fn a_mirrored_instance_is_a_mirror_image() {
     let mut mesh = cube(Vec3::new(1.0, 0.3, 0.0));
     mesh.append(&boulder(12), glam::Affine3A::from_translation(Vec3::new(-0.7, 0.0, 0.4)));
     // The mirror's plane holds the sun, the vertical and the camera, so that the lighting is mirrored too.
-    let sun = Vec3::new(0.75, 0.0, 0.37).normalize();
+    let sun = gleaner::Sun::default().direction().with_y(0.0).normalize();
     let rotation = Quat::from_rotation_arc(Vec3::Z, sun);
     let camera = look((sun * 5.0 + Vec3::Y * 2.0).as_dvec3().into(), [0.0; 3]);
     for &raster in Raster::ALL {

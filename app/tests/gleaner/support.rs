@@ -119,9 +119,7 @@ impl Set {
     }
 
     pub fn draw_counting(&mut self, camera: &Camera, settings: &Settings) -> (Picture, FrameStats) {
-        let mut renderer = renderer();
-        let picture = renderer.capture(&mut self.world, camera, settings).unwrap();
-        (picture, renderer.take_stats().pop().unwrap())
+        draw(&mut self.world, camera, settings)
     }
 
     /// Draws one frame from each camera in turn, and checks that each equals the reference strategy's.
@@ -205,4 +203,29 @@ pub fn fails_with(command: &mut Command, parts: &[&str]) {
     let message = stderr(&output);
     assert_eq!((output.status.code(), message.lines().count()), (Some(1), 1), "{message}");
     assert!(parts.iter().all(|part| message.contains(part)), "{message}");
+}
+
+pub fn demo(name: &str) -> Scene {
+    let mut scene = scene_of(Blueprint::read(name.as_ref(), &LoadOptions::default(), &mut |_| {}).unwrap(), 1);
+    scene.settle(DVec3::ZERO, &Streaming::default(), |_| {}).unwrap();
+    scene.animate(0.0).unwrap();
+    scene
+}
+
+pub fn draw(world: &mut World, camera: &Camera, settings: &Settings) -> (Picture, FrameStats) {
+    let mut renderer = renderer();
+    let picture = renderer.capture(world, camera, settings).unwrap();
+    (picture, renderer.take_stats().pop().unwrap())
+}
+
+pub fn brightness(color: [u8; 4]) -> u32 {
+    color[..3].iter().map(|&channel| u32::from(channel)).sum()
+}
+
+/// The columns and rows of the pixels in which a channel differs by more than `allowed`.
+pub fn differing(a: &Picture, b: &Picture, allowed: u8) -> Vec<[u32; 2]> {
+    let differs = |&i: &u32| {
+        (0..3).any(|channel| a.colors[i as usize][channel].abs_diff(b.colors[i as usize][channel]) > allowed)
+    };
+    (0..a.colors.len() as u32).filter(differs).map(|i| [i % a.size[0], i / a.size[0]]).collect()
 }

@@ -13,10 +13,12 @@ mod surface;
 mod tests;
 
 use std::hash::Hash;
+use std::sync::Arc;
 
 use gleaner_layout::{self as layout, ModelHeader};
+use rayon::prelude::*;
 
-use crate::{Bounds, Cache, Mesh, Texture};
+use crate::{Bounds, Cache, Hook, Mesh, Texture};
 
 /// The cooker's own source. It is part of every cache key, so no change to it can meet a stale entry.
 pub(crate) const SOURCE: [&str; 12] = [
@@ -39,6 +41,8 @@ pub(crate) const SOURCE: [&str; 12] = [
 pub struct Model {
     words: Vec<u32>,
     textures: Vec<Texture>,
+    hooks: Vec<Hook>,
+    parts: Vec<Arc<Model>>,
     triangle_count: u64,
     digest: u128,
 }
@@ -46,20 +50,20 @@ pub struct Model {
 impl Model {
     /// Builds the levels of detail and the impostor, on all cores.
     pub fn cook(mesh: &Mesh) -> Self {
-        Self::from_words(mesh, cook(mesh))
+        Self::cook_cached(mesh, None)
     }
 
     /// Like [`cook`](Self::cook), but takes the result from `cache` if it is there, and puts it there if not.
     #[doc(hidden)]
-    pub fn cook_cached(mesh: &Mesh, cache: &Cache) -> Self {
-        Self::from_words(mesh, cache.get_or_insert(mesh, || cook(mesh)))
-    }
-
-    fn from_words(mesh: &Mesh, words: Vec<u32>) -> Self {
+    pub fn cook_cached(mesh: &Mesh, cache: Option<&Cache>) -> Self {
+        let parts: Vec<Arc<Model>> =
+            mesh.distinct_parts().0.par_iter().map(|part| Arc::new(Self::cook_cached(part, cache))).collect();
+        let words = cache.map_or_else(|| cook(mesh, &parts), |cache| cache.get_or_insert(mesh, || cook(mesh, &parts)));
         let (textures, mut hasher) = (mesh.textures(), xxhash_rust::xxh3::Xxh3::new());
         hasher.update(bytemuck::cast_slice(&words));
-        textures.hash(&mut hasher);
-        Self { words, textures, triangle_count: mesh.triangle_count(), digest: hasher.digest128() }
+        (&textures, parts.iter().map(|part| part.digest).collect::<Vec<u128>>()).hash(&mut hasher);
+        let hooks = mesh.materials().filter_map(|material| material.hook.clone()).collect();
+        Self { words, textures, hooks, parts, triangle_count: mesh.triangle_count(), digest: hasher.digest128() }
     }
 
     /// Of the mesh, as authored.
@@ -82,7 +86,19 @@ impl Model {
     /// On the GPU, without the textures.
     #[doc(hidden)]
     pub fn bytes(&self) -> u64 {
-        self.words.len() as u64 * 4
+        self.words.len() as u64 * 4 + self.parts.iter().map(|part| part.bytes()).sum::<u64>()
+    }
+
+    /// What the part records' indices refer to.
+    #[doc(hidden)]
+    pub fn parts(&self) -> &[Arc<Model>] {
+        &self.parts
+    }
+
+    /// Those of its materials and its parts'.
+    #[doc(hidden)]
+    pub fn hooks(&self) -> &[Hook] {
+        &self.hooks
     }
 
     /// What the materials' texture indices refer to.
@@ -109,16 +125,22 @@ impl std::fmt::Debug for Model {
     }
 }
 
-fn cook(mesh: &Mesh) -> Vec<u32> {
+/// `parts` are the mesh's distinct ones, cooked. The impostor shows them too.
+fn cook(mesh: &Mesh, parts: &[Arc<Model>]) -> Vec<u32> {
     let (soup, mut materials) = soup::prepare(mesh);
-    let (center, radius) = soup.bounding_sphere();
-    let is_foliage = foliage::is_foliage(&soup, &materials, radius);
+    let assembled = (!parts.is_empty()).then(|| soup::prepare(&mesh.flattened()));
+    let (whole, whole_materials) =
+        assembled.as_ref().map_or((&soup, &materials), |(soup, materials)| (soup, materials));
+    let sphere = whole.bounding_sphere();
+    let is_foliage = foliage::is_foliage(whole, whole_materials, sphere.1);
+    // What a hook does cannot be baked.
+    let bakes = mesh.materials().all(|material| material.hook.is_none());
+    let (patches, impostor) = rayon::join(
+        || hierarchy::build(&soup, &materials),
+        || bakes.then(|| impostor::bake(whole, whole_materials, sphere, is_foliage)).flatten(),
+    );
     for (index, material) in (0..).zip(&mut materials).filter(|_| is_foliage) {
         material.widest_filter = foliage::widest_filter(&soup, material, index);
     }
-    let (patches, impostor) = rayon::join(
-        || hierarchy::build(&soup, &materials),
-        || impostor::bake(&soup, &materials, (center, radius), is_foliage),
-    );
-    pack::pack(patches, impostor, &materials, &mesh.textures(), (center, radius))
+    pack::pack(patches, impostor, &materials, (mesh, parts), sphere)
 }

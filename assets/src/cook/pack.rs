@@ -1,13 +1,17 @@
 //! Lays a cooked model out as the words that `gleaner_layout` describes.
 
+use std::sync::Arc;
+
 use bytemuck::Pod;
-use glam::Vec3;
-use gleaner_layout::{self as layout, Cluster, ClusterVertex, MaterialRecord, ModelHeader, TextureUse, words_of};
+use glam::{Affine3A, Vec3};
+use gleaner_layout::{
+    self as layout, Affine, Cluster, ClusterVertex, MaterialRecord, ModelHeader, Part, TextureUse, words_of,
+};
 
 use super::hierarchy::{Lod, Patch};
 use super::impostor::Impostor;
 use super::soup::{CookedMaterial, Soup};
-use crate::{Bounds, Texture, TextureSlot};
+use crate::{Bounds, Hook, Mesh, Model, Texture, TextureSlot};
 
 struct Words(Vec<u32>);
 
@@ -25,16 +29,22 @@ pub(super) fn pack(
     mut patches: Vec<Patch>,
     impostor: Option<Impostor>,
     materials: &[CookedMaterial],
-    textures: &[Texture],
+    (mesh, parts): (&Mesh, &[Arc<Model>]),
     (center, radius): (Vec3, f32),
 ) -> Vec<u32> {
     patches.sort_by(|a, b| b.parent.error.total_cmp(&a.parent.error));
     let mut words = Words(vec![0; words_of::<ModelHeader>()]);
-    let records: Vec<MaterialRecord> = materials.iter().map(|material| material_record(material, textures)).collect();
+    let textures = mesh.textures();
+    let records: Vec<MaterialRecord> = materials.iter().map(|material| material_record(material, &textures)).collect();
     let first_material = words.push(&records);
+    let placed = mesh.parts().iter().zip(mesh.distinct_parts().1);
+    let (part_records, part_bounds): (Vec<Part>, Vec<Bounds>) =
+        placed.map(|((_, transform), place)| part(transform, place, parts[place].bounds())).unzip();
+    let first_part = words.push(&part_records);
     let clusters: Vec<Cluster> =
         patches.iter().map(|patch| cluster(patch, materials, first_material, &mut words)).collect();
-    let bounds = patches.iter().fold(Bounds::of([center]), |bounds, patch| bounds.union(patch.soup.bounds()));
+    let bounds =
+        patches.iter().map(|patch| patch.soup.bounds()).chain(part_bounds).fold(Bounds::of([center]), Bounds::union);
     let reach = |patch: &Patch| patch.parent.center.distance(center) + patch.parent.radius;
     let mut header = ModelHeader {
         center: center.into(),
@@ -45,6 +55,8 @@ pub(super) fn pack(
         cluster_count: clusters.len() as u32,
         materials: first_material,
         material_count: records.len() as u32,
+        parts: first_part,
+        part_count: part_records.len() as u32,
         ..ModelHeader::default()
     };
     if let Some(mut impostor) = impostor {
@@ -57,6 +69,19 @@ pub(super) fn pack(
     words.push::<u32>(&[]);
     words.0[..words_of::<ModelHeader>()].copy_from_slice(bytemuck::cast_slice(&[header]));
     words.0
+}
+
+/// The record, and a box that holds the part's.
+fn part(transform: &Affine3A, place: usize, bounds: Bounds) -> (Part, Bounds) {
+    let axes = transform.matrix3;
+    let stretch = (0..3).map(|i| axes.col(i).length()).fold(0.0, f32::max);
+    let record = Part {
+        model_from_part: Affine::from_columns(transform.to_cols_array_2d()),
+        model: place as u32,
+        scale: stretch.copysign(axes.determinant()),
+        unused: [0; 2],
+    };
+    (record, Bounds::around(transform.transform_point3(bounds.center()), axes.abs() * bounds.half_size() * 1.0001))
 }
 
 fn cluster(patch: &Patch, materials: &[CookedMaterial], first_material: u32, words: &mut Words) -> Cluster {
@@ -119,7 +144,8 @@ fn material_record(
         occlusion_strength: source.occlusion_strength,
         alpha_cutoff: source.alpha_cutoff.unwrap_or(0.0),
         widest_filter: *widest_filter,
-        unused: [0.0; 2],
+        hook: source.hook.as_ref().map_or(0, Hook::hash),
+        unused: 0.0,
         textures: source.textures.each_ref().map(texture_use),
     }
 }

@@ -122,6 +122,7 @@ fn read(source: &gltf::Material, images: &Images, warnings: &mut BTreeSet<String
         emissive: source.emissive_factor().into(),
         double_sided: source.double_sided(),
         alpha_cutoff: alpha_cutoff(source),
+        hook: None,
         normal_scale: source.normal_texture().map_or(1.0, |texture| texture.scale()),
         occlusion_strength: source.occlusion_texture().map_or(1.0, |texture| texture.strength()),
         textures,

@@ -67,16 +67,25 @@ pub fn tower() -> Mesh {
     mesh
 }
 
-/// A wind turbine facing +Z.
-pub fn turbine() -> Mesh {
-    let (mut mesh, hub) = (Mesh::default(), vec3(0.0, 34.0, 1.6));
-    let white = Material { roughness: 0.5, ..Material::colored(Vec3::splat(0.8)) };
-    add_tube(&mut mesh, &white, [Vec3::NEG_Y * FOUNDATION, hub.with_z(0.0)], [1.1, 0.55], 16);
-    add_box(&mut mesh, &white, hub.with_z(-0.2), vec3(1.5, 1.5, 4.0));
-    for (sin, cos) in (0..3).map(|blade| (0.4 + TAU * blade as f32 / 3.0).sin_cos()) {
-        let at = |reach: f32| hub + vec3(sin * reach, cos * reach, 0.4);
-        add_tube(&mut mesh, &white, [at(0.0), at(3.5)], [0.3, 0.6], 6);
-        add_tube(&mut mesh, &white, [at(3.5), at(16.0)], [0.6, 0.08], 6);
+fn turbine_paint() -> Material {
+    Material { roughness: 0.5, ..Material::colored(Vec3::splat(0.8)) }
+}
+
+/// A wind turbine that faces +Z, without its rotor; and where the rotor's hub belongs.
+pub fn turbine() -> (Mesh, Vec3) {
+    let (mut mesh, hub) = (Mesh::default(), vec3(0.0, 34.0, 2.0));
+    add_tube(&mut mesh, &turbine_paint(), [Vec3::NEG_Y * FOUNDATION, hub.with_z(0.0)], [1.1, 0.55], 16);
+    add_box(&mut mesh, &turbine_paint(), hub.with_z(-0.2), vec3(1.5, 1.5, 4.0));
+    (mesh, hub)
+}
+
+/// Three blades around the Z axis.
+pub fn rotor() -> Mesh {
+    let mut mesh = Mesh::default();
+    for (sin, cos) in (0..3).map(|blade| (TAU * blade as f32 / 3.0).sin_cos()) {
+        let at = |reach: f32| vec3(sin, cos, 0.0) * reach;
+        add_tube(&mut mesh, &turbine_paint(), [at(0.0), at(3.5)], [0.3, 0.6], 6);
+        add_tube(&mut mesh, &turbine_paint(), [at(3.5), at(16.0)], [0.6, 0.08], 6);
     }
     mesh
 }

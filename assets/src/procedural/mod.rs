@@ -1,9 +1,11 @@
 //! Models made by code, for the demos and for placeholders.
 
 mod buildings;
+mod craft;
 mod plants;
 mod shapes;
 
-pub use buildings::{house, placeholder, tower, turbine};
-pub use plants::Plant;
-pub use shapes::{add_box, add_grid, add_sphere, add_tube};
+pub use buildings::{house, placeholder, rotor, tower, turbine};
+pub use craft::{fighter, rocket};
+pub use plants::{Plant, leaf_spray};
+pub use shapes::{add_box, add_cylinder, add_grid, add_lathe, add_polygon, add_sphere, add_tube};

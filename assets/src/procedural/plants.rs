@@ -55,6 +55,17 @@ impl Plant {
     }
 }
 
+/// A ball of 150 leaves, a metre in radius, around the origin.
+pub fn leaf_spray(color: Vec3) -> Mesh {
+    let mut grower = Grower { mesh: Mesh::default(), random: Rng::with_seed(9), triangles: 0 };
+    for _ in 0..150 {
+        let out = grower.direction();
+        let (base, along) = (out * grower.between(0.3, 0.8), out.cross(grower.direction()).normalize_or(Vec3::X));
+        grower.leaf(color, base, along * 0.34, 0.2, out + Vec3::Y * 0.6);
+    }
+    grower.mesh
+}
+
 struct Grower {
     mesh: Mesh,
     random: Rng,

@@ -4,10 +4,10 @@ use std::f32::consts::{PI, TAU};
 
 use glam::Vec3;
 
-use crate::{Material, Mesh, Vertex};
+use crate::{Material, Mesh, Primitive, Vertex};
 
 /// Adds a flat convex polygon, counter-clockwise from the front.
-pub(super) fn add_polygon(mesh: &mut Mesh, material: &Material, corners: &[Vec3]) {
+pub fn add_polygon(mesh: &mut Mesh, material: &Material, corners: &[Vec3]) {
     let normal = (corners[1] - corners[0]).cross(corners[2] - corners[0]).normalize_or_zero();
     let vertices: Vec<Vertex> = corners.iter().map(|&corner| Vertex::new(corner, normal)).collect();
     mesh.add(material, &vertices, &(2..corners.len() as u32).map(|i| [0, i - 1, i]).collect::<Vec<_>>());
@@ -53,4 +53,32 @@ pub fn add_sphere(mesh: &mut Mesh, material: &Material, rings: u32, radius: impl
         let direction = Vec3::new(cos * across, -down, sin * across);
         Vertex::new(direction * radius(direction), direction)
     });
+}
+
+/// Adds a smooth surface of revolution. `profile` has pairs of a distance along the unit `axis` and a radius.
+pub fn add_lathe(mesh: &mut Mesh, material: &Material, origin: Vec3, axis: Vec3, profile: &[(f32, f32)], sides: u32) {
+    let (u, last) = (axis.any_orthonormal_vector(), profile.len() - 1);
+    add_grid(mesh, material, [sides, last as u32], |side, ring| {
+        let (sin, cos) = (TAU * (side % sides) as f32 / sides as f32).sin_cos();
+        let (out, ring) = (u * cos + u.cross(axis) * sin, ring as usize);
+        let (before, (along, radius), after) =
+            (profile[ring.saturating_sub(1)], profile[ring], profile[last.min(ring + 1)]);
+        let normal = out * (after.0 - before.0) - axis * (after.1 - before.1);
+        Vertex::new(origin + axis * along + out * radius, normal.normalize_or(out))
+    });
+}
+
+/// Adds a closed, upright, tapering cylinder of 4 × `sides` triangles around the origin.
+pub fn add_cylinder(mesh: &mut Mesh, material: &Material, [top, bottom]: [f32; 2], height: f32, sides: u32) {
+    let half = height / 2.0;
+    for profile in [[(-half, 0.0), (-half, bottom)], [(-half, bottom), (half, top)], [(half, top), (half, 0.0)]] {
+        let mut band = Mesh::default();
+        add_lathe(&mut band, material, Vec3::ZERO, Vec3::Y, &profile, sides);
+        let Primitive { vertices, triangles, .. } = &band.primitives()[0];
+        // A cap's quads have one side at its centre, and so one triangle of no area.
+        let has_area = |triangle: &&[u32; 3]| {
+            triangle.iter().filter(|&&i| vertices[i as usize].position.with_y(0.0) == Vec3::ZERO).count() < 2
+        };
+        mesh.add(material, vertices, &triangles.iter().filter(has_area).copied().collect::<Vec<_>>());
+    }
 }

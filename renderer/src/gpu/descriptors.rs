@@ -1,4 +1,4 @@
-//! The two descriptor sets that every pass has: a view's uniform block, and the textures.
+//! The descriptor sets: a view's uniform block, the textures, and the images of the effects.
 
 use std::sync::Arc;
 
@@ -13,8 +13,18 @@ use crate::error::OrFail;
 pub(crate) struct Sampler(Owned<vk::Sampler>);
 
 impl Sampler {
-    /// Trilinear, with the device's anisotropy.
+    /// Trilinear. Unless it is `nearest`, it has the device's anisotropy.
     pub fn new(device: &Arc<Device>, wrap: [Wrap; 2], nearest: bool) -> Result<Self> {
+        // Anisotropic filtering blends even when it magnifies.
+        Self::create(device, wrap, nearest, !nearest)
+    }
+
+    /// Trilinear.
+    pub fn isotropic(device: &Arc<Device>, wrap: [Wrap; 2]) -> Result<Self> {
+        Self::create(device, wrap, false, false)
+    }
+
+    fn create(device: &Arc<Device>, wrap: [Wrap; 2], nearest: bool, anisotropic: bool) -> Result<Self> {
         let [u, v] = wrap.map(|wrap| match wrap {
             Wrap::Repeat => vk::SamplerAddressMode::REPEAT,
             Wrap::Clamp => vk::SamplerAddressMode::CLAMP_TO_EDGE,
@@ -26,8 +36,7 @@ impl Sampler {
             .mipmap_mode(vk::SamplerMipmapMode::LINEAR)
             .address_mode_u(u)
             .address_mode_v(v)
-            // Anisotropic filtering blends even when it magnifies.
-            .anisotropy_enable(device.adapter.anisotropy > 1.0 && !nearest)
+            .anisotropy_enable(device.adapter.anisotropy > 1.0 && anisotropic)
             .max_anisotropy(device.adapter.anisotropy)
             .max_lod(vk::LOD_CLAMP_NONE);
         // SAFETY: anisotropy is asked for only if it was enabled.
@@ -35,18 +44,21 @@ impl Sampler {
     }
 }
 
-/// The shape of a set with one binding.
+/// The shape of a set whose bindings are all alike.
 pub(super) struct SetLayout {
     pub handle: Owned<vk::DescriptorSetLayout>,
     size: vk::DescriptorPoolSize,
+    bindless: bool,
 }
 
 impl SetLayout {
     /// With a `count` above 1 the binding is a bindless array: sparse, and written to while frames use other entries.
-    pub fn new(device: &Arc<Device>, kind: vk::DescriptorType, count: u32) -> Result<Self> {
+    pub fn new(device: &Arc<Device>, kind: vk::DescriptorType, bindings: u32, count: u32) -> Result<Self> {
         use vk::DescriptorBindingFlags as Flags;
         let binding = vk::DescriptorSetLayoutBinding::default().descriptor_type(kind).descriptor_count(count);
-        let bindings = [binding.stage_flags(vk::ShaderStageFlags::ALL)];
+        let size = vk::DescriptorPoolSize { ty: kind, descriptor_count: bindings * count };
+        let bindings: Vec<_> =
+            (0..bindings).map(|index| binding.binding(index).stage_flags(vk::ShaderStageFlags::ALL)).collect();
         let flags = [Flags::PARTIALLY_BOUND | Flags::UPDATE_AFTER_BIND | Flags::UPDATE_UNUSED_WHILE_PENDING];
         let mut bindless = vk::DescriptorSetLayoutBindingFlagsCreateInfo::default().binding_flags(&flags);
         let mut info = vk::DescriptorSetLayoutCreateInfo::default().bindings(&bindings);
@@ -56,7 +68,7 @@ impl SetLayout {
         // SAFETY: a bindless array is asked for only on devices that have the features.
         let created = unsafe { device.raw.create_descriptor_set_layout(&info, None) };
         let handle = Owned::new(device, created, ash::Device::destroy_descriptor_set_layout)?;
-        Ok(Self { handle, size: vk::DescriptorPoolSize { ty: kind, descriptor_count: count } })
+        Ok(Self { handle, size, bindless: count > 1 })
     }
 }
 
@@ -69,7 +81,7 @@ impl DescriptorSet {
     pub(super) fn new(layout: &SetLayout) -> Result<Self> {
         let (device, sizes, layouts) = (&layout.handle.device, [layout.size], [layout.handle.raw]);
         let mut info = vk::DescriptorPoolCreateInfo::default().max_sets(1).pool_sizes(&sizes);
-        if layout.size.descriptor_count > 1 {
+        if layout.bindless {
             info = info.flags(vk::DescriptorPoolCreateFlags::UPDATE_AFTER_BIND);
         }
         // SAFETY: the pool is made for exactly this set.
@@ -91,15 +103,15 @@ impl DescriptorSet {
         );
     }
 
-    /// No frame in flight may use entry `index`.
-    pub fn set_texture(&self, index: u32, image: &Image, sampler: &Sampler) {
+    /// No frame in flight may use entry `index` of that `binding`.
+    pub fn set_texture(&self, [binding, index]: [u32; 2], image: &Image, sampler: &Sampler) {
         let info = [vk::DescriptorImageInfo {
             sampler: sampler.0.raw,
             image_view: image.view.raw,
             image_layout: vk::ImageLayout::SHADER_READ_ONLY_OPTIMAL,
         }];
         let write = vk::WriteDescriptorSet::default().descriptor_type(vk::DescriptorType::COMBINED_IMAGE_SAMPLER);
-        self.write(write.dst_array_element(index).image_info(&info));
+        self.write(write.dst_binding(binding).dst_array_element(index).image_info(&info));
     }
 
     fn write(&self, write: vk::WriteDescriptorSet) {

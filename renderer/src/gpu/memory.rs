@@ -82,10 +82,13 @@ impl Buffer {
     }
 }
 
-/// A mipmapped RGBA texture.
+pub(super) const OVERLAY_FORMAT: vk::Format = vk::Format::R16G16B16A16_SFLOAT;
+
+/// An image that shaders sample.
 pub(crate) struct Image {
     pub(super) view: Owned<vk::ImageView>,
     pub(super) handle: Owned<vk::Image>,
+    pub size: [u32; 3],
     _backing: Backing,
 }
 
@@ -98,18 +101,46 @@ pub(super) const WHOLE_IMAGE: vk::ImageSubresourceRange = vk::ImageSubresourceRa
 };
 
 impl Image {
-    /// With `layers`, an array texture. The size must be within the device's limits.
+    /// Mipmapped RGBA; with `layers`, an array texture. The size must be within the device's limits.
     pub fn new(device: &Arc<Device>, [width, height]: [u32; 2], layers: Option<u32>, srgb: bool) -> Result<Self> {
         let format = if srgb { vk::Format::R8G8B8A8_SRGB } else { vk::Format::R8G8B8A8_UNORM };
-        let info = vk::ImageCreateInfo::default()
-            .image_type(vk::ImageType::TYPE_2D)
+        let info =
+            vk::ImageCreateInfo::default().mip_levels(width.max(height).ilog2() + 1).array_layers(layers.unwrap_or(1));
+        let kind = if layers.is_some() { vk::ImageViewType::TYPE_2D_ARRAY } else { vk::ImageViewType::TYPE_2D };
+        Self::create(device, info.usage(vk::ImageUsageFlags::TRANSFER_DST), kind, format, [width, height, 1])
+    }
+
+    /// Half floats, to be drawn into.
+    pub fn overlay(device: &Arc<Device>, [width, height]: [u32; 2]) -> Result<Self> {
+        let info =
+            vk::ImageCreateInfo::default().mip_levels(1).array_layers(1).usage(vk::ImageUsageFlags::COLOR_ATTACHMENT);
+        Self::create(device, info, vk::ImageViewType::TYPE_2D, OVERLAY_FORMAT, [width, height, 1])
+    }
+
+    /// A cube of two bytes a texel.
+    pub fn volume(device: &Arc<Device>, side: u32) -> Result<Self> {
+        let info =
+            vk::ImageCreateInfo::default().mip_levels(1).array_layers(1).usage(vk::ImageUsageFlags::TRANSFER_DST);
+        Self::create(device, info, vk::ImageViewType::TYPE_3D, vk::Format::R8G8_UNORM, [side; 3])
+    }
+
+    fn create(
+        device: &Arc<Device>,
+        info: vk::ImageCreateInfo,
+        view_type: vk::ImageViewType,
+        format: vk::Format,
+        size: [u32; 3],
+    ) -> Result<Self> {
+        let info = info
+            .image_type(if view_type == vk::ImageViewType::TYPE_3D {
+                vk::ImageType::TYPE_3D
+            } else {
+                vk::ImageType::TYPE_2D
+            })
             .format(format)
-            .extent(vk::Extent3D { width, height, depth: 1 })
-            .mip_levels(width.max(height).ilog2() + 1)
-            .array_layers(layers.unwrap_or(1))
+            .extent(vk::Extent3D { width: size[0], height: size[1], depth: size[2] })
             .samples(vk::SampleCountFlags::TYPE_1)
-            .usage(vk::ImageUsageFlags::SAMPLED | vk::ImageUsageFlags::TRANSFER_DST);
-        let view_type = if layers.is_some() { vk::ImageViewType::TYPE_2D_ARRAY } else { vk::ImageViewType::TYPE_2D };
+            .usage(info.usage | vk::ImageUsageFlags::SAMPLED);
         let raw = &device.raw;
         // SAFETY: every device has these formats, and the image is bound once, to memory that meets its requirements.
         unsafe {
@@ -118,7 +149,12 @@ impl Image {
             raw.bind_image_memory(handle.raw, backing.allocation.memory(), backing.allocation.offset()).or_fail()?;
             let info = vk::ImageViewCreateInfo::default().image(handle.raw).view_type(view_type).format(format);
             let view = raw.create_image_view(&info.subresource_range(WHOLE_IMAGE), None);
-            Ok(Self { view: Owned::new(device, view, ash::Device::destroy_image_view)?, handle, _backing: backing })
+            Ok(Self {
+                view: Owned::new(device, view, ash::Device::destroy_image_view)?,
+                handle,
+                size,
+                _backing: backing,
+            })
         }
     }
 }

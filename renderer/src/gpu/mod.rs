@@ -7,11 +7,13 @@ mod adapter;
 mod commands;
 mod descriptors;
 mod device;
+mod dispatch;
 mod instance;
 mod memory;
 mod pipelines;
 mod staging;
 mod swapchain;
+mod transfer;
 
 pub use adapter::{DeviceInfo, devices};
 pub(crate) use commands::Commands;

@@ -124,7 +124,7 @@ impl Swapchain {
     pub fn copy(&self, commands: &Commands, pixels: &Buffer, target: &Acquired) {
         let image = self.images[target.index as usize].0;
         commands.transition(image, vk::ImageLayout::UNDEFINED, vk::ImageLayout::TRANSFER_DST_OPTIMAL);
-        commands.copy_to_image(pixels.handle.raw, 0, image, [0, 0], self.size);
+        commands.copy_to_image(pixels.handle.raw, 0, image, [0, 0], [self.size[0], self.size[1], 1]);
         commands.transition(image, vk::ImageLayout::TRANSFER_DST_OPTIMAL, vk::ImageLayout::PRESENT_SRC_KHR);
     }
 

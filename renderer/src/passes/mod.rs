@@ -4,12 +4,14 @@ mod cull_clusters;
 mod cull_instances;
 mod cull_nodes;
 mod depth_pyramid;
+mod effects;
 mod identify;
 mod mark_near;
 mod raster_compute;
 mod raster_hardware;
 mod raster_impostors;
 mod shade;
+mod tone_map;
 
 use gleaner_layout::{GROUP_SIZE, Push};
 
@@ -17,12 +19,14 @@ pub(crate) use cull_clusters::cull_clusters;
 pub(crate) use cull_instances::cull_instances;
 pub(crate) use cull_nodes::cull_nodes;
 pub(crate) use depth_pyramid::depth_pyramid;
+pub(crate) use effects::effects;
 pub(crate) use identify::identify;
 pub(crate) use mark_near::mark_near;
 pub(crate) use raster_compute::raster_compute;
 pub(crate) use raster_hardware::raster_hardware;
 pub(crate) use raster_impostors::raster_impostors;
 pub(crate) use shade::shade;
+pub(crate) use tone_map::tone_map;
 
 use crate::gpu::{Commands, Pipelines, Program};
 use crate::scene::GpuScene;
@@ -55,7 +59,7 @@ pub(crate) struct Recorder<'a> {
 
 impl<'a> Recorder<'a> {
     pub fn new(commands: &'a mut Commands, pipelines: &'a mut Pipelines, scene: &'a GpuScene, view: &'a View) -> Self {
-        commands.bind_sets(pipelines, [&view.set, &scene.textures.set]);
+        commands.bind_sets(pipelines, 0, [&view.set, &scene.textures.set]);
         Self { commands, view, draw_calls: 0, pipelines, scene }
     }
 
@@ -74,8 +78,8 @@ impl<'a> Recorder<'a> {
         let (counters, offset) = (&self.view.counters, lists::command_offset(push.list, counted_in));
         match program {
             Program::Compute(..) => self.commands.dispatch_indirect(counters, offset),
-            Program::Raster(..) => {
-                self.commands.draw_indirect(self.view.targets.size, counters, offset);
+            _ => {
+                self.commands.draw_visibility(self.view.targets.size, counters, offset);
                 self.draw_calls += 1;
             }
         }

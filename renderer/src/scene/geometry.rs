@@ -7,7 +7,7 @@ use std::ops::Range;
 use std::sync::Arc;
 
 use gleaner_assets::Model;
-use gleaner_layout::{self as layout, MaterialRecord, words_of};
+use gleaner_layout::{self as layout, MaterialRecord, Part, words_of};
 use range_alloc::RangeAllocator;
 
 use super::growing::Growing;
@@ -38,6 +38,9 @@ impl Default for Geometry {
 impl Geometry {
     /// Uploads those of `wanted` that are new, and frees all others.
     pub fn hold(&mut self, commands: &mut Commands, textures: &mut Textures, wanted: &[&Arc<Model>]) -> Result<()> {
+        // Parts come first, so that they have their places when their assemblies are uploaded.
+        let wanted: Vec<&Arc<Model>> =
+            wanted.iter().flat_map(|model| model.parts()).chain(wanted.iter().copied()).collect();
         let by_digest: HashMap<u128, usize> =
             wanted.iter().map(|model| (model.digest(), model.words().len())).collect();
         let needed: usize = by_digest.values().sum();
@@ -58,9 +61,9 @@ impl Geometry {
         let end = self.space.initial_range().end;
         self.space.grow_to(end.max(needed));
         let mut new = Vec::new();
-        for &model in wanted {
+        for model in wanted {
             if !self.resident.contains_key(&model.digest()) {
-                let (words, (head, flags)) = (self.allocate(model.words().len()), head_with_textures(model, textures));
+                let (words, (head, flags)) = (self.allocate(model.words().len()), self.linked_head(model, textures));
                 new.push((words.start, head, model));
                 self.resident.insert(model.digest(), Resident { model: model.clone(), words, flags });
             }
@@ -97,17 +100,23 @@ impl Geometry {
     pub fn flags(&self) -> u32 {
         self.resident.values().fold(0, |flags, resident| flags | resident.flags)
     }
-}
 
-/// The model's words up to the end of its materials, which now name the renderer's textures, and their flags together.
-fn head_with_textures(model: &Model, textures: &mut Textures) -> (Vec<u32>, u32) {
-    let (first, count) = (model.header().materials as usize, model.header().material_count as usize);
-    let mut head = model.words()[..first + count * words_of::<MaterialRecord>()].to_vec();
-    let materials: &mut [MaterialRecord] = bytemuck::cast_slice_mut(&mut head[first..]);
-    let indices: Vec<u32> = model.textures().iter().map(|texture| textures.take(texture)).collect();
-    for slot in materials.iter_mut().flat_map(|material| &mut material.textures) {
-        slot.texture = indices.get(slot.texture as usize).copied().unwrap_or(layout::NO_TEXTURE);
+    /// The model's words up to the end of its parts, which now name the renderer's textures and models; and its
+    /// materials' flags together.
+    fn linked_head(&self, model: &Model, textures: &mut Textures) -> (Vec<u32>, u32) {
+        let header = model.header();
+        let mut head =
+            model.words()[..header.parts as usize + header.part_count as usize * words_of::<Part>()].to_vec();
+        for part in bytemuck::cast_slice_mut::<u32, Part>(&mut head[header.parts as usize..]) {
+            part.model = self.offset(&model.parts()[part.model as usize]);
+        }
+        let materials: &mut [MaterialRecord] =
+            bytemuck::cast_slice_mut(&mut head[header.materials as usize..header.parts as usize]);
+        let indices: Vec<u32> = model.textures().iter().map(|texture| textures.take(texture)).collect();
+        for slot in materials.iter_mut().flat_map(|material| &mut material.textures) {
+            slot.texture = indices.get(slot.texture as usize).copied().unwrap_or(layout::NO_TEXTURE);
+        }
+        let flags = materials.iter().fold(0, |flags, material| flags | material.flags);
+        (head, flags)
     }
-    let flags = materials.iter().fold(0, |flags, material| flags | material.flags);
-    (head, flags)
 }

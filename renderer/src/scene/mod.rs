@@ -1,17 +1,20 @@
 //! The world's mirror on the GPU. A frame uploads what changed and nothing else.
 
+mod effects;
 mod geometry;
 mod growing;
 mod textures;
 
+use std::collections::BTreeMap;
 use std::sync::Arc;
 
-use gleaner_assets::Model;
+use gleaner_assets::{Hook, Model};
 use gleaner_layout::{self as layout, ModelRecord, NOT_DRAWN, SceneBuffers, TreeLevel};
 use gleaner_world::{ModelEntry, World};
 
 use crate::Result;
 use crate::gpu::{Commands, Pipelines};
+use effects::GpuEffects;
 use geometry::Geometry;
 pub(crate) use growing::Growing;
 use textures::Textures;
@@ -26,6 +29,9 @@ pub(crate) struct GpuScene {
     pub sways: bool,
     /// A word for each model, which the light rule's pass fills.
     pub near_squares: Growing,
+    pub effects: GpuEffects,
+    /// Those of all materials, by hash.
+    pub hooks: BTreeMap<u32, Hook>,
     geometry: Geometry,
     model_revision: Option<u64>,
     model_records: Growing,
@@ -45,6 +51,8 @@ impl GpuScene {
             material_flags: 0,
             sways: false,
             near_squares,
+            effects: GpuEffects::default(),
+            hooks: BTreeMap::new(),
             geometry,
             model_revision: None,
             model_records,
@@ -81,7 +89,7 @@ impl GpuScene {
             bytes += buffer.mirror(commands, pipelines, nodes)?;
             *count = nodes.values().len() as u32;
         }
-        Ok(bytes)
+        Ok(bytes + self.effects.upload(commands, pipelines, world.effects())?)
     }
 
     fn upload_models(&mut self, commands: &mut Commands, world: &World) -> Result<()> {
@@ -89,13 +97,15 @@ impl GpuScene {
         let wanted: Vec<&Arc<Model>> =
             table.entries().iter().flat_map(|entry| entry.regular.iter().chain(&entry.light)).collect();
         self.geometry.hold(commands, &mut self.textures, &wanted)?;
+        self.hooks = wanted.iter().flat_map(|model| model.hooks()).map(|hook| (hook.hash(), hook.clone())).collect();
         let offset =
             |version: &Option<Arc<Model>>| version.as_ref().map_or(NOT_DRAWN, |model| self.geometry.offset(model));
         let record = |entry: &ModelEntry| ModelRecord {
             offset: if table.is_shown(entry) { offset(&entry.regular) } else { NOT_DRAWN },
             light: offset(&entry.light),
             sway: entry.sway * world.wind().strength,
-            unused: 0,
+            light_sway: entry.light_sway() * world.wind().strength,
+            unlimited: entry.unlimited.into(),
         };
         let records: Vec<ModelRecord> = table.entries().iter().map(record).collect();
         (self.material_flags, self.sways) = (self.geometry.flags(), records.iter().any(|record| record.sway > 0.0));

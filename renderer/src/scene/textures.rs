@@ -102,7 +102,7 @@ impl Textures {
                 Entry::Occupied(entry) => entry.into_mut(),
                 Entry::Vacant(entry) => entry.insert(Sampler::new(&device, *wrap, *nearest)?),
             };
-            self.set.set_texture(held.index, image, sampler);
+            self.set.set_texture([0, held.index], image, sampler);
         }
         Ok(())
     }
@@ -119,7 +119,7 @@ impl Textures {
                 let array = Image::new(commands.device(), [side; 2], Some(layers.max(1)), true)?;
                 let (set, sampler) =
                     (pipelines.texture_set()?, Sampler::new(commands.device(), [Wrap::Repeat; 2], false)?);
-                set.set_texture(0, &array, &sampler);
+                set.set_texture([0; 2], &array, &sampler);
                 let old_sampler = self.samplers.insert(([Wrap::Repeat; 2], false), sampler);
                 commands.retire((std::mem::replace(&mut self.set, set), unfit.take(), old_sampler));
                 (&unfit.insert((array, layers)).0, true)

@@ -38,17 +38,26 @@ pub(super) fn read(
 
     let (mut blueprint, jobs) = (Blueprint::default(), Jobs::new());
     let (mut indices, mut reads) = (FxHashMap::<String, usize>::default(), Vec::<(Job<Found>, usize)>::new());
+    let mut model_named = |name: String, nodes: usize| {
+        let model = *indices.entry(name).or_insert_with_key(|name| {
+            let (folder, owned) = (folder.clone(), name.clone());
+            // An assembly needs no folder of its own.
+            let optional = config.models.get(name).is_some_and(|rules| !rules.parts.is_empty());
+            reads.push((
+                jobs.job(format!("reading {name}")).spawn(move |_| Ok(Found::search(&folder, owned, optional))),
+                0,
+            ));
+            reads.len() - 1
+        });
+        reads[model].1 += nodes;
+        model
+    };
     for node in nodes {
         let name = model_of(&node);
         let label = Label { name: (name != node.name).then(|| node.name.into()), key: node.id.map(Arc::from) };
-        let model = *indices.entry(name).or_insert_with_key(|name| {
-            let (folder, owned) = (folder.clone(), name.clone());
-            reads.push((jobs.job(format!("reading {name}")).spawn(move |_| Ok(Found::search(&folder, owned))), 0));
-            reads.len() - 1
-        });
-        reads[model].1 += 1;
-        blueprint.placements.push(Placement { model, transform: node.transform, label });
+        blueprint.placements.push(Placement { model: model_named(name, 1), transform: node.transform, label });
     }
+    config.models.values().flat_map(|rules| &rules.parts).for_each(|part| _ = model_named(part.model.clone(), 0));
     let placeholder = Arc::new(procedural::placeholder());
     for (read, count) in reads {
         // One of the pool's own threads must not sleep here: `wait` has it run the jobs.
@@ -68,7 +77,7 @@ pub(super) fn read(
             }
         });
     }
-    blueprint.doubts.extend(unplaced(&folder, &indices));
+    blueprint.doubts.extend(unplaced(&folder, &indices, &config.nodes.ignore));
     Ok(blueprint)
 }
 
@@ -82,9 +91,13 @@ struct Found {
 }
 
 impl Found {
-    fn search(folder: &Path, name: String) -> Self {
+    fn search(folder: &Path, name: String, optional: bool) -> Self {
         let (mut warnings, mut doubts, mut light) = (Vec::new(), Vec::new(), None);
-        let regular = read_model(folder, &name, &mut warnings);
+        let regular = if optional && !folder.join(&name).exists() {
+            Ok(Mesh::default())
+        } else {
+            read_model(folder, &name, &mut warnings)
+        };
         let light_name = format!("{name}{LIGHT_SUFFIX}");
         if let (Ok(regular), true) = (&regular, folder.join(&light_name).is_dir()) {
             match read_model(folder, &light_name, &mut warnings) {
@@ -121,12 +134,12 @@ fn read_model(folder: &Path, name: &str, warnings: &mut Vec<String>) -> Result<M
 }
 
 /// A doubt for each folder of models that no node leads to.
-fn unplaced(folder: &Path, placed: &FxHashMap<String, usize>) -> Vec<String> {
+fn unplaced(folder: &Path, placed: &FxHashMap<String, usize>, ignored: &[String]) -> Vec<String> {
     let entries = std::fs::read_dir(folder).into_iter().flatten().flatten().filter(|entry| entry.path().is_dir());
     let names: BTreeSet<String> = entries.map(|entry| entry.file_name().to_string_lossy().into()).collect();
     let used = |name: &str| placed.keys().any(|placed| Path::new(placed).starts_with(name));
     let doubt = |name: &String| match name.strip_suffix(LIGHT_SUFFIX) {
-        _ if name.starts_with('.') || placed.contains_key(name) || used(name) => None,
+        _ if name.starts_with('.') || placed.contains_key(name) || ignored.contains(name) || used(name) => None,
         Some(regular) if names.contains(regular) => None,
         Some(regular) => {
             Some(format!("{}: a light version, but there is no model \"{regular}\"", folder.join(name).display()))

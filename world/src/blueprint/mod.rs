@@ -1,5 +1,6 @@
 //! A scene as its files describe it, before anything is cooked.
 
+mod assemble;
 mod from_gltf;
 mod from_map;
 mod rules;
@@ -12,6 +13,7 @@ use gleaner_assets::{Bounds, FileError, Mesh};
 use serde::{Deserialize, Serialize};
 
 use crate::config::{Config, Scenery};
+use crate::fittings::Fittings;
 use crate::{LoadError, LoadOptions, Progress, Transform, demo};
 
 /// What a node is called, where that is not just its model's name.
@@ -52,6 +54,8 @@ pub struct ModelPlan {
     pub(crate) light: Option<Arc<Mesh>>,
     pub(crate) families: Vec<String>,
     pub(crate) sway: f32,
+    pub(crate) always_in_range: bool,
+    pub(crate) fittings: Fittings,
     /// It stands in for one that could not be loaded.
     pub(crate) is_placeholder: bool,
 }

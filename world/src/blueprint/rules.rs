@@ -4,12 +4,14 @@ use std::path::Path;
 use std::sync::Arc;
 
 use glam::{Affine3A, DVec3, Vec3};
-use gleaner_assets::{Bounds, Bvh, FileError, Mesh};
+use gleaner_assets::{Bounds, Bvh, FileError, Hook, Material, Mesh};
 use rayon::prelude::*;
 use rustc_hash::FxHashSet;
 
 use super::{Blueprint, ModelPlan, Placement};
+use crate::World;
 use crate::config::{Config, ModelRules, Snap};
+use crate::fittings::read_hook;
 
 /// The least alpha that vegetation is drawn at.
 const LEAF_CUTOFF: f32 = 0.35;
@@ -42,7 +44,10 @@ pub(super) fn apply(blueprint: &mut Blueprint, config: Config, source: &Path) ->
         rules
     };
     let rules: Vec<ModelRules> = models.iter().map(rules_of).collect();
-    let bases: Vec<f32> = models.par_iter_mut().zip(&rules).map(|(model, rules)| restyle(model, rules)).collect();
+    let folder = source.parent().unwrap_or(source);
+    models.par_iter_mut().zip(&rules).try_for_each(|(model, rules)| repaint(model, rules, folder, source))?;
+    super::assemble::assemble(models, &config).map_err(|cause| FileError::new(source, cause))?;
+    let bases: Vec<f32> = models.par_iter_mut().zip(&rules).map(|(model, rules)| refit(model, rules)).collect();
 
     for Placement { model, transform, .. } in placements.iter_mut() {
         let scale = transform.scale;
@@ -63,6 +68,21 @@ pub(super) fn apply(blueprint: &mut Blueprint, config: Config, source: &Path) ->
     scenery.wind = config.wind.or(scenery.wind);
     scenery.fog = config.fog.or(scenery.fog);
     scenery.player = config.player.or(scenery.player);
+    scenery.sun = config.sun.or(scenery.sun);
+    scenery.effects.plumes.extend(config.plumes);
+    scenery.effects.fires.extend(config.fires);
+    scenery.effects.read_hooks(folder)?;
+    scenery.tiles = vec![DVec3::ZERO];
+    // What a world would refuse is refused now, before it can be packed.
+    let mut trial = World::new();
+    let mut results = models.iter().map(|model| model.fittings.install(&mut trial, None, DVec3::ZERO));
+    results
+        .try_for_each(|result| result)
+        .and_then(|()| scenery.install(&mut trial))
+        .map_err(|error| FileError::new(source, error))?;
+    if placements.is_empty() {
+        warnings.push(format!("{}: no node is drawn", source.display()));
+    }
     Ok(())
 }
 
@@ -83,10 +103,36 @@ fn find_duplicates(Blueprint { models, placements, doubts, .. }: &mut Blueprint,
     }
 }
 
-/// Gives a model its rules. Returns the height in it that is put on the terrain.
-fn restyle(model: &mut ModelPlan, rules: &ModelRules) -> f32 {
+/// Gives a model the rules that need no other model. Hooks' files are in `folder`.
+fn repaint(model: &mut ModelPlan, rules: &ModelRules, folder: &Path, config: &Path) -> Result<(), FileError> {
     model.families.extend(rules.families.iter().cloned());
     model.sway = if rules.sway > 0.0 { rules.sway } else { model.sway };
+    model.always_in_range |= !rules.stream;
+    model.fittings.plumes.extend(rules.plumes.iter().cloned());
+    model.fittings.fires.extend(&rules.fires);
+    model.fittings.motion = rules.motion.or(model.fittings.motion);
+    model.fittings.read_hooks(folder)?;
+    let find = |name: &String| match name.to_ascii_lowercase().ends_with(".glsl") {
+        true => read_hook(folder, name),
+        false => Hook::built_in(name)
+            .ok_or(FileError::new(config, format!("\"{name}\" is neither a built-in hook nor a .glsl file"))),
+    };
+    let hook = rules.hook.as_ref().map(find).transpose()?;
+    let change = |material: &mut Material| {
+        if rules.vegetation {
+            material.make_leafy(LEAF_CUTOFF);
+        }
+        material.hook = hook.clone().or(material.hook.take());
+        material.emissive = rules.emissive.map_or(material.emissive, |color| color.0);
+    };
+    if rules.vegetation || hook.is_some() || rules.emissive.is_some() {
+        [&mut model.mesh].into_iter().chain(&mut model.light).for_each(|mesh| Arc::make_mut(mesh).restyle(&change));
+    }
+    Ok(())
+}
+
+/// Fits a model's light version to it. Returns the height in it that is put on the terrain.
+fn refit(model: &mut ModelPlan, rules: &ModelRules) -> f32 {
     let base = |mesh: &Mesh| match rules.snap {
         Snap::Base => Some(Bounds::of(mesh.positions()).min.y).filter(|y| y.is_finite()).unwrap_or(0.0),
         _ => 0.0,
@@ -100,9 +146,6 @@ fn restyle(model: &mut ModelPlan, rules: &ModelRules) -> f32 {
         {
             *light = Arc::new(fitted);
         }
-    }
-    for mesh in [&mut model.mesh].into_iter().chain(&mut model.light).filter(|_| rules.vegetation) {
-        Arc::make_mut(mesh).restyle(|material| material.make_leafy(LEAF_CUTOFF));
     }
     own_base
 }
@@ -123,7 +166,7 @@ fn snap(placements: &mut [Placement], terrain: &Placement, mesh: &Mesh, rules: &
 
 #[cfg(test)]
 mod tests {
-    use gleaner_assets::{Material, procedural};
+    use gleaner_assets::procedural;
 
     use super::*;
     use crate::Transform;

@@ -55,10 +55,13 @@ fn manifest(blueprint: &Blueprint) -> Manifest {
         let mut images: Vec<u32> = mesh.textures().into_iter().map(|texture| index(texture.image)).collect();
         images.sort_unstable();
         images.dedup();
-        let (source_primitives, merged_primitives) = (mesh.source_primitives(), mesh.primitives().len());
+        let (source_primitives, merged_primitives) = (
+            mesh.source_primitives() + mesh.parts().iter().map(|(part, _)| part.source_primitives()).sum::<usize>(),
+            mesh.materials().count(),
+        );
         MeshFacts { triangles: mesh.triangle_count(), source_primitives, merged_primitives, images }
     };
-    let model = |ModelPlan { name, mesh, light, families, sway, .. }: &ModelPlan| {
+    let model = |ModelPlan { name, mesh, light, families, sway, always_in_range, fittings, .. }: &ModelPlan| {
         let bounds = Bounds::of([mesh].into_iter().chain(light).flat_map(|mesh| mesh.positions()));
         let bounds = if bounds.is_empty() { Bounds::of([Vec3::ZERO]) } else { bounds };
         ModelFacts {
@@ -66,6 +69,8 @@ fn manifest(blueprint: &Blueprint) -> Manifest {
             instances: 0,
             families: families.clone(),
             sway: *sway,
+            always_in_range: *always_in_range,
+            fittings: fittings.clone(),
             center: bounds.center(),
             half_size: bounds.half_size(),
             regular: facts(mesh),

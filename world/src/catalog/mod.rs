@@ -10,11 +10,13 @@ use std::sync::{Arc, OnceLock};
 
 use glam::{DVec2, DVec3, Vec3, Vec3Swizzles};
 use gleaner_assets::{FileError, Mesh};
+use gleaner_layout::MAX_NOZZLES;
 use serde::{Deserialize, Serialize};
 
 pub(crate) use parcels::{MOST_ID_SPREAD, Record, into_parcels};
 
 use crate::config::Scenery;
+use crate::fittings::Fittings;
 use crate::order::{morton, sort_key};
 use crate::packed::{Block, PackedFile};
 use crate::{Blueprint, Label, LoadError, LoadOptions, Progress};
@@ -45,11 +47,13 @@ pub struct ModelFacts {
     pub instances: u64,
     pub families: Vec<String>,
     pub sway: f32,
+    pub always_in_range: bool,
     /// Of a box that holds both versions.
     pub center: Vec3,
     pub half_size: Vec3,
     pub regular: MeshFacts,
     pub light: Option<MeshFacts>,
+    pub(crate) fittings: Fittings,
 }
 
 impl ModelFacts {
@@ -167,6 +171,14 @@ impl Catalog {
         let [first, last] = [0, tiles * tiles - 1].map(|tile| catalog.tile_offset(tile).extend(0.0).xzy());
         catalog.manifest.bounds = [min + first, max + last];
         catalog.manifest.models.iter_mut().for_each(|model| model.instances *= copies);
+        let Scenery { effects, tiles: offsets, .. } = &catalog.manifest.scenery;
+        let count = ((effects.plumes.len().max(effects.fires.len()) * offsets.len()) as u64).saturating_mul(copies);
+        if count > MAX_NOZZLES.into() {
+            return Err(catalog.blame(format!("there is room for {MAX_NOZZLES} plumes or fires, not {count}")));
+        }
+        let shifts = (0..tiles * tiles).take(count as usize).map(|tile| catalog.tile_offset(tile).extend(0.0).xzy());
+        catalog.manifest.scenery.tiles =
+            shifts.flat_map(|shift| offsets.iter().map(move |&offset| offset + shift)).collect();
         Ok(catalog)
     }
 

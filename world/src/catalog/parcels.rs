@@ -4,6 +4,7 @@ use glam::{DVec2, Mat3, Vec3Swizzles};
 use gleaner_layout::CELL_SIZE;
 
 use super::{Entry, Manifest};
+use crate::fittings::Motion;
 use crate::order::{SortKey, sort_key};
 use crate::{Transform, Wind};
 
@@ -42,6 +43,12 @@ pub(crate) fn into_parcels(records: &[Record], manifest: &Manifest) -> Vec<(Entr
         let center = position.xz() + (axes * model.center).xz().as_dvec2();
         let sway = model.sway * wind * scale.abs().max_element();
         let reach = ((axes.abs() * model.half_size).xz() * GROWTH + sway).min(glam::Vec2::splat(1e30)).as_dvec2();
+        // What moves may also turn any way.
+        let roaming = |motion: Motion| {
+            motion.reach() + (2.0 * model.center.length() + model.half_size.length()) * scale.abs().max_element()
+        };
+        let reach = reach + model.fittings.motion.map_or(0.0, |motion| f64::from(roaming(motion).min(1e30)));
+        let reach = if model.always_in_range { DVec2::splat(1e30) } else { reach };
         // A terrain would keep all that shares its parcel loaded for as long as any of it is in range.
         let own_kind = Some((cell, height, reach.max_element() > f64::from(CELL_SIZE)));
         ids = [ids[0].min(record.id), ids[1].max(record.id)];

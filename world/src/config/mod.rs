@@ -5,11 +5,13 @@ mod scenery;
 use std::collections::BTreeMap;
 use std::path::Path;
 
+use glam::Vec3;
 use gleaner_assets::FileError;
 use serde::{Deserialize, Deserializer, de::Error};
 
-pub(crate) use scenery::{FogTable, Player, Scenery, WindTable};
+pub(crate) use scenery::{Color, FogTable, Player, Scenery, SunTable, WindTable};
 
+use crate::fittings::{FireTable, Motion, NozzleTable};
 use crate::weather::is_modest;
 
 #[derive(Debug, Default, Deserialize)]
@@ -23,6 +25,9 @@ pub(crate) struct Config {
     pub wind: Option<WindTable>,
     pub fog: Option<FogTable>,
     pub player: Option<Player>,
+    pub sun: Option<SunTable>,
+    pub plumes: Vec<NozzleTable>,
+    pub fires: Vec<FireTable>,
 }
 
 #[derive(Debug, Default, Deserialize)]
@@ -63,11 +68,44 @@ pub(crate) struct ModelRules {
     pub sway: f32,
     pub vegetation: bool,
     pub snap: Snap,
+    pub stream: bool,
+    /// The name of a built-in one, or a `.glsl` file.
+    pub hook: Option<String>,
+    pub emissive: Option<Color>,
+    pub parts: Vec<PartTable>,
+    pub plumes: Vec<NozzleTable>,
+    pub fires: Vec<FireTable>,
+    pub motion: Option<Motion>,
+}
+
+#[derive(Clone, Debug, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub(crate) struct PartTable {
+    pub model: String,
+    pub position: Option<Vec3>,
+    /// Euler XYZ in radians, as in a map.
+    pub rotation: Option<Vec3>,
+    pub scale: Option<Vec3>,
 }
 
 impl Default for ModelRules {
     fn default() -> Self {
-        Self { families: Vec::new(), scale: 1.0, light_scale: 1.0, sway: 0.0, vegetation: false, snap: Snap::Base }
+        let (families, sway, vegetation, hook, emissive, parts, plumes, fires, motion) = Default::default();
+        Self {
+            families,
+            scale: 1.0,
+            light_scale: 1.0,
+            sway,
+            vegetation,
+            snap: Snap::Base,
+            stream: true,
+            hook,
+            emissive,
+            parts,
+            plumes,
+            fires,
+            motion,
+        }
     }
 }
 
@@ -80,7 +118,7 @@ pub(crate) enum Snap {
     None,
 }
 
-fn modest<'de, D: Deserializer<'de>>(input: D) -> Result<f32, D::Error> {
+pub(crate) fn modest<'de, D: Deserializer<'de>>(input: D) -> Result<f32, D::Error> {
     Some(f32::deserialize(input)?)
         .filter(|&value| is_modest(value))
         .ok_or(D::Error::custom("expected a number from 0 to a million"))
@@ -109,13 +147,17 @@ impl Config {
 fn with_suggestion(message: &str) -> String {
     let (head, known) =
         message.split_once("`, expected ").filter(|_| message.starts_with("unknown ")).unwrap_or_default();
-    let word = head.split_once('`').unwrap_or_default().1;
-    match known.split('`').skip(1).step_by(2).min_by_key(|known| strsim::damerau_levenshtein(word, known)) {
-        Some(nearest) => {
-            format!("{}`; did you mean `{nearest}`?", head.replacen("field", "key", 1).replacen("variant", "value", 1))
+    match head.split_once('`') {
+        Some((kind, word)) => {
+            unknown(if kind.contains("field") { "key" } else { "value" }, word, known.split('`').skip(1).step_by(2))
         }
         None => message.into(),
     }
+}
+
+pub(crate) fn unknown<'a>(kind: &str, word: &str, known: impl Iterator<Item = &'a str>) -> String {
+    let nearest = known.min_by_key(|known| strsim::damerau_levenshtein(word, known)).unwrap_or_default();
+    format!("unknown {kind} `{word}`; did you mean `{nearest}`?")
 }
 
 #[cfg(test)]
@@ -130,6 +172,8 @@ mod tests {
             ("nodes.select = 'mesh'", "line 1: unknown value `mesh`; did you mean `meshes`?"),
             ("[models.fir]\n\nscale = nan", "line 3: expected a number from 0 to a million"),
             ("[fog]\nrange = [9, 3]", "line 1: the fog's range must rise"),
+            ("[[plumes]]\nradus = 1", "line 1: unknown key `radus`; did you mean `radius`?"),
+            ("[[plumes]]\nmach = nan", "line 1: a plume's mach must be from 1 to 10"),
             ("[fog]\ncolor = '#12345'", "line 2: expected a colour"),
             ("[player]\neye = [1, 2, 3]\ntarget = [1, 2, 3]", "line 1: the eye and the target"),
         ] {

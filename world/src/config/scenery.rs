@@ -4,8 +4,9 @@ use glam::{DVec3, Vec3};
 use serde::{Deserialize, Serialize};
 
 use super::modest;
+use crate::fittings::Fittings;
 use crate::weather::is_modest;
-use crate::{Camera, Fog, Wind, World, WorldError};
+use crate::{Camera, Fog, Sun, Wind, World, WorldError};
 
 #[derive(Clone, Debug, Default, Deserialize, Serialize)]
 #[serde(default)]
@@ -13,6 +14,10 @@ pub(crate) struct Scenery {
     pub wind: Option<WindTable>,
     pub fog: Option<FogTable>,
     pub player: Option<Player>,
+    pub sun: Option<SunTable>,
+    /// Those that follow no instance, and the offset of each tile that has them.
+    pub effects: Fittings,
+    pub tiles: Vec<DVec3>,
 }
 
 impl Scenery {
@@ -20,6 +25,10 @@ impl Scenery {
         if let Some(WindTable { direction, speed, strength, gusts }) = self.wind {
             world.set_wind(Wind { direction, speed, strength, gusts })?;
         }
+        if let Some(SunTable { azimuth, elevation }) = self.sun {
+            world.set_sun(Sun::at(azimuth, elevation))?;
+        }
+        self.tiles.iter().try_for_each(|&offset| self.effects.install(world, None, offset))?;
         self.fog.map_or(Ok(()), |fog| world.set_fog(fog.0))
     }
 }
@@ -40,6 +49,20 @@ impl Default for WindTable {
     fn default() -> Self {
         let Wind { direction, speed, strength, gusts } = Wind::default();
         Self { direction, speed, strength, gusts }
+    }
+}
+
+/// In degrees.
+#[derive(Clone, Copy, Debug, Deserialize, Serialize)]
+#[serde(default, deny_unknown_fields)]
+pub(crate) struct SunTable {
+    pub azimuth: f32,
+    pub elevation: f32,
+}
+
+impl Default for SunTable {
+    fn default() -> Self {
+        Self { azimuth: Sun::default().azimuth_degrees, elevation: Sun::default().elevation_degrees }
     }
 }
 

@@ -1,12 +1,43 @@
 //! Scenes made by code, so that the program needs no files.
 
+mod arena;
+mod riverhurst;
+mod squadron;
 mod valley;
 
-use crate::Blueprint;
+use glam::{DVec3, Quat, Vec3};
+use gleaner_assets::Mesh;
+
+use crate::config::{Player, SunTable};
+use crate::{Blueprint, Camera, ModelPlan, Placement, Transform};
 
 pub(crate) fn by_name(name: &str) -> Result<Blueprint, &'static str> {
     match name {
         "valley" => Ok(valley::blueprint()),
-        _ => Err("no such demo; there is demo:valley"),
+        "arena" => Ok(arena::blueprint()),
+        "squadron" => Ok(squadron::blueprint()),
+        "riverhurst" => Ok(riverhurst::blueprint()),
+        _ => Err("no such demo; there are demo:valley, demo:arena, demo:squadron and demo:riverhurst"),
+    }
+}
+
+/// What the demos build with.
+impl Blueprint {
+    fn model(&mut self, name: &str, families: &[&str], mesh: impl Into<std::sync::Arc<Mesh>>) -> usize {
+        let families = families.iter().map(|&family| family.into()).collect();
+        self.models.push(ModelPlan { families, ..ModelPlan::new(name, mesh) });
+        self.models.len() - 1
+    }
+
+    fn place(&mut self, model: usize, position: Vec3, rotation: Quat, scale: Vec3) -> &mut Placement {
+        self.placements.push_mut(Placement::new(model, Transform { position: position.as_dvec3(), rotation, scale }))
+    }
+
+    fn look(&mut self, eye: [f64; 3], target: [f64; 3]) {
+        self.scenery.player = Some(Player(Camera::look_at(DVec3::from(eye), DVec3::from(target))));
+    }
+
+    fn light(&mut self, azimuth: f32, elevation: f32) {
+        self.scenery.sun = Some(SunTable { azimuth, elevation });
     }
 }

@@ -4,13 +4,13 @@
 use std::f32::consts::{FRAC_PI_2, PI, TAU};
 
 use fastrand::Rng;
-use glam::{DVec3, Quat, Vec2, Vec3, vec2, vec3};
+use glam::{Quat, Vec2, Vec3, vec2, vec3};
 use gleaner_assets::procedural::{self, Plant};
 use gleaner_assets::{Material, Mesh, Vertex};
 use rayon::prelude::*;
 
-use crate::config::Player;
-use crate::{Blueprint, Camera, ModelPlan, Placement, Transform};
+use crate::fittings::Motion;
+use crate::{Blueprint, Plume};
 
 /// The side of the terrain. Its height repeats at this distance, so that tiles meet.
 const SIDE: f32 = 520.0;
@@ -88,16 +88,8 @@ struct Planner {
 }
 
 impl Planner {
-    fn model(&mut self, name: &str, families: &[&str], mesh: Mesh) -> usize {
-        let families = families.iter().map(|&family| family.into()).collect();
-        self.blueprint.models.push(ModelPlan { families, ..ModelPlan::new(name, mesh) });
-        self.blueprint.models.len() - 1
-    }
-
     fn place(&mut self, model: usize, at: Vec2, yaw: f32, scale: f32) {
-        let position = vec3(at.x, height(at), at.y).as_dvec3();
-        let transform = Transform { position, rotation: Quat::from_rotation_y(yaw), scale: Vec3::splat(scale) };
-        self.blueprint.placements.push(Placement::new(model, transform));
+        self.blueprint.place(model, vec3(at.x, height(at), at.y), Quat::from_rotation_y(yaw), Vec3::splat(scale));
     }
 
     fn spread(&mut self) -> f32 {
@@ -128,18 +120,25 @@ impl Planner {
             ("farmhouse", vec3(12.0, 6.0, 7.5), vec3(0.62, 0.46, 0.28), vec3(0.27, 0.09, 0.05)),
             ("townhouse", vec3(7.5, 6.0, 7.0), vec3(0.75, 0.72, 0.66), vec3(0.1, 0.1, 0.12)),
         ];
-        let houses = houses
-            .map(|(name, size, walls, roof)| self.model(name, &["buildings"], procedural::house(size, walls, roof)));
+        let houses = houses.map(|(name, size, walls, roof)| {
+            self.blueprint.model(name, &["buildings"], procedural::house(size, walls, roof))
+        });
         for (x, row) in [-30.0, -11.0, 11.0, 30.0].into_iter().flat_map(|x| (0..5).map(move |row| (x, row as f32))) {
             let at = vec2(x + self.spread() * 2.0, -22.0 - row * 17.0 + self.spread() * 2.0);
             let yaw = f32::from(self.random.bool()) * FRAC_PI_2 + self.spread() * 0.12;
             let house = houses[self.random.usize(..houses.len())];
             self.place(house, at, yaw, 1.0);
         }
-        let tower = self.model("tower", &["buildings"], procedural::tower());
+        let tower = self.blueprint.model("tower", &["buildings"], procedural::tower());
         self.place(tower, vec2(0.0, -112.0), 0.0, 1.2);
-        let turbine = self.model("turbine", &["props"], procedural::turbine());
-        (0..5).for_each(|i| self.place(turbine, vec2(60.0 + 42.0 * i as f32, -225.0 + 24.0 * i as f32), -0.5, 1.0));
+        let ((mast, hub), facing) = (procedural::turbine(), Quat::from_rotation_y(-0.5));
+        let turbine = self.blueprint.model("turbine", &["props"], mast);
+        let rotor = self.blueprint.model("rotor", &["props"], procedural::rotor());
+        self.blueprint.models[rotor].fittings.motion = Some(Motion::Spin(Vec3::NEG_Z * 1.1));
+        for at in (0..5).map(|i| vec2(60.0, -225.0) + vec2(42.0, 24.0) * i as f32) {
+            self.place(turbine, at, -0.5, 1.0);
+            self.blueprint.place(rotor, vec3(at.x, height(at), at.y) + facing * hub, facing, Vec3::ONE);
+        }
     }
 }
 
@@ -153,11 +152,11 @@ pub(super) fn blueprint() -> Blueprint {
             Plant::Bush => (&["vegetation"], 0.04),
             _ => (&["vegetation", "crops"], 0.06),
         };
-        let model = planner.model(plant.name(), families, mesh);
+        let model = planner.blueprint.model(plant.name(), families, mesh);
         planner.blueprint.models[model].sway = sway;
     }
-    let model = planner.model("terrain", &[], ground);
-    planner.blueprint.placements.push(Placement::new(model, Transform::at(DVec3::ZERO)));
+    let model = planner.blueprint.model("terrain", &[], ground);
+    planner.blueprint.place(model, Vec3::ZERO, Quat::IDENTITY, Vec3::ONE);
     planner.village();
     for field in &FIELDS {
         for i in 0..field.count {
@@ -189,8 +188,12 @@ pub(super) fn blueprint() -> Blueprint {
         93,
         &[(vec2(-135.0, -95.0), 38.0), (vec2(140.0, -70.0), 30.0), (vec2(-5.0, -180.0), 32.0)],
     );
-    planner.blueprint.scenery.player =
-        Some(Player(Camera::look_at(DVec3::new(-17.0, 13.0, 100.0), DVec3::new(4.0, 0.0, 0.0))));
+    let circuit = Motion::Circle { radius: 230.0, speed: 90.0 };
+    let jet = planner.blueprint.craft("jet", procedural::fighter().into(), Plume::default(), 1.1, circuit);
+    for (height, heading) in [(88.0, 1.62), (96.0, 1.44), (80.0, 1.36), (110.0, 4.6)] {
+        planner.blueprint.place(jet, Vec3::Y * height, Quat::from_rotation_y(heading), Vec3::ONE);
+    }
+    planner.blueprint.look([-17.0, 13.0, 100.0], [4.0, 3.0, 0.0]);
     planner.blueprint
 }
 

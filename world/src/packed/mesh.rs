@@ -2,15 +2,25 @@
 
 use std::sync::Arc;
 
-use glam::{Affine2, Vec2, Vec3, Vec4};
-use gleaner_assets::{Image, Material, Mesh, Primitive, Texture, TextureSlot, Vertex, Wrap};
+use glam::{Affine2, Affine3A, Vec2, Vec3, Vec4};
+use gleaner_assets::{Hook, Image, Material, Mesh, Primitive, Texture, TextureSlot, Vertex, Wrap};
 use serde::{Deserialize, Serialize};
 
+use super::Block;
 use super::bytes::{Rest, put};
 
 /// A vertex as 18 floats: position, normal, two UV sets, colour and tangent.
 const ATTRIBUTES: [std::ops::Range<usize>; 6] = [0..3, 3..6, 6..8, 8..10, 10..14, 14..18];
 const WRAPS: [Wrap; 3] = [Wrap::Repeat, Wrap::Clamp, Wrap::Mirror];
+
+#[derive(Deserialize, Serialize)]
+struct StoredMesh {
+    primitives: Vec<StoredPrimitive>,
+    /// The distinct parts, each a mesh with no parts.
+    part_meshes: Vec<Block>,
+    /// A place among those, and the four columns of its transform.
+    parts: Vec<(usize, [f32; 12])>,
+}
 
 #[derive(Deserialize, Serialize)]
 struct StoredPrimitive {
@@ -32,6 +42,8 @@ struct StoredMaterial {
     normal_scale: f32,
     occlusion_strength: f32,
     textures: [Option<StoredSlot>; 5],
+    /// Its name and source.
+    hook: Option<[String; 2]>,
 }
 
 #[derive(Deserialize, Serialize)]
@@ -55,8 +67,12 @@ fn vertex(floats: &[f32; 18]) -> Vertex {
     vertex
 }
 
-/// `index` gives an image's place in the file.
-pub(super) fn encode(mesh: &Mesh, index: &dyn Fn(&Arc<Image>) -> usize) -> Result<Vec<u8>, String> {
+/// `index` gives an image's place in the file, and `part_meshes` are the blocks of the mesh's distinct parts.
+pub(super) fn encode(
+    mesh: &Mesh,
+    part_meshes: Vec<Block>,
+    index: &dyn Fn(&Arc<Image>) -> usize,
+) -> Result<Vec<u8>, String> {
     let (blank, mut data) = (floats(&Vertex::new(Vec3::ZERO, Vec3::ZERO)), Vec::new());
     let mut stored = Vec::new();
     for Primitive { material, vertices, triangles } in mesh.primitives() {
@@ -71,17 +87,30 @@ pub(super) fn encode(mesh: &Mesh, index: &dyn Fn(&Arc<Image>) -> usize) -> Resul
         let (vertices, triangles) = (vertices.len() as u32, triangles.len() as u32);
         stored.push(StoredPrimitive { material: store_material(material, index), vertices, triangles, attributes });
     }
+    let parts =
+        mesh.distinct_parts().1.into_iter().zip(mesh.parts()).map(|(place, part)| (place, part.1.to_cols_array()));
+    let stored = StoredMesh { primitives: stored, part_meshes, parts: parts.collect() };
     let (head, mut bytes) = (serde_json::to_vec(&stored).map_err(|error| error.to_string())?, Vec::new());
     put(&mut bytes, head.len() as u32);
     Ok([bytes, head, data].concat())
 }
 
-pub(super) fn decode(bytes: &[u8], image: &dyn Fn(usize) -> Result<Arc<Image>, String>) -> Result<Mesh, String> {
+pub(super) fn decode(
+    bytes: &[u8],
+    image: &dyn Fn(usize) -> Result<Arc<Image>, String>,
+    part: &dyn Fn(Block) -> Result<Arc<Mesh>, String>,
+) -> Result<Mesh, String> {
     let (mut rest, mut mesh) = (Rest(bytes), Mesh::default());
     let length = rest.take::<u32>()? as usize;
-    let stored: Vec<StoredPrimitive> =
-        serde_json::from_slice(rest.bytes(length)?).map_err(|error| error.to_string())?;
-    for primitive in stored {
+    let stored: StoredMesh = serde_json::from_slice(rest.bytes(length)?).map_err(|error| error.to_string())?;
+    let part_meshes: Vec<Arc<Mesh>> =
+        stored.part_meshes.into_iter().take(Mesh::MAX_PARTS).map(part).collect::<Result<_, _>>()?;
+    for (place, columns) in stored.parts {
+        if !part_meshes.get(place).is_some_and(|part| mesh.add_part(part, Affine3A::from_cols_array(&columns))) {
+            return Err("a part is out of range".into());
+        }
+    }
+    for primitive in stored.primitives {
         let read = |_| {
             let mut values = floats(&Vertex::new(Vec3::ZERO, Vec3::ZERO));
             let ranges =
@@ -132,6 +161,7 @@ fn store_material(material: &Material, index: &dyn Fn(&Arc<Image>) -> usize) -> 
         normal_scale,
         occlusion_strength,
         textures,
+        hook: material.hook.as_ref().map(|hook| [hook.name().into(), hook.source().into()]),
     }
 }
 
@@ -144,6 +174,7 @@ fn load_material(
         (stored.base_color, stored.metallic, stored.roughness);
     (material.emissive, material.double_sided) = (stored.emissive, stored.double_sided);
     (material.alpha_cutoff, material.normal_scale) = (stored.alpha_cutoff, stored.normal_scale);
+    material.hook = stored.hook.map(|[name, source]| Hook::new(&name, &source));
     material.occlusion_strength = stored.occlusion_strength;
     for (slot, stored) in material.textures.iter_mut().zip(stored.textures) {
         let Some(StoredSlot { image: index, wrap, nearest, uv_set, transform }) = stored else { continue };

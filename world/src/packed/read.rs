@@ -133,8 +133,11 @@ impl Source for PackedFile {
     }
 
     fn mesh(&self, model: usize, version: usize) -> Result<Arc<Mesh>, String> {
-        let decode = |bytes: &[u8]| mesh::decode(bytes, &|index| self.image(index)).map(Arc::new);
-        self.blocks.decode("its mesh", self.meshes[model][version], decode)
+        let image = |index| self.image(index);
+        let innermost = |bytes: &[u8]| mesh::decode(bytes, &image, &|_| Err("a part has parts".into())).map(Arc::new);
+        let part = |block| self.blocks.decode("a part", block, innermost);
+        self.blocks
+            .decode("its mesh", self.meshes[model][version], |bytes| mesh::decode(bytes, &image, &part).map(Arc::new))
     }
 
     fn labels(&self) -> Result<Vec<(u32, Label)>, String> {

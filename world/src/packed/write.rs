@@ -1,10 +1,11 @@
 //! Writes a packed world in one pass, holding a few batches of instances and one page of each level of the index.
 
+use std::collections::BTreeSet;
 use std::io::{BufWriter, Seek, Write};
 use std::path::Path;
 use std::sync::Arc;
 
-use gleaner_assets::{FileError, Image};
+use gleaner_assets::{FileError, Image, Mesh};
 use rayon::prelude::*;
 use rustc_hash::FxHashMap;
 use tempfile::NamedTempFile;
@@ -42,7 +43,7 @@ pub(crate) fn write(
     writer.parcels(progress)?;
     let index = writer.finish_index()?;
     let mut manifest = catalog.manifest.clone();
-    manifest.warnings.append(&mut writer.warnings);
+    manifest.warnings.extend(writer.warnings.iter().cloned());
     let warnings = manifest.warnings.clone();
     let contents = writer.json(&Contents { manifest, meshes, images, labels, index })?;
     writer.finish(contents).map_err(|error| FileError::new(path, error))?;
@@ -56,7 +57,9 @@ struct Writer<'a> {
     length: u64,
     /// The page that is being filled at each level of the index, from the parcels up.
     levels: Vec<Vec<Entry>>,
-    warnings: Vec<String>,
+    meshes: FxHashMap<u128, Block>,
+    /// Each tile repeats them.
+    warnings: BTreeSet<String>,
 }
 
 impl<'a> Writer<'a> {
@@ -68,7 +71,15 @@ impl<'a> Writer<'a> {
             .suffix(".partial")
             .make_in(folder, |path| std::fs::File::create_new(path));
         let file = BufWriter::with_capacity(1 << 20, file.map_err(|error| FileError::new(path, error))?);
-        let mut writer = Self { catalog, path, file, length: 0, levels: Vec::new(), warnings: Vec::new() };
+        let mut writer = Self {
+            catalog,
+            path,
+            file,
+            length: 0,
+            levels: Vec::new(),
+            meshes: FxHashMap::default(),
+            warnings: BTreeSet::new(),
+        };
         writer.block(&[0; HEADER_BYTES])?;
         Ok(writer)
     }
@@ -101,13 +112,28 @@ impl<'a> Writer<'a> {
                         indices.insert(image, images.len() - 1);
                     }
                 }
-                versions.push(
-                    self.block(&mesh::encode(&mesh, &|image| indices[image]).map_err(|cause| self.fail(cause))?)?,
-                );
+                let index = |image: &Arc<Image>| indices[image];
+                let parts = mesh.distinct_parts().0.into_iter().map(|part| self.mesh(part, Vec::new(), &index));
+                let parts = parts.collect::<Result<_, _>>()?;
+                versions.push(self.mesh(&mesh, parts, &index)?);
             }
             meshes.push(versions);
         }
         Ok((meshes, images))
+    }
+
+    /// Equal meshes are stored once.
+    fn mesh(
+        &mut self,
+        mesh: &Mesh,
+        parts: Vec<Block>,
+        index: &dyn Fn(&Arc<Image>) -> usize,
+    ) -> Result<Block, LoadError> {
+        let bytes = mesh::encode(mesh, parts, index).map_err(|cause| self.fail(cause))?;
+        let digest = xxhash_rust::xxh3::xxh3_128(&bytes);
+        let block = self.meshes.get(&digest).copied().map_or_else(|| self.block(&bytes), Ok)?;
+        self.meshes.insert(digest, block);
+        Ok(block)
     }
 
     fn parcels(&mut self, progress: &mut dyn FnMut(Progress)) -> Result<(), LoadError> {

@@ -54,6 +54,7 @@ fn register(world: &mut World, facts: &ModelFacts) -> Result<ModelId, WorldError
     let id = world.models.add(facts.name.clone());
     world.set_families(id, facts.families.clone())?;
     world.set_sway(id, facts.sway)?;
+    world.set_always_in_range(id, facts.always_in_range)?;
     Ok(id)
 }
 
@@ -159,9 +160,7 @@ impl Library {
             Ok(versions.map(|version| catalog.mesh(index, version)).collect::<Result<Vec<_>, _>>()?)
         });
         self.jobs.job(format!("cooking {name}")).priority(priority).then(read, move |_, meshes| {
-            let cook = |mesh| {
-                cache.as_ref().as_ref().map_or_else(|| Model::cook(mesh), |cache| Model::cook_cached(mesh, cache))
-            };
+            let cook = |mesh| Model::cook_cached(mesh, cache.as_ref().as_ref());
             let versions: Vec<Arc<Model>> = meshes.iter().map(|mesh| Arc::new(cook(mesh))).collect();
             let new =
                 sizes.bytes[index].swap(versions.iter().map(|version| version.bytes()).sum(), Ordering::Relaxed) == 0;

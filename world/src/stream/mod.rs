@@ -14,14 +14,15 @@ use std::sync::Arc;
 use std::sync::atomic::Ordering;
 use std::time::Duration;
 
-use glam::DVec2;
+use glam::{DVec2, DVec3};
 use gleaner_assets::Cache;
 use gleaner_jobs::{Job, Jobs};
 use gleaner_layout::{CHUNK_SLOTS, Node, TREE_LEVELS};
 use rustc_hash::FxHashMap;
 
 use crate::catalog::Record;
-use crate::{Catalog, Instance, InstanceHandle, LoadError, Preset, Progress, World};
+use crate::fittings::Motion;
+use crate::{Catalog, Instance, InstanceHandle, LoadError, Preset, Progress, Transform, World};
 use library::Library;
 use planner::{Key, Parcel, Plan, Planner, Request, distance};
 
@@ -92,7 +93,17 @@ struct Arrival {
     handles: Vec<InstanceHandle>,
 }
 
+/// An instance that moves by itself.
+pub(crate) struct Mover {
+    pub handle: InstanceHandle,
+    pub motion: Motion,
+    pub home: Transform,
+    pub id: u32,
+}
+
 pub(crate) struct Streamer {
+    /// Some may have been removed.
+    pub movers: Vec<Mover>,
     pub catalog: Arc<Catalog>,
     library: Library,
     /// Apart from the cooks, so that nothing here waits for a model.
@@ -107,6 +118,8 @@ pub(crate) struct Streamer {
     arriving: VecDeque<Arrival>,
     resident: FxHashMap<Key, Vec<InstanceHandle>>,
     leaving: Vec<InstanceHandle>,
+    /// The distance at which the last plan ran out of memory.
+    pub cut: Option<f64>,
     warned_of_memory: bool,
     /// The offsets of the parcels that have been found damaged.
     damaged: Vec<u64>,
@@ -123,6 +136,8 @@ impl Streamer {
         let (planning, planned, waiting, arriving, resident, leaving, warned_of_memory, damaged) = Default::default();
         let planner = Some(Planner::new(catalog.clone(), library.sizes.clone()));
         Ok(Self {
+            movers: Vec::new(),
+            cut: None,
             catalog,
             library,
             readers,
@@ -152,16 +167,30 @@ impl Streamer {
                 .catalog
                 .blame("the eye must be finite, and the load distance a number that is not negative"));
         }
-        self.take_plan(eye, pace, warnings)?;
+        self.take_plan(eye, pace)?;
         self.start_plan(eye, limits, pace);
         let paced = |bytes: u64| if pace == Pace::Frame { bytes } else { u64::MAX };
         let mut chunks = (paced(limits.instance_bytes_per_frame) / CHUNK_UPLOAD_BYTES).max(1);
-        self.remove(world, &mut chunks);
+        if !self.leaving.is_empty() {
+            self.remove(world, &mut chunks);
+            self.movers.retain(|mover| world.chunk_of(mover.handle).is_some());
+        }
         let sizes_known = self.planned.map_or(0, |(request, _)| request.sizes_known);
         self.library.tend(world, paced(limits.model_bytes_per_frame).max(1), sizes_known)?;
         let busy = !(self.arriving.is_empty() && self.waiting.is_empty());
         self.add(world, chunks, pace, warnings)?;
         self.start_reads(pace);
+        // Until the models' sizes are known, a plan's cut means little.
+        let sized = self.library.pending == 0
+            && self
+                .planned
+                .is_some_and(|(request, _)| request.sizes_known >= self.library.sizes.known.load(Ordering::Acquire));
+        if let Some(metres) = self.cut.filter(|_| sized && !std::mem::replace(&mut self.warned_of_memory, true)) {
+            let budget = limits.memory_bytes as f64 / f64::from(1 << 20);
+            let cause =
+                format!("the memory budget of {budget:.0} MiB is full, so what lies beyond {metres:.0} m is left out");
+            warnings.push(self.catalog.blame(cause).to_string());
+        }
         Ok(!busy && self.planning.is_none() && self.leaving.is_empty() && self.library.pending == 0)
     }
 
@@ -200,7 +229,7 @@ impl Streamer {
         }
     }
 
-    fn take_plan(&mut self, eye: DVec2, pace: Pace, warnings: &mut Vec<String>) -> Result<(), LoadError> {
+    fn take_plan(&mut self, eye: DVec2, pace: Pace) -> Result<(), LoadError> {
         let Some((request, job)) = self.planning.take_if(|(_, job)| job.has_ended()) else { return Ok(()) };
         let (planner, Plan { added, mut dropped, cut, complete, fault }) = job.wait()?;
         (self.planner, self.planned) = (Some(planner), Some((request, complete)));
@@ -220,13 +249,7 @@ impl Streamer {
             Pace::Frame => self.waiting.sort_by_cached_key(|parcel| Reverse(distance(eye, parcel.bounds).to_bits())),
             Pace::Rush => self.waiting.sort_unstable_by_key(|parcel| Reverse(parcel.key)),
         }
-        if let Some(metres) = cut.filter(|_| !std::mem::replace(&mut self.warned_of_memory, true)) {
-            let budget = request.memory as f64 / f64::from(1 << 20);
-            let cause = format!(
-                "the memory budget of {budget:.0} MiB is full, so what is farthest is left out: for now, beyond {metres:.0} m"
-            );
-            warnings.push(self.catalog.blame(cause).to_string());
-        }
+        self.cut = cut;
         fault.map_or(Ok(()), |cause| Err(self.catalog.blame(cause)))
     }
 
@@ -311,6 +334,9 @@ impl Streamer {
                     .add(Instance::new(self.library.id(model), transform, id))
                     .map_err(|error| self.catalog.blame(error))?;
                 current = world.chunk_of(handle);
+                let fittings = &self.catalog.manifest.models[model as usize].fittings;
+                fittings.install(world, Some(handle), DVec3::ZERO).map_err(|error| self.catalog.blame(error))?;
+                self.movers.extend(fittings.motion.map(|motion| Mover { handle, motion, home: transform, id }));
                 arrival.handles.push(handle);
                 arrival.records.next();
             }

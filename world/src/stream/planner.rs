@@ -80,7 +80,9 @@ impl Planner {
         let (mut before, mut old_pages) = (std::mem::take(&mut self.wanted), std::mem::take(&mut self.pages));
         let (mut bill, mut opened) = (Bill::default(), FxHashSet::default());
         let mut frontier = Frontier::default();
-        frontier.push(0.0, Node::Tiles(UVec2::ZERO, catalog.tiles.next_power_of_two()));
+        if catalog.manifest.instances() > 0 {
+            frontier.push(0.0, Node::Tiles(UVec2::ZERO, catalog.tiles.next_power_of_two()));
+        }
         let in_tile = |tile: u32, entry: &Arc<Entry>| {
             let bounds = entry.bounds.map(|corner| corner + catalog.tile_offset(tile));
             let parcel =

@@ -134,8 +134,20 @@ impl World {
         let slot = self.slot(handle)?;
         let word = self.slots.models.values()[slot as usize] & !NOT_DRAWN;
         self.slots.models.set(slot, if hidden { word | NOT_DRAWN } else { word });
+        self.effects.instance_changed(handle, false);
         self.tree.touch(slot, &self.slots);
         Ok(())
+    }
+
+    /// Whether the instance itself is hidden, whatever its model is.
+    pub fn is_hidden(&self, handle: InstanceHandle) -> Result<bool, WorldError> {
+        self.slot(handle).map(|slot| self.slots.models.values()[slot as usize] & NOT_DRAWN != 0)
+    }
+
+    /// The instance in a slot. It searches, and so is for picking only.
+    #[doc(hidden)]
+    pub fn handle_of_slot(&self, slot: u32) -> Option<InstanceHandle> {
+        self.handles().find(|handle| self.handles.entries[handle.index as usize].slot == slot)
     }
 
     /// Hides or shows instances. If one is refused, none is changed.
@@ -150,6 +162,7 @@ impl World {
         self.models.count(model_index(self.slots.models.values()[slot as usize]), -1);
         self.handles.entries[handle.index as usize].generation = handle.generation.wrapping_add(1);
         self.handles.free.push(handle.index);
+        self.effects.instance_changed(handle, true);
         self.release(slot);
         Ok(())
     }
@@ -214,6 +227,7 @@ impl World {
             self.handles.entries[handle.index as usize].slot = slot;
         }
         self.place(slot, encoded);
+        self.effects.instance_changed(handle, false);
         if fits != Some(slot) {
             self.tree.touch(slot, &self.slots);
         }

@@ -1,5 +1,6 @@
 //! Models and their instances.
 
+mod effects;
 mod instances;
 #[cfg(test)]
 mod tests;
@@ -10,18 +11,19 @@ use std::sync::atomic::{AtomicU64, Ordering};
 use gleaner_assets::{Bounds, Model};
 use gleaner_layout::Node;
 
+pub use effects::{Effects, FireHandle, Mount, Mounts, NozzleHandle};
 pub use instances::{Instance, InstanceHandle};
 
 use crate::models::{ModelId, Models};
 use crate::tree::Tree;
 use crate::weather::is_modest;
-use crate::{Column, Fog, Slots, Wind};
+use crate::{Column, Fog, Slots, Sun, Wind};
 
 /// Why a [`World`] refused a change. It is left as it was.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, thiserror::Error)]
 #[non_exhaustive]
 pub enum WorldError {
-    /// The handle's instance was removed.
+    /// The handle's instance, nozzle or fire was removed.
     #[error("no such instance")]
     NoSuchInstance,
     /// The model was not added to this world, or was removed.
@@ -47,6 +49,8 @@ pub struct World {
     handles: instances::Handles,
     wind: Wind,
     fog: Fog,
+    sun: Sun,
+    effects: Effects,
     baseline: u64,
 }
 
@@ -58,8 +62,8 @@ fn new_baseline() -> u64 {
 
 impl Default for World {
     fn default() -> Self {
-        let (models, slots, tree, handles, wind, fog) = Default::default();
-        Self { models, slots, tree, handles, wind, fog, baseline: new_baseline() }
+        let (models, slots, tree, handles, wind, fog, sun, effects) = Default::default();
+        Self { models, slots, tree, handles, wind, fog, sun, effects, baseline: new_baseline() }
     }
 }
 
@@ -84,6 +88,11 @@ impl World {
         self.models.remove(model)
     }
 
+    /// The name that a model was added with.
+    pub fn model_name(&self, model: ModelId) -> Result<&str, WorldError> {
+        self.models.get(model).map(|entry| entry.name.as_str())
+    }
+
     /// Every model and its name.
     pub fn models(&self) -> impl Iterator<Item = (ModelId, &str)> {
         self.models.iter().map(|(id, entry)| (id, entry.name.as_str()))
@@ -98,6 +107,12 @@ impl World {
     pub fn set_sway(&mut self, model: ModelId, metres: f32) -> Result<(), WorldError> {
         is_modest(metres).then_some(()).ok_or(WorldError::OutOfRange("the sway"))?;
         self.models.change(model)?.sway = metres;
+        self.reshaped(model)
+    }
+
+    /// Draws a model, such as a terrain or a landmark, however short the view distance is.
+    pub fn set_always_in_range(&mut self, model: ModelId, always: bool) -> Result<(), WorldError> {
+        self.models.change(model)?.unlimited = always;
         self.reshaped(model)
     }
 
@@ -148,6 +163,16 @@ impl World {
         fog.is_valid().then(|| self.fog = fog).ok_or(WorldError::OutOfRange("the fog"))
     }
 
+    /// What lights the world and colours its sky.
+    pub fn sun(&self) -> Sun {
+        self.sun
+    }
+
+    /// Moves the sun. This uploads nothing.
+    pub fn set_sun(&mut self, sun: Sun) -> Result<(), WorldError> {
+        sun.is_valid().then(|| self.sun = sun).ok_or(WorldError::OutOfRange("the sun"))
+    }
+
     /// Of all instances, as authored.
     pub fn triangle_count(&self) -> u64 {
         let entries = self.models.entries().iter();
@@ -190,6 +215,7 @@ impl World {
     /// Makes the present state the baseline.
     pub fn forget_changes(&mut self) {
         self.slots.forget_changes();
+        self.effects.forget_changes();
         self.tree.levels.iter_mut().for_each(Column::forget_changes);
         self.baseline = new_baseline();
     }

@@ -1,5 +1,7 @@
 //! The renderer: keeps two frames in flight, and learns from each when it ends.
 
+mod read_back;
+
 use std::collections::VecDeque;
 use std::sync::Arc;
 use std::time::Instant;
@@ -8,11 +10,15 @@ use gleaner_layout::{self as layout, Counters};
 use gleaner_world::{Camera, World};
 
 use crate::gpu::{Buffer, Commands, Device, Instance, Memory, Pipelines, Surface, Swapchain};
+use crate::hooks::Hooks;
 use crate::lists::{self, Capacities, Fit};
-use crate::passes::{self, Recorder};
+use crate::passes::Recorder;
 use crate::scene::GpuScene;
 use crate::view::View;
-use crate::{DeviceInfo, FrameStats, Picture, RenderError, RendererOptions, Result, Settings, Strategy, Window, frame};
+use crate::{
+    DeviceInfo, FrameStats, PlumeCounts, RenderError, RendererOptions, Result, Settings, Strategy, Window, frame,
+};
+pub use read_back::Hit;
 
 const FRAMES_IN_FLIGHT: usize = 2;
 /// Statistics that nobody takes are forgotten after this many frames.
@@ -40,6 +46,9 @@ pub struct Renderer {
     slots: Vec<Slot>,
     next_slot: usize,
     view: View,
+    /// Made when it is first needed.
+    picker: Option<View>,
+    hooks: Hooks,
     scene: GpuScene,
     pipelines: Pipelines,
     swapchain: Option<Swapchain>,
@@ -73,7 +82,9 @@ impl Renderer {
         Ok(Self {
             slots: (0..FRAMES_IN_FLIGHT).map(slot).collect::<Result<_>>()?,
             next_slot: 0,
-            view: View::new(&device, &pipelines, options.list_limit)?,
+            view: View::new(&device, &pipelines, options.list_limit, false)?,
+            picker: None,
+            hooks: Hooks::default(),
             scene: GpuScene::new(&pipelines)?,
             pipelines,
             swapchain: surface.map(|surface| Swapchain::new(&device, surface, FRAMES_IN_FLIGHT)).transpose()?,
@@ -113,15 +124,17 @@ impl Renderer {
         let started = Instant::now();
         let Slot { commands, counters, pending } = &mut self.slots[self.next_slot];
         world.refit();
+        world.advance_effects(settings.time);
         commands.begin()?;
         commands.pass("upload");
         let instance_upload_bytes = self.scene.upload(commands, &mut self.pipelines, world)?;
+        self.hooks.require(commands, &mut self.pipelines, [&self.scene.hooks, &world.effects().hooks])?;
         let bgra = target.as_ref().is_some_and(|(swapchain, _)| swapchain.is_bgra);
-        self.view.prepare(commands, (world, &self.scene), camera, &settings, bgra)?;
+        self.view.prepare(commands, (world, &self.scene, &self.pipelines), camera, &settings, bgra)?;
         let mut recorder = Recorder::new(commands, &mut self.pipelines, &self.scene, &self.view);
-        frame::record(&mut recorder, settings.strategy)?;
+        frame::record(&mut recorder, &settings)?;
         let draw_calls = recorder.draw_calls;
-        // Shading, the last pass, counts nothing.
+        // The last pass counts nothing.
         commands.copy(&self.view.counters, counters);
         if let Some((swapchain, acquired)) = &target {
             commands.pass("present");
@@ -139,6 +152,9 @@ impl Renderer {
         commands.submit(target.as_ref().map(|(_, acquired)| acquired.semaphores))?;
         *pending = Some(Pending { stats, capacities: self.view.lists.capacities, may_coarsen });
         world.forget_changes();
+        if !self.view.picks {
+            self.scene.effects.ordered = self.view.constants.effects.nozzle_count;
+        }
         self.scene.baseline = Some(world.baseline());
         self.view.pyramid_camera = Some(*camera).filter(|_| settings.strategy == Strategy::GpuOcclusion);
         self.next_slot = (self.next_slot + 1) % FRAMES_IN_FLIGHT;
@@ -167,29 +183,6 @@ impl Renderer {
             }
         }
         Ok(())
-    }
-
-    /// Draws as [`settle`](Self::settle) does, and reads the frame back.
-    pub fn capture(&mut self, world: &mut World, camera: &Camera, settings: &Settings) -> Result<Picture> {
-        let before = world.baseline();
-        self.settle(world, camera, settings)?;
-        if world.baseline() == before {
-            return Err(RenderError::InvalidInput(
-                "there is no picture: the size is 0 or the window cannot be drawn to".into(),
-            ));
-        }
-        let targets = &self.view.targets;
-        let colors = Buffer::new(&self.device, targets.color.size, Memory::GpuToCpu)?;
-        let identities = Buffer::new(&self.device, targets.visibility.size, Memory::GpuToCpu)?;
-        let commands = &mut self.slots[self.next_slot].commands;
-        commands.begin()?;
-        passes::identify(&mut Recorder::new(commands, &mut self.pipelines, &self.scene, &self.view), &identities)?;
-        commands.copy(&targets.color, &colors);
-        commands.submit(None)?;
-        commands.wait()?;
-        self.device.instance.check_messages()?;
-        let bgra = self.view.has(layout::OUTPUT_BGRA);
-        Ok(Picture::decode(targets.size, colors.bytes(), bgra, identities.bytes(), &world.slots().ids))
     }
 
     fn check(&self, camera: &Camera, settings: &Settings) -> Result<()> {
@@ -227,16 +220,19 @@ impl Renderer {
             _ => {}
         }
         let both = |list: u32| lists::count(&counters, list) + lists::count(&counters, list + 1);
+        let [near, mid, far, culled] = counters.effects.tiers;
         if self.stats.len() == KEPT_STATS {
             self.stats.pop_front();
         }
         self.stats.push_back(FrameStats {
             gpu_ms: passes.iter().map(|(_, ms)| ms).sum(),
             passes,
-            instances: lists::count(&counters, layout::LIST_DRAWS) + both(layout::LIST_IMPOSTORS),
+            instances: u64::from(counters.instances) + both(layout::LIST_IMPOSTORS),
             impostors: both(layout::LIST_IMPOSTORS),
             clusters: both(layout::LIST_CLUSTERS),
             triangles: u64::from(counters.triangles[0]) | u64::from(counters.triangles[1]) << 32,
+            plumes: PlumeCounts { near, mid, far, culled, sorted: counters.effects.sort[0] > 0 },
+            fires: counters.effects.fires[1],
             overflow,
             ..stats
         });

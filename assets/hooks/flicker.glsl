@@ -1,0 +1,4 @@
+
+void paint(Point point, inout Surface surface) {
+    surface.emissive *= firelight(point);
+}

@@ -1,0 +1,115 @@
+//! What the CPU can ask of a frame: its pixels, and what lies along a ray.
+
+use glam::{DVec3, Vec2};
+use gleaner_layout::{self as layout, PlumeVerdict};
+use gleaner_world::{Camera, InstanceHandle, World};
+
+use super::Renderer;
+use crate::gpu::{Buffer, Memory};
+use crate::passes::{self, Recorder};
+use crate::view::View;
+use crate::{Picture, RenderError, Result, Settings, Strategy};
+
+/// Where a ray meets an instance.
+#[derive(Clone, Copy, Debug, PartialEq)]
+#[non_exhaustive]
+pub struct Hit {
+    /// For [`World::get`], which leads to its model and that one's name.
+    pub instance: InstanceHandle,
+    /// The instance's id. For one of a scene's own, `Scene::label` gives its node's name.
+    pub id: u32,
+    /// In world space.
+    pub position: DVec3,
+}
+
+impl Renderer {
+    /// Draws as [`settle`](Self::settle) does, and reads the frame back.
+    pub fn capture(&mut self, world: &mut World, camera: &Camera, settings: &Settings) -> Result<Picture> {
+        let [colors, identities] = self.draw_and_read(world, camera, settings)?;
+        let bgra = self.view.has(layout::OUTPUT_BGRA);
+        Ok(Picture::decode(self.view.targets.size, colors.bytes(), bgra, identities.bytes(), &world.slots().ids))
+    }
+
+    /// What a frame drawn with `camera` and `settings` shows at `pixel`, counted from the top left. It draws that one
+    /// pixel, and waits for the GPU.
+    pub fn pick(
+        &mut self,
+        world: &mut World,
+        camera: &Camera,
+        settings: &Settings,
+        pixel: [u32; 2],
+    ) -> Result<Option<Hit>> {
+        self.check(camera, settings)?;
+        let (mut camera, focal) = (*camera, camera.focal(settings.size[1].max(1)));
+        camera.fov_degrees = (2.0 * (0.5 / focal).atan().to_degrees()).max(0.001);
+        let [size, pixel] = [settings.size, pixel].map(|pair| Vec2::from(pair.map(|value| value as f32)));
+        camera.shift_pixels = (camera.shift_pixels + size / 2.0 - pixel - 0.5) * camera.focal(1) / focal;
+        let settings = Settings { size: [1, 1], strategy: Strategy::GpuFrustum, ..settings.clone() };
+
+        self.finish()?;
+        let picker = self.picker.take().map_or_else(|| View::new(&self.device, &self.pipelines, None, true), Ok)?;
+        let (view, swapchain) = (std::mem::replace(&mut self.view, picker), self.swapchain.take());
+        let kept = (std::mem::take(&mut self.stats), self.forced_error);
+        let read = self.draw_and_read(world, &camera, &settings);
+        (self.picker, self.swapchain) = (Some(std::mem::replace(&mut self.view, view)), swapchain);
+        (self.stats, self.forced_error) = kept;
+
+        let [slot, z]: [u32; 2] = bytemuck::pod_read_unaligned(&read?[1].bytes()[..8]);
+        let ray = camera.view_from_world().transpose() * (-camera.shift_pixels / camera.focal(1)).extend(1.0);
+        let position = camera.eye + (ray * f32::from_bits(z)).as_dvec3();
+        let instance = world.slots().ids.get(slot as usize).and_then(|&id| Some((world.handle_of_slot(slot)?, id)));
+        Ok(instance.map(|(instance, id)| Hit { instance, id, position }))
+    }
+
+    /// The first surface along a ray that faces it and is not hidden, at full detail and with no wind.
+    pub fn pick_ray(&mut self, world: &mut World, origin: DVec3, direction: DVec3) -> Result<Option<Hit>> {
+        let mut camera = Camera::look_at(origin, origin + direction.normalize_or_zero());
+        (camera.fov_degrees, camera.near) = (0.01, 1e-3);
+        self.pick(world, &camera, &Settings { size: [1, 1], lod_error_pixels: 0.0, ..Settings::default() }, [0, 0])
+    }
+
+    /// The nozzles' slots in the order of the last frame, each with what culling found. For tests.
+    #[doc(hidden)]
+    pub fn plume_order(&mut self) -> Result<Vec<(u32, PlumeVerdict)>> {
+        self.finish()?;
+        let (effects, commands) = (&self.scene.effects, &mut self.slots[self.next_slot].commands);
+        let (Some(order), Some(verdicts)) = (effects.order.buffer(), effects.verdicts.buffer()) else {
+            return Ok(Vec::new());
+        };
+        let copies = [
+            Buffer::new(&self.device, order.size, Memory::GpuToCpu)?,
+            Buffer::new(&self.device, verdicts.size, Memory::GpuToCpu)?,
+        ];
+        commands.begin()?;
+        commands.pass("read back");
+        [order, verdicts].into_iter().zip(&copies).for_each(|(from, to)| commands.copy(from, to));
+        commands.submit(None)?;
+        commands.wait()?;
+        let count = effects.ordered as usize;
+        let order: &[[u32; 2]] = bytemuck::cast_slice(&copies[0].bytes()[..count * 8]);
+        let verdicts: &[PlumeVerdict] = bytemuck::cast_slice(&copies[1].bytes()[..count * size_of::<PlumeVerdict>()]);
+        Ok(order.iter().map(|&[_, slot]| (slot, verdicts[slot as usize])).collect())
+    }
+
+    /// The colours, and what the identify pass writes.
+    fn draw_and_read(&mut self, world: &mut World, camera: &Camera, settings: &Settings) -> Result<[Buffer; 2]> {
+        let before = world.baseline();
+        self.settle(world, camera, settings)?;
+        if world.baseline() == before {
+            return Err(RenderError::InvalidInput(
+                "there is no picture: the size is 0 or the window cannot be drawn to".into(),
+            ));
+        }
+        let targets = &self.view.targets;
+        let colors = Buffer::new(&self.device, targets.color.size, Memory::GpuToCpu)?;
+        let identities = Buffer::new(&self.device, targets.visibility.size, Memory::GpuToCpu)?;
+        let commands = &mut self.slots[self.next_slot].commands;
+        commands.begin()?;
+        passes::identify(&mut Recorder::new(commands, &mut self.pipelines, &self.scene, &self.view), &identities)?;
+        commands.copy(&targets.color, &colors);
+        commands.submit(None)?;
+        commands.wait()?;
+        self.device.instance.check_messages()?;
+        Ok([colors, identities])
+    }
+}

@@ -1,0 +1,74 @@
+//! Joins users' hooks into one file of GLSL.
+
+use std::collections::BTreeSet;
+
+/// What a pass asks of its hooks.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum HookKind {
+    /// `void paint(Point point, inout Surface surface)`
+    Material,
+    /// `void alter(PlumePoint point, inout Gas gas)`
+    Plume,
+}
+
+/// The text of `hooks.glsl`, for hooks given as hash, name and source. It defines `run_hook`.
+///
+/// What a hook declares is renamed, so that two may use the same names, and those that Gleaner's shaders use.
+pub fn hooks_glsl<'a>(kind: HookKind, hooks: impl Iterator<Item = (u32, &'a str, &'a str)>) -> Result<String, String> {
+    let (entry, point, result) = match kind {
+        HookKind::Material => ("paint", "Point", "Surface"),
+        HookKind::Plume => ("alter", "PlumePoint", "Gas"),
+    };
+    let (mut text, mut cases) = (String::new(), String::new());
+    for (hash, name, source) in hooks {
+        let names = declared_names(source);
+        if !names.contains(entry) {
+            return Err(format!("{name}: this hook must define `void {entry}({point} point, inout {result} result)`"));
+        }
+        let file: String =
+            name.chars().map(|c| if c == '"' || c == '\\' || c.is_control() { '/' } else { c }).collect();
+        text.extend(names.iter().map(|name| format!("#define {name} {name}_{hash:x}\n")));
+        text += &format!("#line 1 \"{file}\"\n{source}\n");
+        text.extend(names.iter().map(|name| format!("#undef {name}\n")));
+        // On the hook's account, since it is the call that fails if the parameters are wrong.
+        text += &format!(
+            "#line 1 \"{file}\"\nvoid run_{hash:x}({point} point, inout {result} result) {{ {entry}_{hash:x}(point, result); }}\n"
+        );
+        cases += &format!("    if (hash == {hash}u) run_{hash:x}(point, result);\n");
+    }
+    Ok(format!("{text}void run_hook(uint hash, {point} point, inout {result} result) {{\n{cases}}}\n"))
+}
+
+/// The functions, constants and types at the top level: each word there that follows a word and comes before one of `(=;[{`.
+fn declared_names(source: &str) -> BTreeSet<&str> {
+    let (mut names, mut depth, mut words, mut rest) = (BTreeSet::new(), 0, Vec::new(), source);
+    let in_word = |c: char| c.is_ascii_alphanumeric() || c == '_';
+    while let Some(first) = rest.chars().next() {
+        let length = match first {
+            _ if rest.starts_with("/*") => rest.find("*/").map_or(rest.len(), |end| end + 2),
+            _ if rest.starts_with("//") || first == '#' => rest.find('\n').unwrap_or(rest.len()),
+            _ if first.is_whitespace() => first.len_utf8(),
+            _ if in_word(first) => {
+                words.push(rest.split(|c| !in_word(c)).next().unwrap_or(rest));
+                words[words.len() - 1].len()
+            }
+            _ => {
+                names.extend(words.last().filter(|_| depth == 0 && words.len() > 1 && "(=;[{".contains(first)));
+                depth += i32::from("([{".contains(first)) - i32::from(")]}".contains(first));
+                words.clear();
+                first.len_utf8()
+            }
+        };
+        rest = &rest[length..];
+    }
+    names
+}
+
+#[cfg(test)]
+mod tests {
+    #[test]
+    fn top_level_names_are_found_and_no_others() {
+        let source = "// float a(\n/* int b; é */ const float C = sin(1.0);\nstruct D { float e; };\nfloat f(in D g) { float h = 1; }";
+        assert!(super::declared_names(source).into_iter().eq(["C", "D", "f"]));
+    }
+}
