@@ -27,6 +27,15 @@ const SHADERS: &[(&str, &str, &[&str])] = &[
     ("FIRES_FRAGMENT", "fires.frag", &[]),
     ("COMPOSITE", "composite.comp", &[]),
     ("TONE_MAP", "tone_map.comp", &[]),
+    ("BLEND_LAYERS", "blend_layers.comp", &[]),
+    ("OCCLUSION", "occlusion.comp", &[]),
+    ("BLOOM", "bloom.comp", &[]),
+    ("ANTIALIAS", "antialias.comp", &[]),
+    ("DIAGNOSE", "diagnose.comp", &[]),
+    ("CANVAS_VERTEX", "canvas.vert", &[]),
+    ("CANVAS_FRAGMENT", "canvas.frag", &[]),
+    ("OUTPUT", "output.comp", &[]),
+    ("OUTPUT_WITH_CANVAS", "output.comp", &["CANVAS"]),
     ("IDENTIFY", "identify.comp", &[]),
 ];
 

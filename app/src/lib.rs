@@ -21,8 +21,8 @@ pub mod measure;
 pub use glam;
 pub use gleaner_assets::{Hook, Material, Mesh, Model, Vertex};
 pub use gleaner_renderer::{
-    DeviceInfo, FrameStats, Hit, Picture, PlumeCounts, PlumeSettings, Raster, RenderError, Renderer, RendererOptions,
-    Settings, Strategy, Window, devices,
+    DeviceInfo, Diagram, FrameStats, Funnel, Hit, Picture, PlumeCounts, PlumeSettings, Raster, RenderError, Renderer,
+    RendererOptions, Settings, Strategy, Window, devices,
 };
 pub use gleaner_world::{
     Camera, FireHandle, Fog, Instance, InstanceHandle, Label, LoadError, LoadOptions, ModelId, Mount, NozzleHandle,

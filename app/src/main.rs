@@ -1,12 +1,16 @@
 //! The `gleaner` program.
+#![recursion_limit = "256"]
 
+mod camera_path;
 mod cli;
 mod commands;
 mod output;
+mod quality;
 mod report;
 mod stage;
 mod terminal;
 mod viewer;
+mod watch;
 
 use std::process::ExitCode;
 

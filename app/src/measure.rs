@@ -89,7 +89,9 @@ impl Run {
     ) -> Result<Self, E> {
         for _ in 0..2 {
             let (world, camera, settings) = advance(state, 0)?;
-            renderer.settle(world, &camera, &settings)?;
+            let mut once = settings.clone();
+            once.antialiasing = false;
+            renderer.settle(world, &camera, &once)?;
         }
         let (mut run, mut last, mut advance_ms) = (Self::default(), Instant::now(), Vec::new());
         for frame in 1..=WARM_UP_FRAMES + frames {

@@ -1,4 +1,4 @@
-//! Writes results: to files, and to standard output.
+//! The program's own files, and standard output.
 
 use std::io::{ErrorKind, Write};
 use std::path::Path;
@@ -47,4 +47,10 @@ pub fn print(text: &str) -> Result<()> {
 /// 1234567 as "1,234,567".
 pub fn grouped(count: u64) -> String {
     indicatif::HumanCount(count).to_string()
+}
+
+/// JSON as an editor may have saved it.
+pub fn read_json<T: serde::de::DeserializeOwned>(path: &Path) -> Result<T> {
+    let read = || anyhow::Ok(serde_json::from_str(std::fs::read_to_string(path)?.trim_start_matches('\u{feff}'))?);
+    read().with_context(|| path.display().to_string())
 }

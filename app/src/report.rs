@@ -1,14 +1,13 @@
 //! The report that `render` and `bench` write. Keys may be added, but never renamed.
 
 use gleaner::measure::Run;
-use gleaner::{PlumeCounts, Renderer};
+use gleaner::{Diagram, PlumeCounts, Renderer};
 use serde_json::{Map, Value, json};
 
-use crate::cli::DrawArgs;
 use crate::stage::Stage;
 
-pub fn frames(args: &DrawArgs, Stage { scene, camera, settings, .. }: &Stage, renderer: &Renderer, run: &Run) -> Value {
-    let last = run.last();
+pub fn frames(Stage { scene, camera, settings, quality, args, .. }: &Stage, renderer: &Renderer, run: &Run) -> Value {
+    let (last, sun) = (run.last(), scene.world.sun());
     let PlumeCounts { near, mid, far, culled, .. } = last.plumes;
     json!({
         "schema": 1,
@@ -20,7 +19,7 @@ pub fn frames(args: &DrawArgs, Stage { scene, camera, settings, .. }: &Stage, re
             "fov": as_typed(camera.fov_degrees),
             "camera": ([camera.eye.to_array(), camera.target.to_array()].concat()),
             "tile": args.scene.tile,
-            "preset": args.preset.name(),
+            "preset": quality.preset.name(),
             "view_distance": as_typed(settings.view_distance),
             "lod_error": as_typed(settings.lod_error_pixels),
             "strategy": settings.strategy.name(),
@@ -38,7 +37,13 @@ pub fn frames(args: &DrawArgs, Stage { scene, camera, settings, .. }: &Stage, re
                 "half_resolution": settings.plumes.half_resolution,
                 "off": args.plumes.plume_off,
             },
-            "plain": args.plain,
+            "plain": args.look.plain,
+            "off": quality.off,
+            "sun": ([sun.azimuth_degrees, sun.elevation_degrees].map(as_typed)),
+            "render_scale": as_typed(settings.render_scale),
+            "shadow_size": settings.shadow_size,
+            "shadow_distance": as_typed(settings.shadow_distance),
+            "show": settings.diagram.map(Diagram::name),
             "hide": args.hide,
             "time": as_typed(args.time),
             "validate": args.validate,

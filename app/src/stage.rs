@@ -1,10 +1,16 @@
 //! From the command line's options to a scene, a camera and settings.
 
 use anyhow::{Result, ensure};
-use gleaner::{Camera, LoadOptions, ModelId, Preset, Renderer, RendererOptions, Scene, Settings, Streaming, World};
+use gleaner::{
+    Camera, LoadOptions, ModelId, Preset, Progress, Renderer, RendererOptions, Scene, Settings, Streaming, World,
+};
 
 use crate::cli::{DrawArgs, SceneArgs};
+use crate::quality::{Effect, Quality};
 use crate::terminal;
+
+/// Shadows reach this far into a scene at most, unless more is asked for.
+const SHADOWED_METRES: f64 = 500.0;
 
 /// All that a frame needs but the renderer.
 pub struct Stage {
@@ -12,21 +18,94 @@ pub struct Stage {
     pub camera: Camera,
     pub settings: Settings,
     pub streaming: Streaming,
+    pub quality: Quality,
+    pub args: DrawArgs,
 }
 
 impl Stage {
+    /// For a command with no window, with its progress on the terminal.
+    pub fn offscreen(args: &DrawArgs) -> Result<Self> {
+        let size = args.size.unwrap_or([1920, 1080]);
+        Self::load(args, Quality::default().overridden(args), size, terminal::progress_bar())
+    }
+
+    /// Loads what the camera needs of the scene, and logs its warnings.
+    pub fn load(args: &DrawArgs, quality: Quality, size: [u32; 2], mut progress: impl FnMut(Progress)) -> Result<Self> {
+        let mut scene = Scene::open(&args.scene.path, &args.scene.load_options(), &mut progress)?;
+        for name in &args.hide {
+            let path = args.scene.path.display();
+            ensure!(
+                hide(&mut scene.world, name)?,
+                "{path}: no family or model is named \"{name}\"; `gleaner inspect` lists them"
+            );
+        }
+        args.look.sun.into_iter().try_for_each(|sun| scene.world.set_sun(sun))?;
+        let mut camera =
+            args.camera.unwrap_or_else(|| scene.camera(args.fov, size[0].max(1) as f32 / size[1].max(1) as f32));
+        camera.fov_degrees = args.fov.unwrap_or(camera.fov_degrees);
+        let mut settings = Settings::default();
+        (settings.size, settings.time) = (size, args.time.into());
+        let mut stage = Self { scene, camera, settings, streaming: Streaming::default(), quality, args: args.clone() };
+        stage.settle(progress)?;
+        let Self { scene, settings, .. } = &stage;
+        if scene.world.instance_count() == 0 && scene.instance_count() > 0 && scene.memory_horizon().is_none() {
+            log::warn!("nothing is within {} m of the camera; try --camera or --debug-camera", settings.view_distance);
+        }
+        Ok(stage)
+    }
+
+    /// Loads all that the camera needs, and puts what moves in its place.
+    pub fn settle(&mut self, progress: impl FnMut(Progress)) -> Result<()> {
+        self.derive_settings();
+        self.scene.settle(self.camera.eye, &self.streaming, progress)?;
+        self.scene.animate(self.settings.time)?;
+        self.log_warnings();
+        Ok(())
+    }
+
     /// One frame's streaming around the camera, and motion.
     pub fn advance(&mut self) -> Result<()> {
+        self.derive_settings();
         self.scene.stream(self.camera.eye, &self.streaming)?;
         self.scene.animate(self.settings.time)?;
         self.log_warnings();
         Ok(())
     }
 
-    /// What is at a pixel, in words.
-    pub fn identify(&mut self, renderer: &mut Renderer, pixel: [u32; 2]) -> Result<String> {
+    /// Sets all that follows from the options, the quality and the camera.
+    fn derive_settings(&mut self) {
+        let Self { scene, camera, settings, streaming, quality, args } = self;
+        settings.use_preset(quality.preset);
+        settings.view_distance = args.view_distance.unwrap_or(settings.view_distance);
+        *streaming = args.view_distance.map_or(quality.preset.into(), Streaming::within);
+        if args.debug_camera {
+            (settings.view_distance, *streaming) = (f32::INFINITY, Preset::Max.into());
+        }
+        streaming.memory_bytes = u64::from(args.memory_budget) << 20;
+        streaming.instance_bytes_per_frame = u64::from(args.upload_budget) << 10;
+        settings.fog = (settings.fog || args.fog) && !args.look.plain && !args.debug_camera;
+        (settings.lod_error_pixels, settings.light_by_chunk) = (quality.lod_error, args.light_by_chunk);
+        (settings.strategy, settings.raster, settings.diagram) = (args.strategy, args.raster, args.look.show);
+        (settings.render_scale, settings.vsync, settings.plumes) =
+            (quality.render_scale, quality.vsync, args.plumes.settings(quality));
+        (settings.wind, settings.bloom) = (quality.has(Effect::Wind), quality.has(Effect::Bloom));
+        (settings.atmosphere, settings.leaf_light) = (quality.has(Effect::Atmosphere), quality.has(Effect::LeafLight));
+        (settings.ambient_occlusion, settings.antialiasing) =
+            (quality.has(Effect::AmbientOcclusion), quality.has(Effect::Antialiasing));
+
+        let [min, max] = scene.bounds();
+        let across = min.distance(max).min(SHADOWED_METRES).min(1.5 * f64::from(settings.view_distance));
+        // In steps, because shadows crawl while their distance changes.
+        let steps = (1.0 + camera.eye.distance(camera.eye.clamp(min, max)) / across.max(1e-6)).log(1.5).round();
+        settings.shadow_distance = args.look.shadow_distance.unwrap_or((across * 1.5f64.powf(steps)) as f32).min(1e9);
+        settings.shadow_size =
+            quality.shadow_size * u32::from(quality.has(Effect::Shadows) && settings.shadow_distance >= 1e-6);
+    }
+
+    /// What is at a pixel: its model, and words for the user.
+    pub fn identify(&mut self, renderer: &mut Renderer, pixel: [u32; 2]) -> Result<(Option<ModelId>, String)> {
         let Some(hit) = renderer.pick(&mut self.scene.world, &self.camera, &self.settings, pixel)? else {
-            return Ok("sky".into());
+            return Ok((None, "sky".into()));
         };
         let (model, label) = (self.scene.world.get(hit.instance)?.model, self.scene.label(hit.id)?);
         let parts = [
@@ -38,7 +117,7 @@ impl Stage {
             .into_iter()
             .filter_map(|(kind, name)| Some(format!(", {kind} \"{}\"", terminal::printable(name?))))
             .collect();
-        Ok(format!("id {}{names}, at {:.2}", hit.id, hit.position))
+        Ok((Some(model), format!("id {}{names}, at {:.2}", hit.id, hit.position)))
     }
 
     fn log_warnings(&mut self) {
@@ -58,52 +137,8 @@ impl DrawArgs {
     pub fn renderer_options(&self) -> RendererOptions {
         let mut options = RendererOptions::default();
         (options.device, options.validate) = (self.device, self.validate);
+        options.pipeline_cache = LoadOptions::default().cache.map(|folder| folder.join("pipelines"));
         options
-    }
-
-    /// Sets what depends on the preset, the view distance and the kind of camera. Returns how to stream for it.
-    pub fn apply_view(&self, settings: &mut Settings) -> Streaming {
-        settings.use_preset(self.preset);
-        settings.view_distance = self.view_distance.unwrap_or(settings.view_distance);
-        let mut streaming = self.view_distance.map_or(self.preset.into(), Streaming::within);
-        if self.debug_camera {
-            (settings.view_distance, streaming) = (f32::INFINITY, Preset::Max.into());
-        }
-        settings.fog = (settings.fog || self.fog) && !self.plain && !self.debug_camera;
-        streaming.memory_bytes = u64::from(self.memory_budget) << 20;
-        streaming.instance_bytes_per_frame = u64::from(self.upload_budget) << 10;
-        streaming
-    }
-
-    /// Loads what the camera needs of the scene, and logs its warnings.
-    pub fn stage(&self, default_size: [u32; 2]) -> Result<Stage> {
-        let mut settings = Settings::default();
-        settings.size = self.size.unwrap_or(default_size);
-        (settings.lod_error_pixels, settings.light_by_chunk) = (self.lod_error, self.light_by_chunk);
-        (settings.strategy, settings.raster) = (self.strategy, self.raster);
-        (settings.wind, settings.time, settings.plumes) = (!self.plain, self.time.into(), self.plumes.settings());
-        let streaming = self.apply_view(&mut settings);
-
-        let mut progress = terminal::progress_bar();
-        let mut scene = Scene::open(&self.scene.path, &self.scene.load_options(), &mut progress)?;
-        for name in &self.hide {
-            let path = self.scene.path.display();
-            ensure!(
-                hide(&mut scene.world, name)?,
-                "{path}: no family or model is named \"{name}\"; `gleaner inspect` lists them"
-            );
-        }
-        let mut camera =
-            self.camera.unwrap_or_else(|| scene.camera(self.fov, settings.size[0] as f32 / settings.size[1] as f32));
-        camera.fov_degrees = self.fov.unwrap_or(camera.fov_degrees);
-        scene.settle(camera.eye, &streaming, progress)?;
-        scene.animate(settings.time)?;
-        if scene.world.instance_count() == 0 && scene.instance_count() > 0 && scene.memory_horizon().is_none() {
-            log::warn!("nothing is within {} m of the camera; try --camera or --debug-camera", settings.view_distance);
-        }
-        let mut stage = Stage { scene, camera, settings, streaming };
-        stage.log_warnings();
-        Ok(stage)
     }
 }
 

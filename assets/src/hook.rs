@@ -17,7 +17,7 @@ impl Hook {
         Self { name: name.into(), source: source.trim_start_matches('\u{feff}').into() }
     }
 
-    /// One of those that come with Gleaner, for materials: `flicker`, `brazier`, `stone-wall`, `paving`, `tiles` or `wood`.
+    /// One of those that come with Gleaner, for materials: `flicker`, `brazier`, `stone-wall`, `paving`, `tiles`, `meadow` or `wood`.
     pub fn built_in(name: &str) -> Option<Self> {
         let (stone, fire) = (include_str!("../hooks/stone.glsl"), include_str!("../hooks/firelight.glsl"));
         let parts = match name {
@@ -26,6 +26,7 @@ impl Hook {
             "stone-wall" => [stone, include_str!("../hooks/stone_wall.glsl")],
             "paving" => [stone, include_str!("../hooks/paving.glsl")],
             "tiles" => [stone, include_str!("../hooks/tiles.glsl")],
+            "meadow" => [stone, include_str!("../hooks/meadow.glsl")],
             "wood" => [stone, include_str!("../hooks/wood.glsl")],
             _ => return None,
         };

@@ -16,7 +16,7 @@ use std::path::{Path, PathBuf};
 
 pub use bvh::Bvh;
 pub use cache::Cache;
-pub use cook::Model;
+pub use cook::{Model, is_foliage};
 pub use hook::Hook;
 pub use material::{Material, Texture, TextureSlot, Wrap};
 pub use mesh::{Bounds, Mesh, Primitive, Vertex};

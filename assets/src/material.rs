@@ -23,6 +23,10 @@ pub struct Material {
     pub double_sided: bool,
     /// If set, the surface has a hole wherever alpha is lower.
     pub alpha_cutoff: Option<f32>,
+    /// Without an `alpha_cutoff`, alpha then mixes the surface with what is behind it.
+    pub blend: bool,
+    /// The base colour is shown as it is, whatever the light.
+    pub unlit: bool,
     /// Has the last word on colour, roughness and emission. A model with one gets no impostor.
     pub hook: Option<Hook>,
     #[doc(hidden)]
@@ -44,6 +48,8 @@ impl Material {
             emissive: Vec3::ZERO,
             double_sided: false,
             alpha_cutoff: None,
+            blend: false,
+            unlit: false,
             hook: None,
             normal_scale: 1.0,
             occlusion_strength: 1.0,

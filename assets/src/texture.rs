@@ -21,6 +21,8 @@ pub enum Encoding {
     Srgb,
     /// Colour, with a hole wherever alpha is below this byte.
     Cutout(u8),
+    /// Colour, with an alpha that is blended. One whose texels are nearly all clear or opaque becomes a cutout.
+    Blend,
 }
 
 impl Encoding {
@@ -48,10 +50,17 @@ impl Image {
         assert!(!texels.is_empty() && texels.len() == size[0] as usize * size[1] as usize, "wrong number of texels");
         let least_alpha = texels.iter().map(|texel| texel[3]).min().unwrap_or(u8::MAX);
         let digest = xxhash_rust::xxh3::xxh3_128(texels.as_flattened());
+        let count = |test: fn(u8) -> bool| texels.iter().filter(|texel| test(texel[3])).count();
+        // Leaves are often marked for blending, and would be many layers deep.
+        let is_cutout = encoding == Encoding::Blend
+            && least_alpha < 16
+            && count(|alpha| (16..240).contains(&alpha)) * 5 < count(|alpha| alpha >= 240);
+        let encoding = if is_cutout { Encoding::cutout(0.5, 1.0) } else { encoding };
         let mut image = Self { size, encoding, mips: vec![texels], least_alpha, digest };
         let levels = size[0].max(size[1]).ilog2() as usize + 1;
         match encoding {
             Encoding::Cutout(cutoff) if least_alpha < cutoff => image.build_cutout_mips(cutoff, levels),
+            Encoding::Blend => (1..levels).for_each(|_| image.push_blended_mip()),
             _ => (1..levels).for_each(|_| image.push_mip(|_| 1.0)),
         }
         image
@@ -165,6 +174,17 @@ impl Image {
             encode(sum / weights, self.is_srgb())
         });
         self.mips.push(texels.collect());
+    }
+
+    /// Colours count as much as they show, and alpha is the plain mean.
+    fn push_blended_mip(&mut self) {
+        let above = self.mips.len() - 1;
+        let alphas: Vec<f32> = self.mips[above].iter().map(|texel| texel[3].into()).collect();
+        self.push_mip(|i| alphas[i] + 0.01);
+        for (texel, block) in self.blocks(above).enumerate() {
+            self.mips[above + 1][texel][3] =
+                (block.clone().map(|i| alphas[i]).sum::<f32>() / block.count() as f32 + 0.5) as u8;
+        }
     }
 
     fn build_cutout_mips(&mut self, cutoff: u8, levels: usize) {

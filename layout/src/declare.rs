@@ -76,9 +76,15 @@ macro_rules! shared {
         $(
             $(#[$doc])*
             #[repr(C)]
-            #[derive(Clone, Copy, Debug, Default, PartialEq, bytemuck::Pod, bytemuck::Zeroable)]
+            #[derive(Clone, Copy, Debug, PartialEq, bytemuck::Pod, bytemuck::Zeroable)]
             #[allow(missing_docs, reason = "fields are documented where name and type do not say it all")]
             pub struct $name { $($(#[$field_doc])* pub $field: $type,)* }
+
+            impl Default for $name {
+                fn default() -> Self {
+                    bytemuck::Zeroable::zeroed()
+                }
+            }
 
             impl $crate::Glsl for $name {
                 fn glsl() -> String {

@@ -1,6 +1,6 @@
 //! What the passes of one frame are told, and what they hand to each other.
 
-use crate::{Affine, EffectCounters, Effects, Out, SceneBuffers};
+use crate::{Affine, EffectCounters, Effects, Look, Out, SceneBuffers};
 
 shared! {
     /// List of slots: chunks that passed. Lists 1 and 2 are the same for the tree's upper levels.
@@ -21,8 +21,10 @@ shared! {
     const LIST_TRIANGLES: u32 = 12;
     /// [`Impostor`]s: small here, large in the next list, which follows this one in memory.
     const LIST_IMPOSTORS: u32 = 14;
+    /// [`Layer`]s.
+    const LIST_LAYERS: u32 = 16;
     /// How many lists there are.
-    const LIST_COUNT: u32 = 16;
+    const LIST_COUNT: u32 = 17;
     /// Clusters in an entry of `LIST_RUNS`.
     const RUN_CLUSTERS: u32 = 16;
     /// Invocations in a workgroup of the culling passes.
@@ -59,10 +61,24 @@ shared! {
     const LIGHT_BY_SQUARE: u32 = 256;
     /// Frame flag: more passes follow shading, which leaves tone mapping to the last of them.
     const KEEP_RADIANCE: u32 = 512;
+    /// Frame flag: the view is the sun's, and its rays are parallel.
+    const ORTHOGRAPHIC: u32 = 1 << 10;
+    /// Frame flag: culling and detail are those of the camera whose depth is in the pyramid.
+    const FROZEN: u32 = 1 << 11;
+    /// Frame flag: fill [`Counters::funnel`].
+    const COUNT_FUNNEL: u32 = 1 << 12;
+    /// Frame flag: blended surfaces go into `LIST_LAYERS`. Without it they are cut at half alpha.
+    const KEEP_LAYERS: u32 = 1 << 13;
+    /// Frame flag: `tally` counts the fragments that reach each pixel's depth test.
+    const TALLY_OVERDRAW: u32 = 1 << 14;
+    /// Frame flag: the low two bits of `tally` are 1 where compute drew the nearest triangle, and 2 where hardware did.
+    const TALLY_RASTERISER: u32 = 1 << 15;
     /// Side of a layer of the array texture that stands in for bindless textures.
     const TEXTURE_LAYER_SIZE: u32 = 1024;
     ---
     /// A camera. View space has x to the right, y down and z forward; depth is `near / z`.
+    ///
+    /// In the sun's view pixel = xy × focal + principal, `near` is negative, and depth falls evenly from 1 there to 0 at `-near`.
     struct View {
         /// The rotation alone: positions are made relative to the eye first.
         view_from_world: Affine,
@@ -74,6 +90,9 @@ shared! {
         focal: f32,
         near: f32,
         size: [u32; 2],
+        /// In the sun's view, nothing beyond this z casts a shadow that is used.
+        far: f32,
+        unused: u32,
     }
 
     /// An instance that is drawn as triangles.
@@ -107,6 +126,8 @@ shared! {
         turns_per_metre: f32,
         /// Of the two waves at the eye, in turns.
         phases: [f32; 2],
+        /// The same at the last frame's time.
+        last_phases: [f32; 2],
     }
 
     /// Where a model gives way to its light version.
@@ -175,6 +196,26 @@ shared! {
         palette: u32,
     }
 
+    /// A blended surface at one pixel. A pixel's layers are linked, in no order.
+    struct Layer {
+        depth: f32,
+        payload: u32,
+        alpha: f32,
+        /// One more than the index of the next, or 0.
+        next: u32,
+    }
+
+    /// What is left after each stage of culling.
+    struct Funnel {
+        in_kept_chunks: u64,
+        in_range: u64,
+        in_frustum: u64,
+        large_enough: u64,
+        /// Triangles of the clusters that detail selected, and of those that passed the frustum and size tests.
+        selected_triangles: u64,
+        framed_triangles: u64,
+    }
+
     /// A list that one pass appends to and another reads. What does not fit is counted but not stored.
     struct List {
         address: u64,
@@ -192,12 +233,13 @@ shared! {
     /// Everything that a frame counts.
     struct Counters {
         /// For each list, the early phase and then the late one.
-        lists: [Counter; 32],
+        lists: [Counter; 34],
         /// Low and high word.
         triangles: [u32; 2],
         /// Those that are drawn as triangles.
         instances: u32,
         unused: u32,
+        funnel: Funnel,
         effects: EffectCounters,
     }
 
@@ -212,24 +254,31 @@ shared! {
     struct Frame {
         scene: SceneBuffers,
         effects: Effects,
-        lists: [List; 16],
+        look: Look,
+        lists: [List; 17],
         pyramid: [PyramidLevel; 4],
         counters: Out<Counters>,
         /// For each pixel, depth in the high word and payload in the low one; 0 for sky.
         visibility: Out<u64>,
         /// For each pixel, sRGB bytes.
         color: Out<u32>,
-        /// For each pixel, linear light as four half floats. Used only when `KEEP_RADIANCE`.
+        /// For each pixel, linear light as three half floats, then from 0 to 3 how much of it does not move with the
+        /// surface there, as fire, plumes and glass do not. Used only when `KEEP_RADIANCE`.
         radiance: Out<[u32; 2]>,
         /// One for each entry of `LIST_DRAWS`, written only when `WINDY`.
         motions: Out<Motion>,
+        /// For each pixel, one more than the index of its first [`Layer`], or 0.
+        first_layers: Out<u32>,
+        tally: Out<u32>,
         light: LightRule,
         gusts: Gusts,
         fog: FogRecord,
         view: View,
         previous_from_view: Affine,
+        /// In view space: where distances are measured from for detail.
+        detail_eye: [f32; 3],
         flags: u32,
-        /// The error allowed at a distance of one metre.
+        /// The error allowed at a distance of one metre; in the sun's view, at any.
         error_per_metre: f32,
         view_distance: f32,
         /// Compute draws a triangle whose bounding rectangle has no more pixels than this.
@@ -237,7 +286,6 @@ shared! {
         sky: Sky,
         /// In seconds, wrapped every hour so that it stays exact.
         time: f32,
-        unused: u32,
     }
 
     /// The push constants of every pass.

@@ -7,12 +7,14 @@
 mod declare;
 mod effects;
 mod frame;
+mod look;
 mod model;
 mod scene;
 
 pub use declare::{Glsl, In, Out};
 pub use effects::*;
 pub use frame::*;
+pub use look::*;
 pub use model::*;
 pub use scene::*;
 
@@ -23,7 +25,11 @@ pub fn glsl() -> String {
         let align = if matches!(name, "uvec2" | "uint64_t") { 8 } else { 4 };
         text += &declare::references(name, align);
     }
-    text + &model::declarations() + &scene::declarations() + &effects::declarations() + &frame::declarations()
+    text + &model::declarations()
+        + &scene::declarations()
+        + &effects::declarations()
+        + &look::declarations()
+        + &frame::declarations()
 }
 
 /// The GLSL declarations of a cooked model alone. They change whenever its layout does.

@@ -14,6 +14,14 @@ shared! {
     const MASKED: u32 = 1 << 17;
     /// Material flag: at least one of the five textures is present.
     const TEXTURED: u32 = 1 << 18;
+    /// Material flag, always with `MASKED`: what is neither clear nor opaque is blended. Also set in [`Cluster::shape`].
+    const BLENDED: u32 = 1 << 19;
+    /// Material flag: the base colour is shown as it is.
+    const UNLIT: u32 = 1 << 20;
+    /// Material flag: light shines through from behind.
+    const LEAFY: u32 = 1 << 21;
+    /// Where [`Cluster::shape`] keeps four bits that rise with the cluster's error, for showing the levels of detail.
+    const COARSENESS_SHIFT: u32 = 24;
     /// Vertex attribute: two floats.
     const HAS_UV0: u32 = 1;
     /// Vertex attribute: two floats.
@@ -163,7 +171,9 @@ shared! {
         emissive: [f32; 3],
         metallic: f32,
         occlusion: f32,
-        unused: [f32; 3],
+        /// The share of the light from behind that comes through.
+        translucency: f32,
+        unused: [f32; 2],
     }
 }
 

@@ -1,9 +1,13 @@
 //! Gleaner's GPU-driven Vulkan renderer. `frame.rs` lists the passes of a frame.
 
+mod camera_rig;
+mod canvas;
+mod constants;
 mod error;
 mod frame;
 #[allow(unsafe_code, reason = "the Vulkan layer")]
 mod gpu;
+mod history;
 mod hooks;
 mod lists;
 mod overlays;
@@ -12,17 +16,21 @@ mod picture;
 mod plume_settings;
 mod renderer;
 mod scene;
+mod screen;
 mod settings;
+mod shadows;
 mod sky;
 mod stats;
 mod view;
 
+#[doc(hidden)]
+pub use canvas::Canvas;
 pub use error::RenderError;
 pub use gpu::{DeviceInfo, Window, devices};
 pub use picture::Picture;
 pub use plume_settings::PlumeSettings;
 pub use renderer::{Hit, Renderer};
-pub use settings::{Raster, RendererOptions, Settings, Strategy};
-pub use stats::{FrameStats, PlumeCounts};
+pub use settings::{Diagram, Raster, RendererOptions, Settings, Strategy};
+pub use stats::{FrameStats, Funnel, PlumeCounts};
 
 type Result<T> = std::result::Result<T, RenderError>;

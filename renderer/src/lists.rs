@@ -42,6 +42,7 @@ const KINDS: [Kind; COUNT] = {
         kind::<u32>("large alpha-tested triangles", 1 << 18, 64),
         kind::<layout::Impostor>("impostors", 1 << 16, 6),
         kind::<layout::Impostor>("impostors", 1 << 15, 2),
+        kind::<layout::Layer>("blended fragments", 1 << 12, 32),
     ]
 };
 
@@ -81,7 +82,8 @@ pub(crate) fn empty_counters(hardware_clusters: bool) -> Counters {
 
 pub(crate) type Capacities = [u32; COUNT];
 
-/// How a frame fared.
+/// How a frame fared, from best to worst.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
 pub(crate) enum Fit {
     /// Everything was stored.
     Whole,

@@ -42,7 +42,22 @@ pub(crate) struct Overlays {
 }
 
 impl Overlays {
-    pub fn new(commands: &mut Commands, pipelines: &Pipelines, size: [u32; 2]) -> Result<Self> {
+    /// Makes `overlays` of this size, or frees them.
+    pub fn fit(
+        overlays: &mut Option<Self>,
+        commands: &mut Commands,
+        pipelines: &Pipelines,
+        size: Option<[u32; 2]>,
+    ) -> Result<()> {
+        commands.retire(overlays.take_if(|old| size.is_none_or(|size| old.images[0].size[..2] != size)));
+        match overlays {
+            Some(kept) => kept.fresh = false,
+            None => *overlays = size.map(|size| Self::new(commands, pipelines, size)).transpose()?,
+        }
+        Ok(())
+    }
+
+    fn new(commands: &mut Commands, pipelines: &Pipelines, size: [u32; 2]) -> Result<Self> {
         let (device, set) = (&commands.device().clone(), pipelines.overlay_set()?);
         let (noise, sampler) = (Image::volume(device, NOISE_SIDE)?, Sampler::isotropic(device, [Wrap::Repeat; 2])?);
         commands.upload_volume(&noise, NOISE.as_flattened())?;

@@ -15,10 +15,22 @@ pub struct Picture {
 }
 
 impl Picture {
-    /// `identities` are what the identify pass wrote, and `ids` the id of each slot.
-    pub(crate) fn decode(size: [u32; 2], colors: &[u8], bgra: bool, identities: &[u8], ids: &[u32]) -> Self {
+    /// `identities` are what the identify pass wrote, at the size `drawn`, and `ids` the id of each slot.
+    pub(crate) fn decode(
+        [size, drawn]: [[u32; 2]; 2],
+        colors: &[u8],
+        bgra: bool,
+        identities: &[u8],
+        ids: &[u32],
+    ) -> Self {
         let pixels = size[0] as usize * size[1] as usize;
-        let identities: &[[u32; 2]] = &bytemuck::cast_slice(identities)[..pixels];
+        let nearest = |axis: usize, place: u32| {
+            ((2 * u64::from(place) + 1) * u64::from(drawn[axis]) / (2 * u64::from(size[axis]))) as usize
+        };
+        let (all, columns): (&[[u32; 2]], Vec<usize>) =
+            (bytemuck::cast_slice(identities), (0..size[0]).map(|x| nearest(0, x)).collect());
+        let rows = (0..size[1]).map(|y| &all[nearest(1, y) * drawn[0] as usize..]);
+        let identities: Vec<[u32; 2]> = rows.flat_map(|row| columns.iter().map(|&x| row[x])).collect();
         let in_order = |&[first, green, third, alpha]: &[u8; 4]| {
             if bgra { [third, green, first, alpha] } else { [first, green, third, alpha] }
         };

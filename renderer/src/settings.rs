@@ -12,6 +12,11 @@ pub struct RendererOptions {
     pub device: Option<usize>,
     /// Runs under the validation layers, with synchronisation checks. Any message of theirs is an error.
     pub validate: bool,
+    /// A file in which the driver's compiled pipelines are kept from one run to the next.
+    pub pipeline_cache: Option<std::path::PathBuf>,
+    /// Fails as if the GPU had no more memory than this, to test what happens then.
+    #[doc(hidden)]
+    pub memory_limit: Option<u64>,
     /// Keeps every list below this many entries, to test what happens when one is full.
     #[doc(hidden)]
     pub list_limit: Option<u32>,
@@ -63,6 +68,35 @@ impl Raster {
     }
 }
 
+/// What can be shown in place of the picture. Impostors are purple.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum Diagram {
+    /// From blue for full detail to red for an error of a metre.
+    Lod,
+    /// A colour for each.
+    Clusters,
+    /// A colour for each.
+    Chunks,
+    /// From blue for one fragment a pixel to red for 32.
+    Overdraw,
+    /// Green for compute, and orange for hardware.
+    Rasteriser,
+    /// The depth pyramid's second level, from blue for near to red for far.
+    Pyramid,
+}
+
+impl Diagram {
+    /// Every one.
+    pub const ALL: &[Self] =
+        &[Self::Lod, Self::Clusters, Self::Chunks, Self::Overdraw, Self::Rasteriser, Self::Pyramid];
+
+    /// As on the command line.
+    pub fn name(self) -> &'static str {
+        ["lod", "clusters", "chunks", "overdraw", "rasteriser", "pyramid"][self as usize]
+    }
+}
+
 /// Chosen for each frame. The default is plain: sun and ambient light, and no limit to the distance.
 #[derive(Clone, Debug, PartialEq)]
 #[non_exhaustive]
@@ -83,6 +117,30 @@ pub struct Settings {
     pub wind: bool,
     /// In seconds, for all that is animated.
     pub time: f64,
+    /// The side of each of the sun's four shadow maps, from 64 to 8,192; or 0 for no shadows.
+    pub shadow_size: u32,
+    /// How far from the eye there are shadows. The nearer, the sharper they are.
+    pub shadow_distance: f32,
+    /// Whether corners and the depths of foliage get less of the sky's light.
+    pub ambient_occlusion: bool,
+    /// Whether each frame is blended with those before, from slightly other places in the pixel.
+    pub antialiasing: bool,
+    /// Whether bright light spreads.
+    pub bloom: bool,
+    /// Whether there are clouds, and the air pales what is far.
+    pub atmosphere: bool,
+    /// Whether the sun shines through leaves.
+    pub leaf_light: bool,
+    /// The picture is drawn at this times its size, from 0.1 to 2, and then scaled.
+    pub render_scale: f32,
+    /// Whether a window waits for the display.
+    pub vsync: bool,
+    /// Shows how the picture was drawn, and not the picture.
+    pub diagram: Option<Diagram>,
+    /// Keeps the culling and detail of the last frame's camera, so that another can look at what was kept.
+    pub freeze_culling: bool,
+    /// Fills [`FrameStats::funnel`](crate::FrameStats::funnel), which costs a little.
+    pub count_funnel: bool,
     /// How plumes are drawn.
     pub plumes: PlumeSettings,
     /// How to cull.
@@ -106,6 +164,18 @@ impl Default for Settings {
             fog: false,
             wind: false,
             time: 0.0,
+            shadow_size: 0,
+            shadow_distance: 400.0,
+            ambient_occlusion: false,
+            antialiasing: false,
+            bloom: false,
+            atmosphere: false,
+            leaf_light: false,
+            render_scale: 1.0,
+            vsync: true,
+            diagram: None,
+            freeze_culling: false,
+            count_funnel: false,
             plumes: PlumeSettings::default(),
             strategy: Strategy::default(),
             raster: Raster::default(),
@@ -116,6 +186,24 @@ impl Default for Settings {
 }
 
 impl Settings {
+    /// With wind, shadows and every effect on.
+    pub fn full() -> Self {
+        let effects = Self {
+            ambient_occlusion: true,
+            antialiasing: true,
+            bloom: true,
+            atmosphere: true,
+            leaf_light: true,
+            ..Self::default()
+        };
+        Self { wind: true, shadow_size: 1024, ..effects }
+    }
+
+    /// The size that the picture is drawn at.
+    pub(crate) fn drawn_size(&self) -> [u32; 2] {
+        self.size.map(|side| ((side as f32 * self.render_scale).round() as u32).max(1))
+    }
+
     /// Takes a preset's distances and fog.
     pub fn use_preset(&mut self, preset: Preset) {
         (self.view_distance, self.regular_distance) = (preset.view_distance(), preset.regular_distance());
@@ -125,7 +213,15 @@ impl Settings {
     /// Why no frame can be drawn with these, on a device whose pictures have sides of up to `max_side`.
     pub(crate) fn fault(&self, max_side: u32) -> Option<String> {
         let [width, height] = self.size;
-        if width.max(height) > max_side {
+        if !(0.1..=2.0).contains(&self.render_scale) {
+            Some("the render scale must be from 0.1 to 2".into())
+        } else if self.shadow_size != 0
+            && !((64..=max_side.min(8192)).contains(&self.shadow_size) && (1e-6..=1e9).contains(&self.shadow_distance))
+        {
+            Some(
+                "the shadow maps must have 64 to 8,192 texels a side, and their distance be positive and finite".into(),
+            )
+        } else if self.drawn_size().into_iter().chain(self.size).any(|side| side > max_side) {
             Some(format!("a picture of {width}x{height} is too large: this device's limit is {max_side} a side"))
         } else if !(0.0..=1e6).contains(&self.lod_error_pixels) {
             Some("the LOD error must be from 0 to a million pixels".into())

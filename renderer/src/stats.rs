@@ -18,6 +18,8 @@ pub struct FrameStats {
     pub clusters: u64,
     /// The triangles of those clusters.
     pub triangles: u64,
+    /// What each stage of culling left, if the settings asked for it.
+    pub funnel: Option<Funnel>,
     /// The plumes in each tier.
     pub plumes: PlumeCounts,
     /// Fires that passed culling.
@@ -46,4 +48,23 @@ pub struct PlumeCounts {
     pub culled: u32,
     /// Whether they were sorted in this frame.
     pub sorted: bool,
+}
+
+/// What is left after each stage of culling but the last, which leaves [`FrameStats::instances`] and
+/// [`FrameStats::triangles`].
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct Funnel {
+    /// Instances that are shown, in the chunks that passed.
+    pub in_kept_chunks: u64,
+    /// Those within the view distance.
+    pub in_range: u64,
+    /// Those in the frustum.
+    pub in_frustum: u64,
+    /// Those that reach a pixel's centre.
+    pub large_enough: u64,
+    /// The triangles of the drawn instances, at their level of detail.
+    pub selected_triangles: u64,
+    /// Those whose clusters are in the frustum and reach a pixel's centre.
+    pub framed_triangles: u64,
 }

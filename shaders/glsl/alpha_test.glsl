@@ -11,11 +11,19 @@ vec3 alpha_inputs(VisibleCluster cluster, uint vertex) {
     return inputs;
 }
 
-// `uv_area` is that of one pixel.
-bool is_hole(uint material_offset, vec3 inputs, float uv_area) {
+#ifdef RASTERISER
+void add_layer(uint pixel, float depth, uint payload, float alpha) {
+    uint entry = atomicAdd(COUNTER(LIST_LAYERS, 0).count, 1);
+    if (entry >= frame.lists[LIST_LAYERS].capacity) return;
+    Out_Layer(frame.lists[LIST_LAYERS].address).at[entry] = Layer(depth, payload, alpha, atomicExchange(frame.first_layers.at[pixel], entry + 1));
+}
+
+// Whether a fragment hides what is behind it. One that is blended is kept as a layer instead. `uv_area` is a pixel's.
+bool is_solid(uint material_offset, vec3 inputs, float uv_area, uint pixel, float depth, uint payload) {
     In_MaterialRecord material = In_MaterialRecord(geometry_at(material_offset));
     TextureUse use = material.at[0].textures[BASE_COLOR_TEXTURE];
     float alpha = inputs.z;
+    bool blended = (material.at[0].flags & BLENDED) != 0;
     if (use.texture != NO_TEXTURE) {
         // The mips' alpha is dithered to keep the coverage, so one texel is read, unfiltered. It is at most half a
         // pixel wide, and no mip under 16 texels is used, so that the dither has room to be right.
@@ -23,7 +31,10 @@ bool is_hole(uint material_offset, vec3 inputs, float uv_area) {
         float level = floor(min(0.5 * log2(max(uv_area * size.x * size.y, 1.0)) - 1.0, log2(min(size.x, size.y)) - 4.0));
         level = frame_has(FINEST_MIP) ? 0.0 : max(level, 0.0);
         size = floor(size * exp2(-level));
-        alpha *= sample_level(use, level > 0.0 ? (floor(inputs.xy * size) + 0.5) / size : inputs.xy, level).a;
+        alpha *= sample_level(use, level > 0.0 && !blended ? (floor(inputs.xy * size) + 0.5) / size : inputs.xy, level).a;
     }
-    return alpha < material.at[0].alpha_cutoff;
+    if (!blended || !frame_has(KEEP_LAYERS)) return alpha >= material.at[0].alpha_cutoff;
+    if (alpha > 0.004 && alpha < 0.996) add_layer(pixel, depth, payload, alpha);
+    return alpha >= 0.996;
 }
+#endif

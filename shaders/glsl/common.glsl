@@ -17,6 +17,20 @@ bool frame_has(uint flag) {
     return (frame.flags & flag) != 0;
 }
 
+bool look_has(uint flag) {
+    return (frame.look.flags & flag) != 0;
+}
+
+// What x and y are divided by on the way to the picture.
+float lens(float z) {
+    return frame_has(ORTHOGRAPHIC) ? 1.0 : z;
+}
+
+// 1 at the near plane. In either kind of view it changes linearly across a triangle's pixels.
+float depth_of(float z) {
+    return frame_has(ORTHOGRAPHIC) ? 0.5 + 0.5 * z / frame.view.near : frame.view.near / z;
+}
+
 // The address of a word of the geometry buffer.
 uint64_t geometry_at(uint offset) {
     return uint64_t(frame.scene.geometry) + uint64_t(offset) * 4;

@@ -36,5 +36,6 @@ void main() {
     if (any(greaterThanEqual(at, frame.view.size))) return;
     vec4 under = FULL ? texelFetch(full_size, at, 0) : vec4(0.0), over = HALF ? upsampled(at) : vec4(0.0);
     if (under == vec4(0.0) && over == vec4(0.0)) return;
-    frame.radiance.at[pixel_index(at)] = pack_radiance((radiance_at(at) * (1.0 - under.a) + under.rgb) * (1.0 - over.a) + over.rgb);
+    frame.radiance.at[pixel_index(at)] = pack_radiance((radiance_at(at) * (1.0 - under.a) + under.rgb) * (1.0 - over.a) + over.rgb)
+        | uvec2(0, uint(clamp(12.0 * luminance(under.rgb + over.rgb) + 3.0 * (under.a + over.a), 0.0, 3.0)) << 16);
 }

@@ -43,6 +43,8 @@ void main() {
     if (frame_has(WINDY)) cluster.half_size += abs(frame.motions.at[pair.x].reach);
     Box box = Box(apply(draw.view_from_model, cluster.center), scale_columns(linear_part(draw.view_from_model), cluster.half_size));
     uint verdict = judge(box, footprint(box, LEAF_MARGIN));
+    COUNT_STAGE(selected_triangles, cluster.shape >> 8 & 255)
+    COUNT_STAGE(framed_triangles, verdict < TOO_SMALL ? cluster.shape >> 8 & 255 : 0)
     if (verdict == RETRY) {
         uint retry = reserve(LIST_RETRY_CLUSTERS);
         if (retry != NO_ROOM) Out_uvec2(frame.lists[LIST_RETRY_CLUSTERS].address).at[retry] = pair;

@@ -100,6 +100,7 @@ void main() {
     vec3 scale = frame.scene.scales.at[slot];
     mat3 rotation = instance_rotation(slot), world_from_model = scale_columns(rotation, scale);
     vec3 center = origin + world_from_model * header.center;
+    COUNT_STAGE(in_kept_chunks, 1)
     if (record.unlimited == 0 && beyond_view_distance(center, reach(scale_columns(world_from_model, header.half_size)))) return;
 
     float largest = max(abs(scale.x), max(abs(scale.y), abs(scale.z)));
@@ -111,12 +112,15 @@ void main() {
     Box box = Box(view_from_world * center, scale_columns(view_from_model, header.half_size + abs(motion.reach)));
     Footprint area = footprint(box, LEAF_MARGIN);
     uint verdict = judge(box, area);
+    COUNT_STAGE(in_range, 1)
+    COUNT_STAGE(in_frustum, verdict < OUTSIDE)
+    COUNT_STAGE(large_enough, verdict < TOO_SMALL)
     if (verdict == RETRY) append(LIST_RETRY_INSTANCES, slot);
     if (verdict != KEEP) return;
 
     // Instances change at distances up to a fifth apart, so that no line sweeps over a field.
     float impostor_error = header.impostor_error * largest * (1.0 + 0.2 * instance_random(word, 1).x);
-    if (frame_has(USE_IMPOSTORS) && impostor_error > 0.0 && handedness != 0.0 && impostor_error <= allowed_error(center, 0.0)) {
+    if (frame_has(USE_IMPOSTORS) && impostor_error > 0.0 && handedness != 0.0 && impostor_error <= allowed_error(box.center, 0.0)) {
         area = within_picture(area);
         if (is_empty(area) || box.center.z + reach(box.axes).z < frame.view.near) return;
         ivec2 size = area.last - area.first + 1;

@@ -14,8 +14,11 @@ struct Footprint {
 };
 
 const uint KEEP = 0;
-const uint DROP = 1;
-const uint RETRY = 2;
+const uint RETRY = 1;
+// The reasons to drop something, from the last test to the first.
+const uint HIDDEN = 2;
+const uint TOO_SMALL = 3;
+const uint OUTSIDE = 4;
 
 // Snapping moves a vertex by 1/512 of a pixel. An impostor fills its instance's footprint, so a node's must be larger.
 const float LEAF_MARGIN = 1.0 / 128.0;
@@ -40,6 +43,10 @@ bool in_frustum(Box box) {
     float slack = rounding(box);
     vec2 low = frame.view.principal / frame.view.focal;
     vec2 high = vec2(frame.view.size) / frame.view.focal - low;
+    if (frame_has(ORTHOGRAPHIC)) {
+        vec3 extent = reach(box.axes) + slack;
+        return all(greaterThanEqual(box.center + extent, vec3(-low, frame.view.near))) && all(lessThanEqual(box.center - extent, vec3(high, frame.view.far)));
+    }
     return reaches(box, vec3(0.0, 0.0, 1.0), frame.view.near - slack)
         && reaches(box, vec3(1.0, 0.0, low.x), -slack) && reaches(box, vec3(-1.0, 0.0, high.x), -slack)
         && reaches(box, vec3(0.0, 1.0, low.y), -slack) && reaches(box, vec3(0.0, -1.0, high.y), -slack);
@@ -51,11 +58,11 @@ Footprint footprint(Box box, float margin) {
     vec2 low = vec2(1e30), high = vec2(-1e30);
     [[unroll]] for (uint i = 0; i < 8; i++) {
         vec3 corner = box.center + box.axes * (vec3(i & 1, i >> 1 & 1, i >> 2) * 2.0 - 1.0);
-        vec2 slope = corner.xy * (1.0 / corner.z);
+        vec2 slope = corner.xy * (1.0 / lens(corner.z));
         low = min(low, slope);
         high = max(high, slope);
     }
-    float pad = margin + frame.view.focal * slack / nearest;
+    float pad = margin + frame.view.focal * slack / lens(nearest);
     low = ceil(low * frame.view.focal + frame.view.principal - 0.5 - pad);
     high = floor(high * frame.view.focal + frame.view.principal - 0.5 + pad);
     // A box that crosses the near plane may cover anything.
@@ -96,14 +103,13 @@ bool is_hidden(Footprint area) {
 
 // The early phase guesses from last frame's depth and leaves what it doubts to the late phase, which knows.
 uint judge(Box box, Footprint area) {
-    if (frame_has(CULL_FRUSTUM) && !in_frustum(box)) return DROP;
-    if (frame_has(CULL_SMALL) && is_empty(area)) return DROP;
+    Box before = Box(apply(frame.previous_from_view, box.center), linear_part(frame.previous_from_view) * box.axes);
+    if (frame_has(CULL_FRUSTUM) && !in_frustum(box)) return OUTSIDE;
+    if (frame_has(FROZEN) && frame_has(CULL_FRUSTUM) && !in_frustum(before)) return OUTSIDE;
+    if (frame_has(CULL_SMALL) && is_empty(area)) return TOO_SMALL;
     if (!frame_has(CULL_OCCLUDED)) return KEEP;
-    if (push.phase == 0) {
-        Box before = Box(apply(frame.previous_from_view, box.center), linear_part(frame.previous_from_view) * box.axes);
-        area = footprint(before, LEAF_MARGIN);
-    }
-    return !is_hidden(area) ? KEEP : push.phase == 0 ? RETRY : DROP;
+    if (push.phase == 0) area = footprint(before, LEAF_MARGIN);
+    return !is_hidden(area) ? KEEP : push.phase == 0 && !frame_has(FROZEN) ? RETRY : HIDDEN;
 }
 
 // `center` is relative to the eye, and both are along the world's axes.
@@ -113,7 +119,15 @@ bool beyond_view_distance(vec3 center, vec3 half_size) {
 
 // The error that is too small to see anywhere in a sphere. It depends on distance alone, not on where the camera points.
 float allowed_error(vec3 center, float radius) {
+    if (frame_has(ORTHOGRAPHIC)) return frame.error_per_metre;
+    center -= frame.detail_eye;
     precise float squared = center.x * center.x + center.y * center.y + center.z * center.z;
     precise float error = max(sqrt(squared) - radius, 0.0) * frame.error_per_metre;
     return error;
 }
+
+#define COUNT_STAGE(stage, amount) \
+    if (frame_has(COUNT_FUNNEL) && !is_retry(push.list)) { \
+        uint total = subgroupAdd(uint(amount)); \
+        if (subgroupElect()) atomicAdd(frame.counters.at[0].funnel.stage, uint64_t(total)); \
+    }

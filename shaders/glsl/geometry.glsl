@@ -38,9 +38,9 @@ vec3 view_position(VisibleCluster cluster, Draw draw, ClusterVertex vertex) {
 
 // The position on the sub-pixel grid. False if the point is behind the near plane or far outside the picture.
 bool snap(vec3 position, out vec2 snapped) {
-    precise vec2 pixel = position.xy * (frame.view.focal / position.z) + frame.view.principal;
+    precise vec2 pixel = position.xy * (frame.view.focal / lens(position.z)) + frame.view.principal;
     snapped = roundEven(pixel * SUBPIXELS);
-    return position.z >= frame.view.near && max(abs(pixel.x), abs(pixel.y)) < 32768.0;
+    return position.z >= frame.view.near && depth_of(position.z) > 0.0 && max(abs(pixel.x), abs(pixel.y)) < 32768.0;
 }
 
 // Which sign of area on the screen is not drawn; 0 for neither. With y down, a front face's is negative.

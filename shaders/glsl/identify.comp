@@ -11,6 +11,12 @@ void main() {
     if (any(greaterThanEqual(at, frame.view.size))) return;
     uint pixel = at.y * frame.view.size.x + at.x;
     uvec2 seen = In_uvec2(frame.visibility).at[pixel];
+    // A blended surface counts where it is at least half opaque.
+    for (uint next = frame_has(KEEP_LAYERS) ? frame.first_layers.at[pixel] : 0; next != 0;) {
+        Layer layer = In_Layer(frame.lists[LIST_LAYERS].address).at[next - 1];
+        if (layer.alpha >= 0.5 && floatBitsToUint(layer.depth) > seen.y) seen = uvec2(layer.payload, floatBitsToUint(layer.depth));
+        next = layer.next;
+    }
     const uint INFINITY = 0x7f800000;
     Out_uvec2(push.destination).at[pixel] = seen.y == 0
         ? uvec2(NOT_DRAWN, INFINITY)

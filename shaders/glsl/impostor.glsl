@@ -7,13 +7,13 @@ const int MAX_IMPOSTOR_SIDE = 255;
 // `turn` and `scale` take the model to view space, where its centre is `center`. `area` lies within the picture.
 // `lean` is how far the wind has moved the model's top.
 Impostor place_impostor(uint model, ModelHeader header, mat3 turn, vec3 scale, vec3 center, vec3 lean, Footprint area, uint slot) {
-    vec3 towards = normalize(-center * turn / scale);
+    vec3 towards = normalize((frame_has(ORTHOGRAPHIC) ? vec3(0.0, 0.0, -1.0) : -center) * turn / scale);
     mat3 view_from_model = scale_columns(turn, scale);
     // The shear about the foot that is nearest to the wind's parabola.
     lean = view_from_model * lean * 0.375;
     view_from_model[1] += lean / max(header.half_size.y, 1e-20);
     center += lean;
-    float focal = frame.view.focal / center.z;
+    float focal = frame.view.focal / lens(center.z);
 
     // A large impostor takes the nearest view. A small one, whose parallax nobody can see, takes one of the four
     // around it at random, so that a field's coverage is blended between the views and never steps.
@@ -32,10 +32,10 @@ Impostor place_impostor(uint model, ModelHeader header, mat3 turn, vec3 scale, v
     up = view_from_model * (up - dot(up, towards) * bend);
 
     // The projection is as good as linear over so few pixels.
-    vec2 slope = center.xy / center.z;
+    vec2 slope = frame_has(ORTHOGRAPHIC) ? vec2(0.0) : center.xy / center.z;
     vec2 across = (right.xy - slope * right.z) * focal, along = (up.xy - slope * up.z) * focal;
     mat2 plane_from_pixel = mat2(along.y, -across.y, -along.x, across.x) / cross2(across, along);
-    vec2 first = plane_from_pixel * (vec2(area.first) + 0.5 - frame.view.principal - slope * frame.view.focal);
+    vec2 first = plane_from_pixel * (vec2(area.first) + 0.5 - frame.view.principal - center.xy * focal);
 
     vec2 fixed_point = 65536.0 / baked.texel_size;
     const float LIMIT = 1e9;

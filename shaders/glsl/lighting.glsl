@@ -1,4 +1,4 @@
-// Sun, sky and tone mapping. Directions are in view space.
+// Sun, sky and fog. Directions are in view space.
 
 const float PI = 3.14159265;
 
@@ -22,7 +22,8 @@ vec3 sky(vec3 direction) {
 }
 
 // GGX with Smith's height-correlated visibility, as glTF defines its materials, under the sun and a smooth sky.
-vec3 light(Surface surface, vec3 normal, vec3 to_eye) {
+// `sunlit` is the share of the sun that reaches the point.
+vec3 light(Surface surface, vec3 normal, vec3 to_eye, float sunlit) {
     vec3 diffuse = surface.base_color * (1.0 - surface.metallic);
     vec3 head_on = mix(vec3(0.04), surface.base_color, surface.metallic);
     float roughness = clamp(surface.roughness, 0.06, 1.0), alpha = roughness * roughness;
@@ -33,7 +34,11 @@ vec3 light(Surface surface, vec3 normal, vec3 to_eye) {
     float specular = alpha * alpha / (2.0 * PI * spread * spread * shadowing);
     float grazing = 1.0 - max(dot(to_eye, halfway), 0.0), squared = grazing * grazing;
     vec3 fresnel = mix(head_on, vec3(1.0), squared * squared * grazing);
-    vec3 direct = mix(diffuse / PI, vec3(specular), fresnel) * frame.sky.sun_color * to_sun;
+    vec3 direct = mix(diffuse / PI, vec3(specular), fresnel) * to_sun;
+    // A leaf passes on yellower light than it reflects, and most of it straight ahead.
+    float behind = max(-dot(normal, frame.sky.sun_direction), 0.0), through = max(-dot(to_eye, frame.sky.sun_direction), 0.0);
+    direct += diffuse * vec3(1.1, 1.15, 0.5) * (surface.translucency * behind * (0.16 + 0.35 * through * through));
+    direct *= frame.sky.sun_color * sunlit;
 
     // A rough surface mirrors the same mean sky that lights it diffusely, and brightens less towards its rim.
     vec3 around = mix(frame.sky.ground, frame.sky.skylight, elevation(normal) * 0.5 + 0.5);
@@ -46,17 +51,4 @@ vec3 light(Surface surface, vec3 normal, vec3 to_eye) {
 float fog_share(float z) {
     float thickness = frame.fog.density * z;
     return frame.fog.far > 0.0 ? smoothstep(frame.fog.near, frame.fog.far, z) : 1.0 - exp(-thickness * thickness);
-}
-
-// Narkowicz's fit of the ACES curve, then the sRGB transfer function.
-vec3 tone_map(vec3 radiance) {
-    vec3 x = clamp(radiance * frame.sky.exposure, 0.0, 100.0);
-    x = min(x * (2.51 * x + 0.03) / (x * (2.43 * x + 0.59) + 0.14), 1.0);
-    vec3 curved = 1.055 * pow(x, vec3(1.0 / 2.4)) - 0.055;
-    return mix(curved, x * 12.92, lessThan(x, vec3(0.0031308)));
-}
-
-void write_color(uint pixel, vec3 radiance) {
-    vec3 color = tone_map(radiance);
-    frame.color.at[pixel] = packUnorm4x8(vec4(frame_has(OUTPUT_BGRA) ? color.bgr : color, 1.0));
 }

@@ -1,5 +1,7 @@
 // Finds the surface and the normal at a pixel of a triangle. `surface.rs` does the same for baking.
 
+// False for a plain picture, whose shader is then much smaller.
+layout(constant_id = 0) const bool LOOK = true;
 // False when no material in the scene has a texture, which leaves a much smaller shader.
 layout(constant_id = 1) const bool ANY_TEXTURES = true;
 
@@ -15,7 +17,6 @@ struct Point {
     float time;
 };
 
-#include "noise.glsl"
 // Generated: every hook, and `run_hook`.
 #include "hooks.glsl"
 #endif
@@ -81,18 +82,19 @@ vec3 bend_normal(Hit hit, Draw draw, mat2x3 edges, vec3 normal) {
     return normalize_or(sideways * material.at[0].normal_scale + normal * bent.z, normal);
 }
 
-// `ray` is the pixel's, with a z of 1.
-Surface triangle_surface(uint payload, vec3 ray, out vec3 normal) {
+// `ray` is the pixel's, with a z of 1. `swing` is from the point to where the wind had it in the last frame.
+Surface triangle_surface(uint payload, vec3 ray, out vec3 normal, out uint slot, out vec3 swing) {
     Hit hit;
     hit.cluster = visible_cluster(payload >> 7);
     hit.vertices = triangle_vertices(hit.cluster, payload & 127);
     Draw draw = draw_of(hit.cluster);
     In_MaterialRecord material = In_MaterialRecord(geometry_at(hit.cluster.material));
     hit.flags = material.at[0].flags;
-    mat3 corners, normals;
+    mat3 corners, normals, at_rest;
     [[unroll]] for (uint i = 0; i < 3; i++) {
         ClusterVertex vertex = cluster_vertex(hit.cluster, hit.vertices[i]);
         corners[i] = view_position(hit.cluster, draw, vertex);
+        at_rest[i] = vertex.position;
         normals[i] = decode_direction(vertex.normal);
     }
 
@@ -107,13 +109,20 @@ Surface triangle_surface(uint payload, vec3 ray, out vec3 normal) {
     float total = hit.weights.x + hit.weights.y + hit.weights.z;
     hit.weights = total > 0.1 ? hit.weights / total : vec3(1.0 / 3.0);
 
+    slot = draw.slot;
+    swing = vec3(0.0);
+    if (LOOK && look_has(LOOK_TEMPORAL) && frame_has(WINDY)) {
+        vec3 last = swayed(frame.motions.at[hit.cluster.draw], at_rest * hit.weights, frame.gusts.last_phases);
+        swing = linear_part(draw.view_from_model) * (last - swayed(frame.motions.at[hit.cluster.draw], at_rest * hit.weights, frame.gusts.phases));
+    }
+
     // Cofactors turn normals as the inverse transpose does, but for a mirrored instance's sign.
     mat3 axes = linear_part(draw.view_from_model) / draw.scale;
     mat3 cofactors = mat3(cross(axes[1], axes[2]), cross(axes[2], axes[0]), cross(axes[0], axes[1]));
     normal = normalize_or(cofactors * (normals * hit.weights), face) * sign(draw.scale);
 
     Surface surface = Surface(
-        material.at[0].base_color.rgb, material.at[0].roughness, material.at[0].emissive, material.at[0].metallic, 1.0, vec3(0.0));
+        material.at[0].base_color.rgb, material.at[0].roughness, material.at[0].emissive, material.at[0].metallic, 1.0, float((hit.flags & LEAFY) != 0), vec2(0.0));
     if ((hit.flags & HAS_COLOR) != 0) {
         vec3 color = vec3(0.0);
         [[unroll]] for (uint i = 0; i < 3; i++) color += vertex_color(hit.cluster, hit.flags, hit.vertices[i]).rgb * hit.weights[i];
@@ -143,5 +152,6 @@ Surface triangle_surface(uint payload, vec3 ray, out vec3 normal) {
         run_hook(material.at[0].hook, Point(eye + ray * z * turn, normal * turn, origin, footprint, frame.time), surface);
     }
 #endif
+    if ((hit.flags & UNLIT) != 0) surface = Surface(vec3(0.0), 1.0, surface.base_color, 1.0, 0.0, 0.0, vec2(0.0));
     return surface;
 }

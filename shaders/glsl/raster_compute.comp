@@ -2,6 +2,7 @@
 // Draws the small triangles of the visible clusters, and lists the others for the hardware. One workgroup a cluster.
 // It covers exactly the pixels that the hardware would: same snapped vertices, integer edges and top-left rule.
 #define COMPUTE
+#define RASTERISER 1
 #include "common.glsl"
 #include "lists.glsl"
 #include "geometry.glsl"
@@ -63,7 +64,8 @@ void draw_triangle(VisibleCluster cluster, uint payload, int culled) {
         float here = dot(vec3(weights), depth);
         if (!may_win(pixel, here)) continue;
 #ifdef ALPHA_TEST
-        if (is_hole(cluster.material, inputs * (vec3(weights) * depth / here), uv_area)) continue;
+        vec3 shares = frame_has(ORTHOGRAPHIC) ? vec3(weights) / float(abs(area)) : vec3(weights) * depth / here;
+        if (!is_solid(cluster.material, inputs * shares, uv_area, pixel, here, payload)) continue;
 #endif
         write_pixel(pixel, here, payload);
     }
@@ -80,7 +82,7 @@ void main() {
         vec2 snapped;
         bool usable = snap(position, snapped);
         positions[vertex] = ivec2(usable ? snapped : vec2(0.0));
-        depths[vertex] = usable ? frame.view.near / position.z : position.z < frame.view.near ? BEHIND : UNSNAPPED;
+        depths[vertex] = usable ? depth_of(position.z) : position.z < frame.view.near ? BEHIND : UNSNAPPED;
     }
     barrier();
     int culled = culled_sign(cluster, draw);

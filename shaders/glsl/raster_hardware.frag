@@ -1,6 +1,8 @@
 #version 460
 // There are no attachments: a fragment goes into the visibility buffer just as compute's do.
+#define RASTERISER 2
 #include "common.glsl"
+#include "lists.glsl"
 #include "geometry.glsl"
 #include "visibility.glsl"
 
@@ -23,7 +25,7 @@ void main() {
     float depth = max(gl_FragCoord.z, 1e-30);
     if (!may_win(pixel, depth)) return;
 #ifdef ALPHA_TEST
-    if (is_hole(material, inputs, uv_area)) return;
+    if (!is_solid(material, inputs, uv_area, pixel, depth, payload)) return;
 #endif
     write_pixel(pixel, depth, payload);
 }

@@ -29,11 +29,12 @@ void main() {
     vec3 position = view_position(cluster, draw, cluster_vertex(cluster, vertex));
     // A vertex that is already on the grid cannot be rounded to another place than the one that compute gave it.
     vec2 snapped;
+    float w = lens(position.z);
     vec2 scaled = snap(position, snapped)
-        ? snapped / SUBPIXELS * position.z
-        : position.xy * frame.view.focal + frame.view.principal * position.z;
+        ? snapped / SUBPIXELS * w
+        : position.xy * frame.view.focal + frame.view.principal * w;
     vec2 middle = vec2(frame.view.size) / 2.0;
-    gl_Position = vec4((scaled - middle * position.z) / (middle + float(GUARD_BAND)), frame.view.near, position.z);
+    gl_Position = vec4((scaled - middle * w) / (middle + float(GUARD_BAND)), frame_has(ORTHOGRAPHIC) ? depth_of(position.z) : frame.view.near, w);
     culled = culled_sign(cluster, draw);
 #ifdef ALPHA_TEST
     material = cluster.material;

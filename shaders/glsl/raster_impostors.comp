@@ -1,6 +1,7 @@
 #version 460
 // Draws impostors, one texel for each pixel of their rectangles: a small one by one invocation, a large by a workgroup.
 #define COMPUTE
+#define RASTERISER 3
 #include "common.glsl"
 #include "lists.glsl"
 #include "geometry.glsl"
@@ -24,6 +25,6 @@ void main() {
         if (texel == 0) continue;
         float z = max(impostor.z + dot(impostor.z_slope, vec3(offset, texel & 255)), impostor.nearest_z);
         uint pixel = at.y * frame.view.size.x + at.x;
-        if (may_win(pixel, frame.view.near / z)) write_pixel(pixel, frame.view.near / z, payload);
+        if (depth_of(z) > 0.0 && may_win(pixel, depth_of(z))) write_pixel(pixel, depth_of(z), payload);
     }
 }

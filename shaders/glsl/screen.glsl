@@ -34,5 +34,19 @@ float luminance(vec3 color) {
 
 // From 0 to 1, and unlike that of the pixels around it (Jimenez 2014).
 float dither(vec2 pixel) {
-    return fract(52.9829189 * fract(dot(pixel, vec2(0.06711056, 0.00583715))));
+    return fract(52.9829189 * fract(dot(pixel, vec2(0.06711056, 0.00583715))) + frame.look.dither_phase);
+}
+
+// Ten bits a channel. `rounding` is from 0 to 1.
+uint pack_toned(vec3 color, float rounding) {
+    uvec3 steps = uvec3(min(clamp(color, 0.0, 1.0) * 1023.0 + rounding, 1023.0));
+    return steps.r | steps.g << 10 | steps.b << 20;
+}
+
+vec3 unpack_toned(uint word) {
+    return vec3(uvec3(word, word >> 10, word >> 20) & 1023) / 1023.0;
+}
+
+void write_color(uint pixel, vec3 color) {
+    frame.color.at[pixel] = packUnorm4x8(vec4(frame_has(OUTPUT_BGRA) ? color.bgr : color, 1.0));
 }

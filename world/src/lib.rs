@@ -34,7 +34,7 @@ pub use plume::Plume;
 pub use preset::Preset;
 pub use scene::{LoadError, LoadOptions, Progress, Scene};
 pub use slots::Slots;
-pub use stream::Streaming;
+pub use stream::{Collider, Streaming};
 pub use transform::{Transform, split_position};
 pub use weather::{Fog, Sun, Wind};
 pub use world::{Effects, FireHandle, Instance, InstanceHandle, Mount, Mounts, NozzleHandle, World, WorldError};

@@ -28,7 +28,8 @@ pub struct ModelEntry {
     pub sway: f32,
     /// The view distance does not apply to it.
     pub unlimited: bool,
-    pub(crate) hidden: bool,
+    /// Its own toggle is off.
+    pub hidden: bool,
     pub(crate) instances: u64,
     /// Holds both versions.
     pub(crate) bounds: Option<Bounds>,
@@ -61,6 +62,16 @@ impl Models {
     /// By index. Those of removed models are empty.
     pub fn entries(&self) -> &[ModelEntry] {
         &self.entries
+    }
+
+    /// Whether a family's toggle is on.
+    pub fn is_family_shown(&self, family: &str) -> bool {
+        !self.hidden_families.contains(family)
+    }
+
+    /// Whether its own toggle is off.
+    pub fn is_hidden(&self, model: ModelId) -> bool {
+        self.get(model).is_ok_and(|entry| entry.hidden)
     }
 
     /// Whether its own toggle and all its families are on.

@@ -1,7 +1,8 @@
 //! Quality presets.
 
 /// How far a player sees, and in how much detail. The distances are La-Fabrik's, horizontal and in metres.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, serde::Deserialize, serde::Serialize)]
+#[serde(rename_all = "lowercase")]
 #[non_exhaustive]
 pub enum Preset {
     /// 10 m, in fog, with light models.

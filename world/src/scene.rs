@@ -170,6 +170,11 @@ impl Scene {
     }
 
     #[doc(hidden)]
+    pub fn collider(&self) -> crate::Collider {
+        self.streamer.collider()
+    }
+
+    #[doc(hidden)]
     pub fn catalog(&self) -> &Catalog {
         &self.streamer.catalog
     }

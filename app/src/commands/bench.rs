@@ -6,15 +6,22 @@ use anyhow::Result;
 use gleaner::measure::{Movers, Run, TIME_STEP, Timing};
 use gleaner::{PlumeCounts, Renderer};
 
+use crate::camera_path::CameraPath;
 use crate::cli::BenchArgs;
 use crate::output::{self, grouped};
 use crate::report;
+use crate::stage::Stage;
 
 pub fn bench(args: &BenchArgs) -> Result<()> {
-    let mut stage = args.draw.stage(super::PICTURE_SIZE)?;
+    let mut stage = Stage::offscreen(&args.draw)?;
     let mut renderer = Renderer::new(&args.draw.renderer_options())?;
+    let path = CameraPath::choose(&args.camera_path, &stage)?;
+    let frames = args.frames.map_or(path.frames(), |frames| frames as usize);
+    stage.camera = path.camera(0, frames);
+    stage.settle(|_| {})?;
     let mut movers = Movers::choose(&stage.scene.world, args.moving)?;
-    let run = Run::of(&mut renderer, &mut stage, args.frames as usize, |stage, frame| {
+    let run = Run::of(&mut renderer, &mut stage, frames, |stage, frame| {
+        stage.camera = path.camera(frame.saturating_sub(1), frames);
         stage.settings.time = f64::from(args.draw.time) + frame as f64 * TIME_STEP;
         stage.advance()?;
         movers.step(&mut stage.scene.world)?;
@@ -23,7 +30,7 @@ pub fn bench(args: &BenchArgs) -> Result<()> {
     super::warn_of_overflow(run.stats.iter().rfind(|stats| stats.overflow));
 
     let ([width, height], device, last) = (stage.settings.size, renderer.device(), run.last());
-    let mut text = format!("{} ({}), {width}x{height}, {} frames\n\n", device.name, device.driver, args.frames);
+    let mut text = format!("{} ({}), {width}x{height}, {} frames\n\n", device.name, device.driver, frames);
     writeln!(text, "{:20}{:>10}{:>10}{:>10}", "milliseconds", "median", "p99", "max")?;
     let totals = [("frame", run.frame()), ("main thread", run.cpu()), ("GPU", run.gpu())];
     let passes = run.passes().into_iter().map(|(name, timing)| (format!("  {name}"), timing));
@@ -43,7 +50,8 @@ pub fn bench(args: &BenchArgs) -> Result<()> {
         writeln!(text, "plumes: {near} near, {mid} mid, {far} far, {culled} culled")?;
     }
     output::print(&text)?;
-    let mut report = report::frames(&args.draw, &stage, &renderer, &run);
+    let mut report = report::frames(&stage, &renderer, &run);
     report["settings"]["moving"] = report::as_typed(args.moving);
+    report["settings"]["path"] = args.camera_path.to_string_lossy().into();
     args.json.iter().try_for_each(|path| output::write_json(path, &report))
 }

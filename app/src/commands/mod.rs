@@ -12,8 +12,6 @@ pub use inspect::inspect;
 pub use pack::pack;
 pub use render::render;
 
-const PICTURE_SIZE: [u32; 2] = [1920, 1080];
-
 /// The last frame, if it did not fit.
 fn warn_of_overflow(last: Option<&gleaner::FrameStats>) {
     if let Some(stats) = last.filter(|stats| stats.overflow) {

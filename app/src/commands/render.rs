@@ -5,10 +5,11 @@ use gleaner::Renderer;
 use gleaner::measure::Run;
 
 use crate::cli::RenderArgs;
+use crate::stage::Stage;
 use crate::{output, report};
 
 pub fn render(args: &RenderArgs) -> Result<()> {
-    let mut stage = args.draw.stage(super::PICTURE_SIZE)?;
+    let mut stage = Stage::offscreen(&args.draw)?;
     let mut renderer = Renderer::new(&args.draw.renderer_options())?;
     let picture = renderer.capture(&mut stage.scene.world, &stage.camera, &stage.settings)?;
     super::warn_of_overflow(renderer.take_stats().last());
@@ -21,11 +22,11 @@ pub fn render(args: &RenderArgs) -> Result<()> {
     }
     for &[x, y] in &args.pick {
         anyhow::ensure!(x < picture.size[0] && y < picture.size[1], "pixel {x},{y} lies outside the picture");
-        output::print(&format!("{x},{y}: {}\n", stage.identify(&mut renderer, [x, y])?))?;
+        output::print(&format!("{x},{y}: {}\n", stage.identify(&mut renderer, [x, y])?.1))?;
     }
     if let Some(path) = &args.json {
         let run = Run::still(&mut renderer, &mut stage.scene.world, &stage.camera, &stage.settings, 1)?;
-        output::write_json(path, &report::frames(&args.draw, &stage, &renderer, &run))?;
+        output::write_json(path, &report::frames(&stage, &renderer, &run))?;
     }
     Ok(())
 }

@@ -25,7 +25,8 @@ pub(super) fn is_foliage(soup: &Soup, materials: &[CookedMaterial], radius: f32)
     let (mut fine, mut thin, mut total) = (0.0, vec![0.0; BINS * BINS], 0.0);
     for triangle in &soup.triangles {
         let (normal, area) = twice_area(soup, triangle).normalize_and_length();
-        let masked = materials[soup.material(triangle) as usize].flags & layout::MASKED != 0;
+        let masked =
+            materials[soup.material(triangle) as usize].flags & (layout::MASKED | layout::BLENDED) == layout::MASKED;
         let width = widths[pieces.of_triangle(triangle)] / radius;
         total += f64::from(area);
         if masked || width < 0.02 {

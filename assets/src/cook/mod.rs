@@ -128,11 +128,16 @@ impl std::fmt::Debug for Model {
 /// `parts` are the mesh's distinct ones, cooked. The impostor shows them too.
 fn cook(mesh: &Mesh, parts: &[Arc<Model>]) -> Vec<u32> {
     let (soup, mut materials) = soup::prepare(mesh);
-    let assembled = (!parts.is_empty()).then(|| soup::prepare(&mesh.flattened()));
+    let mut assembled = (!parts.is_empty()).then(|| soup::prepare(&mesh.flattened()));
     let (whole, whole_materials) =
         assembled.as_ref().map_or((&soup, &materials), |(soup, materials)| (soup, materials));
     let sphere = whole.bounding_sphere();
     let is_foliage = foliage::is_foliage(whole, whole_materials, sphere.1);
+    let all = materials.iter_mut().chain(assembled.iter_mut().flat_map(|(_, materials)| materials));
+    all.filter(|material| is_foliage && material.flags & layout::DOUBLE_SIDED != 0)
+        .for_each(|leaf| leaf.flags |= layout::LEAFY);
+    let (whole, whole_materials) =
+        assembled.as_ref().map_or((&soup, &materials), |(soup, materials)| (soup, materials));
     // What a hook does cannot be baked.
     let bakes = mesh.materials().all(|material| material.hook.is_none());
     let (patches, impostor) = rayon::join(
@@ -143,4 +148,10 @@ fn cook(mesh: &Mesh, parts: &[Arc<Model>]) -> Vec<u32> {
         material.widest_filter = foliage::widest_filter(&soup, material, index);
     }
     pack::pack(patches, impostor, &materials, (mesh, parts), sphere)
+}
+
+/// Whether a mesh is mostly leaves, blades or cards, by its geometry alone.
+pub fn is_foliage(mesh: &Mesh) -> bool {
+    let (soup, materials) = soup::prepare(&mesh.flattened());
+    foliage::is_foliage(&soup, &materials, soup.bounding_sphere().1)
 }

@@ -104,6 +104,8 @@ fn cluster(patch: &Patch, materials: &[CookedMaterial], first_material: u32, wor
         words.0.extend(attributes.iter().filter(|(flag, _)| flags & flag != 0).flat_map(|(_, value)| *value));
     }
     let (bounds, sphere) = (patch.soup.bounds(), |lod: Lod| lod.center.extend(lod.radius).to_array());
+    // Steps of a factor of two, from a millimetre.
+    let coarseness = ((patch.lod.error * 1000.0 + 1.0).log2().ceil() as u32).min(15);
     Cluster {
         lod_sphere: sphere(patch.lod),
         parent_sphere: sphere(patch.parent),
@@ -112,7 +114,10 @@ fn cluster(patch: &Patch, materials: &[CookedMaterial], first_material: u32, wor
         half_size: bounds.half_size().into(),
         parent_error: patch.parent.error,
         geometry,
-        shape: corners.len() as u32 | (triangles.len() as u32) << 8 | flags & (layout::DOUBLE_SIDED | layout::MASKED),
+        shape: corners.len() as u32
+            | (triangles.len() as u32) << 8
+            | flags & (layout::DOUBLE_SIDED | layout::MASKED | layout::BLENDED)
+            | coarseness << layout::COARSENESS_SHIFT,
         material: first_material + material * words_of::<MaterialRecord>() as u32,
         unused: 0,
     }
@@ -142,7 +147,7 @@ fn material_record(
         roughness: source.roughness,
         normal_scale: source.normal_scale,
         occlusion_strength: source.occlusion_strength,
-        alpha_cutoff: source.alpha_cutoff.unwrap_or(0.0),
+        alpha_cutoff: source.alpha_cutoff.unwrap_or(0.5),
         widest_filter: *widest_filter,
         hook: source.hook.as_ref().map_or(0, Hook::hash),
         unused: 0.0,

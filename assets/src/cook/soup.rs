@@ -117,6 +117,8 @@ fn flags(Primitive { material, vertices, .. }: &Primitive) -> u32 {
         (layout::HAS_COLOR, vertices.iter().any(|vertex| vertex.color != Vec4::ONE)),
         (layout::HAS_TANGENT, has_tangents && material.slot(layout::NORMAL_TEXTURE).is_some()),
         (layout::DOUBLE_SIDED, material.double_sided),
+        (layout::UNLIT, material.unlit),
+        (layout::MASKED | layout::BLENDED, material.blend && material.alpha_cutoff.is_none() && least_alpha < 0.99),
         // A test that nothing can fail is not worth running.
         (layout::MASKED, material.alpha_cutoff.is_some_and(|cutoff| least_alpha < cutoff)),
     ]

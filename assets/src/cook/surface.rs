@@ -32,20 +32,33 @@ impl Point<'_> {
         self.material.source.base_color * color * self.texture(layout::BASE_COLOR_TEXTURE).unwrap_or(Vec4::ONE)
     }
 
+    /// A blended surface is a hole at random, as often as it lets light through.
     pub fn is_hole(&self) -> bool {
+        if self.material.flags & layout::BLENDED != 0 {
+            return self.base_color().w <= fastrand::Rng::with_seed(self.weights.x.to_bits().into()).f32();
+        }
         self.material.flags & layout::MASKED != 0 && Some(self.base_color().w) < self.material.source.alpha_cutoff
     }
 
     pub fn surface(&self) -> Surface {
         let (source, texture) = (&self.material.source, |index: u32| self.texture(index).unwrap_or(Vec4::ONE));
         let metallic_roughness = texture(layout::METALLIC_ROUGHNESS_TEXTURE);
+        if source.unlit {
+            return Surface {
+                emissive: self.base_color().truncate().into(),
+                metallic: 1.0,
+                roughness: 1.0,
+                ..Surface::default()
+            };
+        }
         Surface {
             base_color: self.base_color().truncate().into(),
             roughness: source.roughness * metallic_roughness.y,
             emissive: (source.emissive * texture(layout::EMISSIVE_TEXTURE).truncate()).into(),
             metallic: source.metallic * metallic_roughness.z,
             occlusion: 1.0 + source.occlusion_strength * (texture(layout::OCCLUSION_TEXTURE).x - 1.0),
-            unused: [0.0; 3],
+            translucency: f32::from(self.material.flags & layout::LEAFY != 0),
+            unused: [0.0; 2],
         }
     }
 

@@ -7,7 +7,13 @@ use gltf::json::validation::{Error, Validate};
 
 use super::Result;
 
-const EXTENSIONS: [&str; 3] = ["KHR_mesh_quantization", "KHR_texture_transform", "EXT_mesh_gpu_instancing"];
+const EXTENSIONS: [&str; 5] = [
+    "KHR_materials_emissive_strength",
+    "KHR_materials_unlit",
+    "KHR_mesh_quantization",
+    "KHR_texture_transform",
+    "EXT_mesh_gpu_instancing",
+];
 
 pub(super) struct Document {
     pub gltf: gltf::Document,
@@ -41,11 +47,22 @@ impl Document {
         if let Ok(data) = data_url::DataUrl::process(uri) {
             return data.decode_to_vec().map(|(bytes, _)| bytes).map_err(|_| "its data URI is not valid base64".into());
         }
+        let path = self.locate(uri)?;
+        std::fs::read(&path).map_err(|error| format!("{}: {error}", path.display()))
+    }
+
+    fn locate(&self, uri: &str) -> Result<PathBuf> {
         if uri.contains("://") {
             return Err(format!("\"{uri}\" is not a local file"));
         }
-        let name = percent_encoding::percent_decode_str(uri).decode_utf8_lossy();
-        std::fs::read(self.folder.join(&*name)).map_err(|error| format!("{name}: {error}"))
+        Ok(self.folder.join(&*percent_encoding::percent_decode_str(uri).decode_utf8_lossy()))
+    }
+
+    /// Those of the buffers and images.
+    pub fn files(&self) -> Vec<PathBuf> {
+        let root = self.gltf.as_json();
+        let uris = root.buffers.iter().map(|buffer| &buffer.uri).chain(root.images.iter().map(|image| &image.uri));
+        uris.flatten().filter(|uri| !uri.starts_with("data:")).flat_map(|uri| self.locate(uri)).collect()
     }
 
     pub fn view(&self, view: &gltf::buffer::View) -> Result<&[u8]> {

@@ -13,9 +13,6 @@ use serde::Deserialize;
 use super::{Document, Result};
 use crate::{Encoding, Image, Material, Texture, TextureSlot, Wrap};
 
-/// There is no blending pass, so BLEND materials are cut at this alpha.
-const BLEND_CUTOFF: f32 = 0.5;
-
 /// One of a material's references to a texture.
 struct Reference<'a> {
     texture: gltf::Texture<'a>,
@@ -49,9 +46,6 @@ pub(super) fn read_all(document: &Document, warnings: &mut BTreeSet<String>) -> 
     let mut materials = Vec::new();
     for (index, source) in document.gltf.materials().enumerate() {
         let material = read(&source, &images, warnings).map_err(|cause| format!("material {index}: {cause}"))?;
-        if source.alpha_mode() == AlphaMode::Blend && material.least_alpha() < 1.0 {
-            warnings.insert(format!("BLEND materials are drawn as MASK, cut at an alpha of {BLEND_CUTOFF}"));
-        }
         materials.push(material);
     }
     materials.push(Material { metallic: 1.0, roughness: 1.0, ..Material::colored(Vec3::ONE) });
@@ -59,11 +53,7 @@ pub(super) fn read_all(document: &Document, warnings: &mut BTreeSet<String>) -> 
 }
 
 fn alpha_cutoff(material: &gltf::Material) -> Option<f32> {
-    match material.alpha_mode() {
-        AlphaMode::Opaque => None,
-        AlphaMode::Mask => Some(material.alpha_cutoff().unwrap_or(0.5)),
-        AlphaMode::Blend => Some(BLEND_CUTOFF),
-    }
+    (material.alpha_mode() == AlphaMode::Mask).then(|| material.alpha_cutoff().unwrap_or(0.5))
 }
 
 fn references<'a>(material: &gltf::Material<'a>) -> [Option<Reference<'a>>; 5] {
@@ -81,7 +71,10 @@ fn references<'a>(material: &gltf::Material<'a>) -> [Option<Reference<'a>>; 5] {
     let pbr = material.pbr_metallic_roughness();
     let cutout = alpha_cutoff(material).map(|cutoff| Encoding::cutout(cutoff, pbr.base_color_factor()[3]));
     [
-        reference!(pbr.base_color_texture(), cutout.unwrap_or(Encoding::Srgb)),
+        reference!(
+            pbr.base_color_texture(),
+            cutout.unwrap_or(if material.alpha_mode() == AlphaMode::Blend { Encoding::Blend } else { Encoding::Srgb })
+        ),
         reference!(pbr.metallic_roughness_texture(), Encoding::Linear),
         reference!(material.normal_texture(), Encoding::Linear),
         reference!(material.occlusion_texture(), Encoding::Linear),
@@ -115,13 +108,20 @@ fn read(source: &gltf::Material, images: &Images, warnings: &mut BTreeSet<String
         });
     }
     let pbr = source.pbr_metallic_roughness();
+    let is_cutout =
+        textures[0].as_ref().is_some_and(|slot| matches!(slot.texture.image.encoding(), Encoding::Cutout(_)));
+    let blend = source.alpha_mode() == AlphaMode::Blend;
+    let strength =
+        source.extension_value("KHR_materials_emissive_strength").and_then(|value| value["emissiveStrength"].as_f64());
     Ok(Material {
+        blend,
+        unlit: source.extension_value("KHR_materials_unlit").is_some(),
         base_color: pbr.base_color_factor().into(),
         metallic: pbr.metallic_factor(),
         roughness: pbr.roughness_factor(),
-        emissive: source.emissive_factor().into(),
+        emissive: Vec3::from(source.emissive_factor()) * strength.unwrap_or(1.0).clamp(0.0, 1e6) as f32,
         double_sided: source.double_sided(),
-        alpha_cutoff: alpha_cutoff(source),
+        alpha_cutoff: alpha_cutoff(source).or((blend && is_cutout && pbr.base_color_factor()[3] == 1.0).then_some(0.5)),
         hook: None,
         normal_scale: source.normal_texture().map_or(1.0, |texture| texture.scale()),
         occlusion_strength: source.occlusion_texture().map_or(1.0, |texture| texture.strength()),

@@ -8,7 +8,7 @@ mod materials;
 mod tests;
 
 use std::collections::BTreeSet;
-use std::path::Path;
+use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use glam::{DMat4, DQuat, DVec3, Mat4, Quat, Vec3};
@@ -29,6 +29,8 @@ pub struct Scene {
     pub placements: Vec<(usize, DMat4, Option<Arc<str>>)>,
     /// What is in the file but is not drawn as authored.
     pub warnings: BTreeSet<String>,
+    /// Those that it refers to.
+    pub files: Vec<PathBuf>,
 }
 
 impl Scene {
@@ -52,7 +54,7 @@ pub fn load(path: &Path) -> std::result::Result<Scene, FileError> {
 }
 
 fn read_scene(document: &Document) -> Result<Scene> {
-    let mut scene = Scene { warnings: document.ignored_features(), ..Scene::default() };
+    let mut scene = Scene { warnings: document.ignored_features(), files: document.files(), ..Scene::default() };
     let materials = materials::read_all(document, &mut scene.warnings)?;
     let roots = document.gltf.default_scene().or_else(|| document.gltf.scenes().next());
     let mut stack: Vec<(gltf::Node, DMat4)> = Vec::new();

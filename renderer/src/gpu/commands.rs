@@ -23,6 +23,8 @@ pub(crate) struct Commands {
     fence: Owned<vk::Fence>,
     timestamps: Owned<vk::QueryPool>,
     passes: Vec<&'static str>,
+    /// While this is set, every pass is timed under it.
+    pub timed_as: Option<&'static str>,
     pub(super) staging: Staging,
     retired: Vec<Box<dyn Any + Send>>,
     in_flight: bool,
@@ -49,6 +51,7 @@ impl Commands {
                     ash::Device::destroy_query_pool,
                 )?,
                 passes: Vec::new(),
+                timed_as: None,
                 staging: Staging::default(),
                 retired: Vec::new(),
                 in_flight: false,
@@ -109,6 +112,7 @@ impl Commands {
     /// Starts a pass that is timed under `name`.
     pub fn pass(&mut self, name: &'static str) {
         assert!(self.passes.len() < MAX_PASSES as usize, "too many passes");
+        let name = self.timed_as.unwrap_or(name);
         // Before the barrier, because lavapipe may hold a timestamp back until the next one.
         if self.passes.last() != Some(&name) {
             self.timestamp();

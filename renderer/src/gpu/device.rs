@@ -9,8 +9,8 @@ use gpu_allocator::vulkan::{Allocator, AllocatorCreateDesc};
 
 use super::adapter::Adapter;
 use super::{Instance, Surface};
-use crate::Result;
 use crate::error::OrFail;
+use crate::{RendererOptions, Result};
 
 pub(crate) struct Device {
     pub adapter: Adapter,
@@ -19,12 +19,13 @@ pub(crate) struct Device {
     pub(super) queue: vk::Queue,
     allocator: ManuallyDrop<Mutex<Allocator>>,
     pub(super) allocated_bytes: AtomicU64,
+    pub(super) memory_limit: u64,
     pub instance: Arc<Instance>,
 }
 
 impl Device {
-    pub fn new(instance: Arc<Instance>, surface: Option<&Surface>, index: Option<usize>) -> Result<Arc<Self>> {
-        let adapter = Adapter::choose(&instance, surface, index)?;
+    pub fn new(instance: Arc<Instance>, surface: Option<&Surface>, options: &RendererOptions) -> Result<Arc<Self>> {
+        let adapter = Adapter::choose(&instance, surface, options.device)?;
         let core = vk::PhysicalDeviceFeatures::default()
             .shader_int64(true)
             .fragment_stores_and_atomics(true)
@@ -63,7 +64,15 @@ impl Device {
         // SAFETY: nothing has been made from the device.
         let allocator = allocator.or_fail().inspect_err(|_| unsafe { raw.destroy_device(None) })?;
         let allocator = ManuallyDrop::new(Mutex::new(allocator));
-        Ok(Arc::new(Self { adapter, raw, queue, allocator, allocated_bytes: AtomicU64::new(0), instance }))
+        Ok(Arc::new(Self {
+            adapter,
+            raw,
+            queue,
+            allocator,
+            allocated_bytes: AtomicU64::new(0),
+            memory_limit: options.memory_limit.unwrap_or(u64::MAX),
+            instance,
+        }))
     }
 
     pub(super) fn allocator(&self) -> MutexGuard<'_, Allocator> {

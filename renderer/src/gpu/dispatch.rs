@@ -90,6 +90,12 @@ impl Commands {
         unsafe { self.vk().cmd_draw_indirect(self.raw, buffer.handle.raw, offset, 1, 0) }
     }
 
+    /// Likewise.
+    pub fn draw(&self, vertices: u32) {
+        // SAFETY: rendering, with a program bound that suits the attachments.
+        unsafe { self.vk().cmd_draw(self.raw, vertices, 1, 0, 0) }
+    }
+
     fn begin_rendering(&self, [width, height]: [u32; 2], guard: f32, attachments: &[vk::RenderingAttachmentInfo]) {
         let area = vk::Rect2D::default().extent(vk::Extent2D { width, height });
         let [width, height] = [width, height].map(|side| side as f32 + 2.0 * guard);

@@ -24,6 +24,9 @@ impl Backing {
         location: Memory,
         linear: bool,
     ) -> Result<Self> {
+        if device.allocated_bytes().saturating_add(requirements.size) > device.memory_limit {
+            return Err(crate::RenderError::OutOfMemory);
+        }
         // Shaders assume that arrays start on 16 bytes.
         requirements.alignment = requirements.alignment.max(16);
         let allocation_scheme = AllocationScheme::GpuAllocatorManaged;

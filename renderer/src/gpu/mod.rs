@@ -10,6 +10,7 @@ mod device;
 mod dispatch;
 mod instance;
 mod memory;
+mod pipeline_cache;
 mod pipelines;
 mod staging;
 mod swapchain;

@@ -10,6 +10,7 @@ use gleaner_shaders::Shader;
 use super::descriptors::SetLayout;
 use super::device::{Device, Owned};
 use super::memory::OVERLAY_FORMAT;
+use super::pipeline_cache::PipelineCache;
 use super::{Buffer, DescriptorSet};
 use crate::Result;
 
@@ -30,6 +31,7 @@ pub(crate) enum Program {
 pub(crate) struct Pipelines {
     made: HashMap<(&'static str, [u32; 2]), Owned<vk::Pipeline>>,
     pub(super) layout: Owned<vk::PipelineLayout>,
+    cache: PipelineCache,
     uniforms: SetLayout,
     textures: SetLayout,
     overlays: SetLayout,
@@ -40,7 +42,7 @@ pub(crate) struct Pipelines {
 }
 
 impl Pipelines {
-    pub fn new(device: &Arc<Device>) -> Result<Self> {
+    pub fn new(device: &Arc<Device>, cache: Option<std::path::PathBuf>) -> Result<Self> {
         let adapter = &device.adapter;
         let (descriptors, texture_limit) = if adapter.bindless {
             (BINDLESS_TEXTURES, BINDLESS_TEXTURES)
@@ -57,7 +59,16 @@ impl Pipelines {
         // SAFETY: the set layouts are alive, and the push constants are within the 128 bytes that every device has.
         let created = unsafe { device.raw.create_pipeline_layout(&info, None) };
         let layout = Owned::new(device, created, ash::Device::destroy_pipeline_layout)?;
-        Ok(Self { made: HashMap::new(), layout, uniforms, textures, overlays, replaced: HashMap::new(), texture_limit })
+        Ok(Self {
+            made: HashMap::new(),
+            cache: PipelineCache::open(device, cache)?,
+            layout,
+            uniforms,
+            textures,
+            overlays,
+            replaced: HashMap::new(),
+            texture_limit,
+        })
     }
 
     pub fn uniform_set(&self, buffer: &Buffer) -> Result<DescriptorSet> {
@@ -112,7 +123,7 @@ impl Pipelines {
         let stage = stage(&module, vk::ShaderStageFlags::COMPUTE).specialization_info(&values);
         let info = vk::ComputePipelineCreateInfo::default().stage(stage).layout(self.layout.raw);
         // SAFETY: the shader uses the shared layout, and all that `info` points to outlives the call.
-        Ok(unsafe { module.device.raw.create_compute_pipelines(vk::PipelineCache::null(), &[info], None) })
+        Ok(unsafe { module.device.raw.create_compute_pipelines(self.cache.handle.raw, &[info], None) })
     }
 
     /// With `constants`, it blends.
@@ -159,7 +170,7 @@ impl Pipelines {
             .layout(self.layout.raw)
             .push_next(&mut rendering);
         // SAFETY: the shaders use the shared layout, and all that `info` points to outlives the call.
-        Ok(unsafe { vertex.device.raw.create_graphics_pipelines(vk::PipelineCache::null(), &[info], None) })
+        Ok(unsafe { vertex.device.raw.create_graphics_pipelines(self.cache.handle.raw, &[info], None) })
     }
 }
 

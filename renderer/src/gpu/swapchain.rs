@@ -62,8 +62,8 @@ pub(crate) struct Swapchain {
     images: Vec<(vk::Image, Owned<vk::Semaphore>)>,
     /// One for each frame in flight.
     acquired: Vec<Owned<vk::Semaphore>>,
-    /// The size that was asked for when it was made; `None` once it is out of date.
-    made_for: Option<[u32; 2]>,
+    /// The size and the vsync that were asked for when it was made; `None` once it is out of date.
+    made_for: Option<([u32; 2], bool)>,
     pub size: [u32; 2],
     pub is_bgra: bool,
     device: Arc<Device>,
@@ -102,7 +102,7 @@ impl Swapchain {
     }
 
     /// The next image, or nothing if the window cannot be drawn to just now. The last use of `frame` must have ended.
-    pub fn acquire(&mut self, wanted: [u32; 2], frame: usize) -> Result<Option<Acquired>> {
+    pub fn acquire(&mut self, wanted: ([u32; 2], bool), frame: usize) -> Result<Option<Acquired>> {
         if self.made_for != Some(wanted) && !self.rebuild(wanted)? {
             return Ok(None);
         }
@@ -140,7 +140,7 @@ impl Swapchain {
     }
 
     /// False if the window has no area.
-    fn rebuild(&mut self, [width, height]: [u32; 2]) -> Result<bool> {
+    fn rebuild(&mut self, ([width, height], vsync): ([u32; 2], bool)) -> Result<bool> {
         use vk::Format as F;
         let (Surface { raw: surface, functions, .. }, adapter) = (&self.surface, self.device.adapter.raw);
         // SAFETY: the adapter was chosen for this surface.
@@ -148,6 +148,9 @@ impl Swapchain {
             let limits = functions.get_physical_device_surface_capabilities(adapter, *surface).or_fail()?;
             (limits, functions.get_physical_device_surface_formats(adapter, *surface).or_fail()?)
         };
+        // SAFETY: likewise.
+        let modes = unsafe { functions.get_physical_device_surface_present_modes(adapter, *surface) }.or_fail()?;
+        let unsynced = [vk::PresentModeKHR::MAILBOX, vk::PresentModeKHR::IMMEDIATE];
         let (least, most) = (limits.min_image_extent, limits.max_image_extent);
         let extent = vk::Extent2D {
             width: width.max(least.width).min(most.width),
@@ -172,7 +175,9 @@ impl Swapchain {
             .image_usage(vk::ImageUsageFlags::TRANSFER_DST)
             .pre_transform(limits.current_transform)
             .composite_alpha(vk::CompositeAlphaFlagsKHR::OPAQUE)
-            .present_mode(vk::PresentModeKHR::FIFO)
+            .present_mode(
+                unsynced.into_iter().find(|mode| !vsync && modes.contains(mode)).unwrap_or(vk::PresentModeKHR::FIFO),
+            )
             .old_swapchain(self.raw);
         self.device.wait_idle()?;
         // SAFETY: the device is idle, so the old swapchain is not in use; `info` is within the surface's limits.
@@ -183,7 +188,7 @@ impl Swapchain {
         };
         self.images = images.into_iter().map(|image| Ok((image, semaphore(&self.device)?))).collect::<Result<_>>()?;
         (self.size, self.is_bgra) = ([extent.width, extent.height], bgra.contains(&format.format));
-        self.made_for = Some([width, height]);
+        self.made_for = Some(([width, height], vsync));
         Ok(true)
     }
 }

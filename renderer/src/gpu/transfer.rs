@@ -17,7 +17,12 @@ impl Commands {
 
     /// Copies as much as both hold.
     pub fn copy(&self, from: &Buffer, to: &Buffer) {
-        let region = vk::BufferCopy::default().size(from.size.min(to.size));
+        self.copy_to_offset(from, to, 0);
+    }
+
+    /// Copies as much as `from` holds and fits in `to` after `offset`.
+    pub fn copy_to_offset(&self, from: &Buffer, to: &Buffer, offset: u64) {
+        let region = vk::BufferCopy::default().dst_offset(offset).size(from.size.min(to.size - offset));
         // SAFETY: recording, outside rendering; the region is within both.
         unsafe { self.vk().cmd_copy_buffer(self.raw, from.handle.raw, to.handle.raw, &[region]) }
     }

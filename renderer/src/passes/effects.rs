@@ -10,7 +10,7 @@ use crate::gpu::{Commands, Program};
 use crate::{PlumeSettings, Result};
 
 pub(crate) fn effects(recorder: &mut Recorder, settings: &PlumeSettings) -> Result<()> {
-    let Some(overlays) = &recorder.view.overlays else { return Ok(()) };
+    let Some(overlays) = &recorder.rig.screen.overlays else { return Ok(()) };
     let Effects { nozzle_count, fire_count, shrink, .. } = recorder.view.constants.effects;
     recorder.commands.bind_sets(recorder.pipelines, 2, [&overlays.set]);
     recorder.commands.pass("cull effects");
@@ -48,7 +48,7 @@ pub(crate) fn effects(recorder: &mut Recorder, settings: &PlumeSettings) -> Resu
     }
     recorder.commands.pass("composite");
     let program = Program::Compute(&shaders::COMPOSITE, by_size.map(|draws| u32::from(!draws.is_empty())));
-    recorder.over_grid(program, Push::default(), recorder.view.targets.size)
+    recorder.over_grid(program, Push::default(), recorder.view.size())
 }
 
 fn order_plumes(recorder: &mut Recorder, count: u32) -> Result<()> {

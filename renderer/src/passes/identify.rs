@@ -9,5 +9,5 @@ use crate::gpu::{Buffer, Program};
 pub(crate) fn identify(recorder: &mut Recorder, destination: &Buffer) -> Result<()> {
     let push = Push { destination: destination.address, ..Push::default() };
     recorder.commands.pass("identify");
-    recorder.over_grid(Program::Compute(&gleaner_shaders::IDENTIFY, [0; 2]), push, recorder.view.targets.size)
+    recorder.over_grid(Program::Compute(&gleaner_shaders::IDENTIFY, [0; 2]), push, recorder.view.size())
 }

@@ -1,12 +1,18 @@
 //! The passes: one file each, with a shader of the same name.
 
+mod antialias;
+mod blend_layers;
+mod bloom;
 mod cull_clusters;
 mod cull_instances;
 mod cull_nodes;
 mod depth_pyramid;
+mod diagnose;
 mod effects;
 mod identify;
 mod mark_near;
+mod occlusion;
+mod output;
 mod raster_compute;
 mod raster_hardware;
 mod raster_impostors;
@@ -15,19 +21,26 @@ mod tone_map;
 
 use gleaner_layout::{GROUP_SIZE, Push};
 
+pub(crate) use antialias::antialias;
+pub(crate) use blend_layers::blend_layers;
+pub(crate) use bloom::bloom;
 pub(crate) use cull_clusters::cull_clusters;
 pub(crate) use cull_instances::cull_instances;
 pub(crate) use cull_nodes::cull_nodes;
 pub(crate) use depth_pyramid::depth_pyramid;
+pub(crate) use diagnose::diagnose;
 pub(crate) use effects::effects;
 pub(crate) use identify::identify;
 pub(crate) use mark_near::mark_near;
+pub(crate) use occlusion::occlusion;
+pub(crate) use output::output;
 pub(crate) use raster_compute::raster_compute;
 pub(crate) use raster_hardware::raster_hardware;
 pub(crate) use raster_impostors::raster_impostors;
 pub(crate) use shade::shade;
 pub(crate) use tone_map::tone_map;
 
+use crate::camera_rig::CameraRig;
 use crate::gpu::{Commands, Pipelines, Program};
 use crate::scene::GpuScene;
 use crate::view::View;
@@ -53,14 +66,42 @@ pub(crate) struct Recorder<'a> {
     pub commands: &'a mut Commands,
     pub view: &'a View,
     pub draw_calls: u32,
+    rig: &'a CameraRig,
     pipelines: &'a mut Pipelines,
     scene: &'a GpuScene,
 }
 
 impl<'a> Recorder<'a> {
-    pub fn new(commands: &'a mut Commands, pipelines: &'a mut Pipelines, scene: &'a GpuScene, view: &'a View) -> Self {
-        commands.bind_sets(pipelines, 0, [&view.set, &scene.textures.set]);
-        Self { commands, view, draw_calls: 0, pipelines, scene }
+    pub fn new(
+        commands: &'a mut Commands,
+        pipelines: &'a mut Pipelines,
+        scene: &'a GpuScene,
+        rig: &'a CameraRig,
+    ) -> Self {
+        commands.bind_sets(pipelines, 0, [&rig.view.set, &scene.textures.set]);
+        Self { commands, view: &rig.view, rig, draw_calls: 0, pipelines, scene }
+    }
+
+    /// Has `record` draw each of the sun's views. All of that is timed as one pass.
+    pub fn for_each_sun_view(&mut self, record: impl Fn(&mut Self) -> Result<()>) -> Result<()> {
+        self.commands.timed_as = Some("shadows");
+        let recorded = self.rig.shadows.views.iter().try_for_each(|view| {
+            self.turn_to(view);
+            record(self)
+        });
+        self.commands.timed_as = None;
+        self.turn_to(&self.rig.view);
+        recorded
+    }
+
+    fn turn_to(&mut self, view: &'a View) {
+        self.view = view;
+        self.commands.bind_sets(self.pipelines, 0, [&view.set, &self.scene.textures.set]);
+    }
+
+    /// Whether the picture has any effect, and whether any material has a texture.
+    fn shading_constants(&self) -> [u32; 2] {
+        [self.view.constants.look.flags != 0, !self.scene.textures.is_empty()].map(u32::from)
     }
 
     /// Runs `program` over what this phase has appended to `push.list`.
@@ -79,7 +120,7 @@ impl<'a> Recorder<'a> {
         match program {
             Program::Compute(..) => self.commands.dispatch_indirect(counters, offset),
             _ => {
-                self.commands.draw_visibility(self.view.targets.size, counters, offset);
+                self.commands.draw_visibility(self.view.size(), counters, offset);
                 self.draw_calls += 1;
             }
         }

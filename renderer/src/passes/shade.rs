@@ -1,4 +1,4 @@
-//! Shades each pixel once, and tone-maps it.
+//! Shades each pixel once, and tone-maps it unless more passes follow.
 
 use gleaner_layout::Push;
 
@@ -7,7 +7,7 @@ use crate::Result;
 use crate::gpu::Program;
 
 pub(crate) fn shade(recorder: &mut Recorder) -> Result<()> {
-    let program = Program::Compute(&gleaner_shaders::SHADE, [0, u32::from(!recorder.scene.textures.is_empty())]);
+    let program = Program::Compute(&gleaner_shaders::SHADE, recorder.shading_constants());
     recorder.commands.pass("shade");
-    recorder.over_grid(program, Push::default(), recorder.view.targets.size)
+    recorder.over_grid(program, Push::default(), recorder.view.size())
 }

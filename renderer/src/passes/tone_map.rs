@@ -11,9 +11,5 @@ pub(crate) fn tone_map(recorder: &mut Recorder) -> Result<()> {
         return Ok(());
     }
     recorder.commands.pass("tone map");
-    recorder.over_grid(
-        Program::Compute(&gleaner_shaders::TONE_MAP, [0; 2]),
-        Push::default(),
-        recorder.view.targets.size,
-    )
+    recorder.over_grid(Program::Compute(&gleaner_shaders::TONE_MAP, [0; 2]), Push::default(), recorder.view.size())
 }

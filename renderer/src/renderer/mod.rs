@@ -9,18 +9,21 @@ use std::time::Instant;
 use gleaner_layout::{self as layout, Counters};
 use gleaner_world::{Camera, World};
 
+use crate::camera_rig::CameraRig;
 use crate::gpu::{Buffer, Commands, Device, Instance, Memory, Pipelines, Surface, Swapchain};
+use crate::history::JITTER;
 use crate::hooks::Hooks;
 use crate::lists::{self, Capacities, Fit};
 use crate::passes::Recorder;
 use crate::scene::GpuScene;
-use crate::view::View;
 use crate::{
-    DeviceInfo, FrameStats, PlumeCounts, RenderError, RendererOptions, Result, Settings, Strategy, Window, frame,
+    Canvas, DeviceInfo, FrameStats, Funnel, PlumeCounts, RenderError, RendererOptions, Result, Settings, Strategy,
+    Window, frame,
 };
 pub use read_back::Hit;
 
 const FRAMES_IN_FLIGHT: usize = 2;
+const COUNTER_BYTES: u64 = size_of::<Counters>() as u64;
 /// Statistics that nobody takes are forgotten after this many frames.
 const KEPT_STATS: usize = 256;
 /// Beyond this error there is nothing left to simplify.
@@ -37,7 +40,8 @@ struct Slot {
 /// What is known of a frame before it has ended.
 struct Pending {
     stats: FrameStats,
-    capacities: Capacities,
+    /// Of each view.
+    capacities: Vec<Capacities>,
     may_coarsen: bool,
 }
 
@@ -45,9 +49,9 @@ struct Pending {
 pub struct Renderer {
     slots: Vec<Slot>,
     next_slot: usize,
-    view: View,
+    rig: CameraRig,
     /// Made when it is first needed.
-    picker: Option<View>,
+    picker: Option<CameraRig>,
     hooks: Hooks,
     scene: GpuScene,
     pipelines: Pipelines,
@@ -73,16 +77,16 @@ impl Renderer {
     }
 
     fn create(instance: Arc<Instance>, surface: Option<Surface>, options: &RendererOptions) -> Result<Self> {
-        let device = Device::new(instance, surface.as_ref(), options.device)?;
-        let pipelines = Pipelines::new(&device)?;
+        let device = Device::new(instance, surface.as_ref(), options)?;
+        let pipelines = Pipelines::new(&device, options.pipeline_cache.clone())?;
         let slot = |_| {
-            let counters = Buffer::new(&device, size_of::<Counters>() as u64, Memory::GpuToCpu)?;
+            let counters = Buffer::new(&device, COUNTER_BYTES * u64::from(1 + layout::CASCADES), Memory::GpuToCpu)?;
             Ok(Slot { commands: Commands::new(&device)?, counters, pending: None })
         };
         Ok(Self {
             slots: (0..FRAMES_IN_FLIGHT).map(slot).collect::<Result<_>>()?,
             next_slot: 0,
-            view: View::new(&device, &pipelines, options.list_limit, false)?,
+            rig: CameraRig::new(&device, &pipelines, options.list_limit, false)?,
             picker: None,
             hooks: Hooks::default(),
             scene: GpuScene::new(&pipelines)?,
@@ -112,53 +116,82 @@ impl Renderer {
             return Ok(());
         }
         self.collect(self.next_slot)?;
-        let (mut settings, asked_error) = (settings.clone(), settings.lod_error_pixels);
-        let may_coarsen = settings.strategy != Strategy::None;
+        // A frame that fails half way leaves nothing that the next could build on.
+        let drawn = self.record_and_submit(world, camera, settings.clone());
+        if !matches!(drawn, Ok(true)) {
+            (self.rig.history, self.rig.screen.overlays, self.rig.gpu_canvas) =
+                self.finish().map(|()| Default::default())?;
+        }
+        drawn.map(drop)
+    }
+
+    /// Flat triangles that are drawn over each frame from now on. Not part of the stable API.
+    #[doc(hidden)]
+    pub fn canvas(&mut self) -> &mut Canvas {
+        &mut self.rig.canvas
+    }
+
+    /// False if the window cannot be drawn to just now.
+    fn record_and_submit(&mut self, world: &mut World, camera: &Camera, mut settings: Settings) -> Result<bool> {
+        let (asked_error, may_coarsen) = (settings.lod_error_pixels, settings.strategy != Strategy::None);
         settings.lod_error_pixels = if may_coarsen { asked_error.max(self.forced_error) } else { asked_error };
-        let mut target = None;
+        let started = Instant::now();
+        let Slot { commands, counters, pending } = &mut self.slots[self.next_slot];
+        commands.begin()?;
+        // Before a window's image is taken, so that the caller can mend a hook and go on.
+        if !self.scene.has_models_of(world) || !self.hooks.has_plumes_of(world) {
+            self.hooks.require(commands, &mut self.pipelines, world)?;
+        }
+        let (mut busy, mut target) = (started.elapsed(), None);
         if let Some(swapchain) = &mut self.swapchain {
-            let Some(acquired) = swapchain.acquire(settings.size, self.next_slot)? else { return Ok(()) };
+            let Some(acquired) = swapchain.acquire((settings.size, settings.vsync), self.next_slot)? else {
+                return Ok(false);
+            };
             (settings.size, target) = (swapchain.size, Some((swapchain, acquired)));
         }
 
         let started = Instant::now();
-        let Slot { commands, counters, pending } = &mut self.slots[self.next_slot];
         world.refit();
         world.advance_effects(settings.time);
-        commands.begin()?;
         commands.pass("upload");
         let instance_upload_bytes = self.scene.upload(commands, &mut self.pipelines, world)?;
-        self.hooks.require(commands, &mut self.pipelines, [&self.scene.hooks, &world.effects().hooks])?;
         let bgra = target.as_ref().is_some_and(|(swapchain, _)| swapchain.is_bgra);
-        self.view.prepare(commands, (world, &self.scene, &self.pipelines), camera, &settings, bgra)?;
-        let mut recorder = Recorder::new(commands, &mut self.pipelines, &self.scene, &self.view);
+        self.rig.prepare(commands, &self.pipelines, (world, &self.scene), (camera, &settings, bgra))?;
+        let mut recorder = Recorder::new(commands, &mut self.pipelines, &self.scene, &self.rig);
         frame::record(&mut recorder, &settings)?;
         let draw_calls = recorder.draw_calls;
         // The last pass counts nothing.
-        commands.copy(&self.view.counters, counters);
-        if let Some((swapchain, acquired)) = &target {
+        (0..)
+            .zip(self.rig.views())
+            .for_each(|(i, view)| commands.copy_to_offset(&view.counters, counters, i * COUNTER_BYTES));
+        if let (Some((swapchain, acquired)), Some(picture)) = (&target, self.rig.picture()) {
             commands.pass("present");
-            swapchain.copy(commands, &self.view.targets.color, acquired);
+            swapchain.copy(commands, picture, acquired);
         }
+        busy += started.elapsed();
         let stats = FrameStats {
-            cpu_ms: started.elapsed().as_secs_f64() * 1e3,
+            cpu_ms: busy.as_secs_f64() * 1e3,
             draw_calls,
             instance_upload_bytes,
             overflow: settings.lod_error_pixels > asked_error,
             lod_error_pixels: settings.lod_error_pixels,
+            funnel: settings.count_funnel.then(Funnel::default),
             ..FrameStats::default()
         };
 
         commands.submit(target.as_ref().map(|(_, acquired)| acquired.semaphores))?;
-        *pending = Some(Pending { stats, capacities: self.view.lists.capacities, may_coarsen });
+        *pending = Some(Pending {
+            stats,
+            capacities: self.rig.views().map(|view| view.lists.capacities).collect(),
+            may_coarsen,
+        });
         world.forget_changes();
-        if !self.view.picks {
-            self.scene.effects.ordered = self.view.constants.effects.nozzle_count;
+        if self.rig.view.constants.effects.nozzle_count > 0 {
+            self.scene.effects.ordered = self.rig.view.constants.effects.nozzle_count;
         }
         self.scene.baseline = Some(world.baseline());
-        self.view.pyramid_camera = Some(*camera).filter(|_| settings.strategy == Strategy::GpuOcclusion);
         self.next_slot = (self.next_slot + 1) % FRAMES_IN_FLIGHT;
-        target.map_or(Ok(()), |(swapchain, acquired)| swapchain.present(acquired))
+        target.map_or(Ok(()), |(swapchain, acquired)| swapchain.present(acquired)).map(|()| true)
     }
 
     /// Waits for every frame in flight.
@@ -171,18 +204,22 @@ impl Renderer {
         self.stats.drain(..).collect()
     }
 
-    /// Draws one frame, or more if lists must grow for it to be whole, and waits for it.
+    /// Draws until the picture is whole, and waits for it: one frame, or more if lists must grow, or eight with
+    /// anti-aliasing. The result does not depend on the frames before.
     pub fn settle(&mut self, world: &mut World, camera: &Camera, settings: &Settings) -> Result<()> {
         self.finish()?;
-        self.forced_error = 0.0;
+        (self.forced_error, self.rig.shadows.anchor) = (0.0, None);
         for _ in 0..MOST_SETTLING_FRAMES {
+            self.rig.history.forget_picture();
             self.draw(world, camera, settings)?;
             self.finish()?;
             if !std::mem::take(&mut self.adapting) {
                 break;
             }
         }
-        Ok(())
+        let more = if self.rig.view.looks(layout::LOOK_TEMPORAL) { JITTER.len() - 1 } else { 0 };
+        (0..more).try_for_each(|_| self.draw(world, camera, settings))?;
+        self.finish()
     }
 
     fn check(&self, camera: &Camera, settings: &Settings) -> Result<()> {
@@ -204,8 +241,14 @@ impl Renderer {
         let passes = slot.commands.wait()?;
         self.device.instance.check_messages()?;
         let Some(Pending { stats, capacities, may_coarsen }) = slot.pending.take() else { return Ok(()) };
-        let counters: Counters = bytemuck::pod_read_unaligned(slot.counters.bytes());
-        let fit = self.view.lists.review(&counters, &capacities);
+        let all: Vec<Counters> = bytemuck::pod_collect_to_vec(slot.counters.bytes());
+        let reviews = self
+            .rig
+            .views()
+            .zip(&all)
+            .zip(&capacities)
+            .map(|((view, counters), then)| view.lists.review(counters, then));
+        let (fit, counters) = (reviews.max().unwrap_or(Fit::Whole), all[0]);
         self.adapting = !matches!(fit, Fit::Whole);
         let overflow = stats.overflow || self.adapting;
         match fit {
@@ -214,12 +257,19 @@ impl Renderer {
                 self.forced_error = (stats.lod_error_pixels * 2.0).clamp(0.25, MOST_FORCED_ERROR);
                 self.adapting = self.forced_error > stats.lod_error_pixels;
             }
-            Fit::Whole if stats.overflow && self.view.lists.has_room_for_more_detail(&counters) => {
+            Fit::Whole
+                if stats.overflow
+                    && all[..capacities.len()]
+                        .iter()
+                        .all(|counters| self.rig.view.lists.has_room_for_more_detail(counters)) =>
+            {
                 self.forced_error = if stats.lod_error_pixels > 0.25 { stats.lod_error_pixels / 2.0 } else { 0.0 };
             }
             _ => {}
         }
         let both = |list: u32| lists::count(&counters, list) + lists::count(&counters, list + 1);
+        let layout::Funnel { in_kept_chunks, in_range, in_frustum, large_enough, selected_triangles, framed_triangles } =
+            counters.funnel;
         let [near, mid, far, culled] = counters.effects.tiers;
         if self.stats.len() == KEPT_STATS {
             self.stats.pop_front();
@@ -232,6 +282,14 @@ impl Renderer {
             clusters: both(layout::LIST_CLUSTERS),
             triangles: u64::from(counters.triangles[0]) | u64::from(counters.triangles[1]) << 32,
             plumes: PlumeCounts { near, mid, far, culled, sorted: counters.effects.sort[0] > 0 },
+            funnel: stats.funnel.map(|_| Funnel {
+                in_kept_chunks,
+                in_range,
+                in_frustum,
+                large_enough,
+                selected_triangles,
+                framed_triangles,
+            }),
             fires: counters.effects.fires[1],
             overflow,
             ..stats

@@ -5,9 +5,9 @@ use gleaner_layout::{self as layout, PlumeVerdict};
 use gleaner_world::{Camera, InstanceHandle, World};
 
 use super::Renderer;
+use crate::camera_rig::CameraRig;
 use crate::gpu::{Buffer, Memory};
 use crate::passes::{self, Recorder};
-use crate::view::View;
 use crate::{Picture, RenderError, Result, Settings, Strategy};
 
 /// Where a ray meets an instance.
@@ -25,9 +25,16 @@ pub struct Hit {
 impl Renderer {
     /// Draws as [`settle`](Self::settle) does, and reads the frame back.
     pub fn capture(&mut self, world: &mut World, camera: &Camera, settings: &Settings) -> Result<Picture> {
-        let [colors, identities] = self.draw_and_read(world, camera, settings)?;
-        let bgra = self.view.has(layout::OUTPUT_BGRA);
-        Ok(Picture::decode(self.view.targets.size, colors.bytes(), bgra, identities.bytes(), &world.slots().ids))
+        self.settle_or_fail(world, camera, settings)?;
+        self.last_picture(world)
+    }
+
+    /// Waits for the last frame that was drawn, and reads it back. `world` must be as it was then.
+    pub fn last_picture(&mut self, world: &World) -> Result<Picture> {
+        let [colors, identities] = self.read()?;
+        let (view, ids) = (&self.rig.view, &world.slots().ids);
+        let sizes = [view.constants.look.output_size, view.size()];
+        Ok(Picture::decode(sizes, colors.bytes(), view.has(layout::OUTPUT_BGRA), identities.bytes(), ids))
     }
 
     /// What a frame drawn with `camera` and `settings` shows at `pixel`, counted from the top left. It draws that one
@@ -44,14 +51,37 @@ impl Renderer {
         camera.fov_degrees = (2.0 * (0.5 / focal).atan().to_degrees()).max(0.001);
         let [size, pixel] = [settings.size, pixel].map(|pair| Vec2::from(pair.map(|value| value as f32)));
         camera.shift_pixels = (camera.shift_pixels + size / 2.0 - pixel - 0.5) * camera.focal(1) / focal;
-        let settings = Settings { size: [1, 1], strategy: Strategy::GpuFrustum, ..settings.clone() };
+        let Settings {
+            lod_error_pixels,
+            view_distance,
+            regular_distance,
+            light_by_chunk,
+            wind,
+            time,
+            impostors,
+            mipmaps,
+            ..
+        } = *settings;
+        let plain = Settings { size: [1, 1], strategy: Strategy::GpuFrustum, ..Settings::default() };
+        let settings = Settings {
+            lod_error_pixels,
+            view_distance,
+            regular_distance,
+            light_by_chunk,
+            wind,
+            time,
+            impostors,
+            mipmaps,
+            ..plain
+        };
 
         self.finish()?;
-        let picker = self.picker.take().map_or_else(|| View::new(&self.device, &self.pipelines, None, true), Ok)?;
-        let (view, swapchain) = (std::mem::replace(&mut self.view, picker), self.swapchain.take());
+        let picker =
+            self.picker.take().map_or_else(|| CameraRig::new(&self.device, &self.pipelines, None, true), Ok)?;
+        let (view, swapchain) = (std::mem::replace(&mut self.rig, picker), self.swapchain.take());
         let kept = (std::mem::take(&mut self.stats), self.forced_error);
-        let read = self.draw_and_read(world, &camera, &settings);
-        (self.picker, self.swapchain) = (Some(std::mem::replace(&mut self.view, view)), swapchain);
+        let read = self.settle_or_fail(world, &camera, &settings).and_then(|()| self.read());
+        (self.picker, self.swapchain) = (Some(std::mem::replace(&mut self.rig, view)), swapchain);
         (self.stats, self.forced_error) = kept;
 
         let [slot, z]: [u32; 2] = bytemuck::pod_read_unaligned(&read?[1].bytes()[..8]);
@@ -91,25 +121,35 @@ impl Renderer {
         Ok(order.iter().map(|&[_, slot]| (slot, verdicts[slot as usize])).collect())
     }
 
-    /// The colours, and what the identify pass writes.
-    fn draw_and_read(&mut self, world: &mut World, camera: &Camera, settings: &Settings) -> Result<[Buffer; 2]> {
+    fn settle_or_fail(&mut self, world: &mut World, camera: &Camera, settings: &Settings) -> Result<()> {
         let before = world.baseline();
         self.settle(world, camera, settings)?;
-        if world.baseline() == before {
-            return Err(RenderError::InvalidInput(
-                "there is no picture: the size is 0 or the window cannot be drawn to".into(),
-            ));
-        }
-        let targets = &self.view.targets;
-        let colors = Buffer::new(&self.device, targets.color.size, Memory::GpuToCpu)?;
-        let identities = Buffer::new(&self.device, targets.visibility.size, Memory::GpuToCpu)?;
+        (world.baseline() != before).then_some(()).ok_or_else(no_picture)
+    }
+
+    /// The last frame's colours, and what the identify pass writes for it.
+    fn read(&mut self) -> Result<[Buffer; 2]> {
+        self.finish()?;
+        let picture = self.rig.picture().filter(|_| self.scene.baseline.is_some()).ok_or_else(no_picture)?;
+        let colors = Buffer::new(&self.device, picture.size, Memory::GpuToCpu)?;
+        let identities = Buffer::new(
+            &self.device,
+            self.rig.view.size().map(u64::from).iter().product::<u64>() * 8,
+            Memory::GpuToCpu,
+        )?;
         let commands = &mut self.slots[self.next_slot].commands;
         commands.begin()?;
-        passes::identify(&mut Recorder::new(commands, &mut self.pipelines, &self.scene, &self.view), &identities)?;
-        commands.copy(&targets.color, &colors);
+        passes::identify(&mut Recorder::new(commands, &mut self.pipelines, &self.scene, &self.rig), &identities)?;
+        commands.copy(picture, &colors);
         commands.submit(None)?;
         commands.wait()?;
         self.device.instance.check_messages()?;
         Ok([colors, identities])
     }
+}
+
+fn no_picture() -> RenderError {
+    RenderError::InvalidInput(
+        "there is no picture: none was drawn, the size is 0, or the window cannot be drawn to".into(),
+    )
 }

@@ -4,6 +4,7 @@ use gleaner_layout::{self as layout, PlumeVerdict};
 use gleaner_world::Effects;
 
 use super::Growing;
+use crate::constants::flags;
 use crate::gpu::{Commands, Pipelines};
 use crate::{PlumeSettings, Result};
 
@@ -50,14 +51,14 @@ impl GpuEffects {
 
     pub fn describe(&self, settings: &PlumeSettings) -> layout::Effects {
         let (held, [nozzle_count, fire_count]) = (settings.held(), self.counts);
-        let flags = [
+        let flags = flags([
             (layout::PLUME_HAZE, held.haze),
             (layout::PLUME_SKIP_EMPTY, held.skip_empty),
             (layout::PLUME_EARLY_EXIT, held.early_exit),
             (layout::PLUME_SHARE_STEPS, held.share_steps),
             (layout::PLUME_CLIP, held.clip_to_depth),
             (layout::PLUME_SORT, held.always_sort || self.ordered != nozzle_count),
-        ];
+        ]);
         layout::Effects {
             nozzles: self.nozzles.address(),
             jets: self.jets.address(),
@@ -70,7 +71,7 @@ impl GpuEffects {
             drawn_fires: self.drawn_fires.address(),
             nozzle_count,
             fire_count,
-            flags: flags.into_iter().filter(|(_, on)| *on).map(|(flag, _)| flag).sum(),
+            flags,
             near_steps: held.near_steps,
             mid_steps: held.mid_steps,
             shrink: held.half_resolution.into(),

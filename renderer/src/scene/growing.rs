@@ -37,6 +37,22 @@ impl Growing {
         Ok(self.0.insert(buffer))
     }
 
+    /// Gives it exactly this size, and no defined contents if that is new. At 0 it is freed. Returns its address.
+    pub fn fit<T: From<u64>>(&mut self, commands: &mut Commands, bytes: u64) -> Result<T> {
+        if self.0.as_ref().map_or(0, |buffer| buffer.size) != bytes.next_multiple_of(16) {
+            commands.retire(self.0.take());
+            self.0 = (bytes > 0)
+                .then(|| Buffer::new(commands.device(), bytes.next_multiple_of(16), Memory::GpuOnly))
+                .transpose()?;
+        }
+        Ok(self.address())
+    }
+
+    /// The same, and fills it with zeros.
+    pub fn fit_cleared<T: From<u64>>(&mut self, commands: &mut Commands, bytes: u64) -> Result<T> {
+        self.fit(commands, bytes).inspect(|_| self.0.iter().for_each(|buffer| commands.clear(buffer)))
+    }
+
     /// Replaces the contents.
     pub fn write<T: Pod>(&mut self, commands: &mut Commands, values: &[T]) -> Result<u64> {
         let buffer = self.reserve(commands, size_of_val(values))?;

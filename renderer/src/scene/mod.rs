@@ -5,10 +5,9 @@ mod geometry;
 mod growing;
 mod textures;
 
-use std::collections::BTreeMap;
 use std::sync::Arc;
 
-use gleaner_assets::{Hook, Model};
+use gleaner_assets::Model;
 use gleaner_layout::{self as layout, ModelRecord, NOT_DRAWN, SceneBuffers, TreeLevel};
 use gleaner_world::{ModelEntry, World};
 
@@ -30,8 +29,6 @@ pub(crate) struct GpuScene {
     /// A word for each model, which the light rule's pass fills.
     pub near_squares: Growing,
     pub effects: GpuEffects,
-    /// Those of all materials, by hash.
-    pub hooks: BTreeMap<u32, Hook>,
     geometry: Geometry,
     model_revision: Option<u64>,
     model_records: Growing,
@@ -52,7 +49,6 @@ impl GpuScene {
             sways: false,
             near_squares,
             effects: GpuEffects::default(),
-            hooks: BTreeMap::new(),
             geometry,
             model_revision: None,
             model_records,
@@ -67,6 +63,11 @@ impl GpuScene {
     /// Whether any material has this flag.
     pub fn has(&self, material_flag: u32) -> bool {
         self.material_flags & material_flag != 0
+    }
+
+    /// Whether the next upload will find no change to the models.
+    pub fn has_models_of(&self, world: &World) -> bool {
+        self.baseline == Some(world.baseline()) && self.model_revision == Some(world.model_table().revision)
     }
 
     /// Returns how many bytes of instances and of the tree it uploads.
@@ -97,7 +98,6 @@ impl GpuScene {
         let wanted: Vec<&Arc<Model>> =
             table.entries().iter().flat_map(|entry| entry.regular.iter().chain(&entry.light)).collect();
         self.geometry.hold(commands, &mut self.textures, &wanted)?;
-        self.hooks = wanted.iter().flat_map(|model| model.hooks()).map(|hook| (hook.hash(), hook.clone())).collect();
         let offset =
             |version: &Option<Arc<Model>>| version.as_ref().map_or(NOT_DRAWN, |model| self.geometry.offset(model));
         let record = |entry: &ModelEntry| ModelRecord {

@@ -9,10 +9,11 @@ use super::{Blueprint, Label, ModelPlan, Placement};
 use crate::Transform;
 
 pub(super) fn read(path: &Path) -> Result<Blueprint, FileError> {
-    let gltf::Scene { meshes, placements, warnings } = gltf::load(path)?;
+    let gltf::Scene { meshes, placements, warnings, files } = gltf::load(path)?;
     let mut blueprint = Blueprint {
         models: meshes.into_iter().map(|(name, mesh)| ModelPlan::new(name, mesh)).collect(),
         warnings: warnings.iter().map(|warning| format!("{}: {warning}", path.display())).collect(),
+        files,
         ..Blueprint::default()
     };
     for (mut model, matrix, name) in placements {

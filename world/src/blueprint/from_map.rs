@@ -65,7 +65,8 @@ pub(super) fn read(
             let (done, total) = jobs.progress();
             progress(Progress { stage: "reading", done, total });
         }
-        let Found { name, regular, light, warnings, doubts } = read.wait()?;
+        let Found { name, regular, light, warnings, doubts, files } = read.wait()?;
+        blueprint.files.extend(files);
         blueprint.warnings.extend(warnings);
         blueprint.doubts.extend(doubts);
         blueprint.models.push(match regular {
@@ -88,19 +89,20 @@ struct Found {
     light: Option<Mesh>,
     warnings: Vec<String>,
     doubts: Vec<String>,
+    files: Vec<PathBuf>,
 }
 
 impl Found {
     fn search(folder: &Path, name: String, optional: bool) -> Self {
-        let (mut warnings, mut doubts, mut light) = (Vec::new(), Vec::new(), None);
+        let (mut warnings, mut doubts, mut files, mut light) = (Vec::new(), Vec::new(), Vec::new(), None);
         let regular = if optional && !folder.join(&name).exists() {
             Ok(Mesh::default())
         } else {
-            read_model(folder, &name, &mut warnings)
+            read_model(folder, &name, &mut warnings, &mut files)
         };
         let light_name = format!("{name}{LIGHT_SUFFIX}");
         if let (Ok(regular), true) = (&regular, folder.join(&light_name).is_dir()) {
-            match read_model(folder, &light_name, &mut warnings) {
+            match read_model(folder, &light_name, &mut warnings, &mut files) {
                 Ok(mesh) => {
                     let (own, other) = (mesh.triangle_count(), regular.triangle_count());
                     if own >= other {
@@ -115,19 +117,26 @@ impl Found {
                 Err(error) => warnings.push(format!("{error}; \"{name}\" has no light version")),
             }
         }
-        Self { name, regular, light, warnings, doubts }
+        Self { name, regular, light, warnings, doubts, files }
     }
 }
 
-fn read_model(folder: &Path, name: &str, warnings: &mut Vec<String>) -> Result<Mesh, FileError> {
+fn read_model(
+    folder: &Path,
+    name: &str,
+    warnings: &mut Vec<String>,
+    files: &mut Vec<PathBuf>,
+) -> Result<Mesh, FileError> {
     let home = folder.join(name);
     if !Path::new(name).components().all(|component| matches!(component, Component::Normal(_))) {
         return Err(FileError::new(&home, "a model's name may not lead out of the models folder"));
     }
     let candidates: [PathBuf; 3] = ["model.glb", "model.gltf", &format!("{name}.gltf")].map(|file| home.join(file));
+    files.extend(candidates.clone());
     let missing = || FileError::new(&home, format!("no model.glb, model.gltf or {name}.gltf"));
     let path = candidates.iter().find(|path| path.exists()).ok_or_else(missing)?;
     let mut scene = gltf::load(path)?;
+    files.append(&mut scene.files);
     let mesh = scene.flatten();
     warnings.extend(scene.warnings.iter().map(|warning| format!("{}: {warning}", path.display())));
     Ok(mesh)

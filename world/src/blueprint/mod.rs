@@ -5,7 +5,7 @@ mod from_gltf;
 mod from_map;
 mod rules;
 
-use std::path::Path;
+use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use glam::DVec3;
@@ -78,6 +78,8 @@ pub struct Blueprint {
     pub warnings: Vec<String>,
     /// What is drawn as authored, but looks like a mistake.
     pub doubts: Vec<String>,
+    /// Those that it was read from, or would have been if they were there.
+    pub files: Vec<PathBuf>,
     pub(crate) scenery: Scenery,
 }
 
@@ -100,6 +102,8 @@ impl Blueprint {
         if extension != "json" && (config.nodes.select != Default::default() || !config.aliases.is_empty()) {
             blueprint.warnings.push(format!("{}: `select` and `aliases` apply to maps only", source.display()));
         }
+        let hooks = config.models.values().flat_map(|rules| &rules.hook).map(|hook| source.with_file_name(hook));
+        blueprint.files.extend(hooks.chain([source.into(), scene.with_file_name("gleaner.toml")]));
         rules::apply(&mut blueprint, config, source)?;
         Ok(blueprint)
     }

@@ -27,7 +27,7 @@ pub(super) fn apply(blueprint: &mut Blueprint, config: Config, source: &Path) ->
     let Blueprint { models, placements, .. } = blueprint;
     placements.retain(|placement| !config.nodes.ignore.contains(&models[placement.model].name));
     find_duplicates(blueprint, config.nodes.drop_duplicates);
-    let Blueprint { models, placements, warnings, doubts, scenery } = blueprint;
+    let Blueprint { models, placements, warnings, doubts, scenery, .. } = blueprint;
     let names: FxHashSet<&String> = models.iter().map(|model| &model.name).collect();
     for name in config.models.keys().filter(|name| !names.contains(name)) {
         doubts.push(format!("{}: \"{name}\" has rules but is never placed", source.display()));

@@ -129,6 +129,8 @@ pub(crate) trait Source: Send + Sync {
 pub struct Catalog {
     /// Of all tiles together.
     pub manifest: Manifest,
+    /// A change to one of these may change the scene.
+    pub files: Vec<PathBuf>,
     pub(crate) path: PathBuf,
     pub(crate) source: Box<dyn Source>,
     /// Along a side.
@@ -154,9 +156,12 @@ impl Catalog {
     }
 
     /// `path` is for messages.
-    pub fn of(blueprint: Blueprint, path: &Path, tiles: u32) -> Result<Self, LoadError> {
+    pub fn of(mut blueprint: Blueprint, path: &Path, tiles: u32) -> Result<Self, LoadError> {
+        let mut files = std::mem::take(&mut blueprint.files);
         let (source, manifest) = memory::InMemory::new(blueprint);
-        Self::new(path, Box::new(source), manifest, tiles)
+        let mut catalog = Self::new(path, Box::new(source), manifest, tiles)?;
+        catalog.files.append(&mut files);
+        Ok(catalog)
     }
 
     fn new(path: &Path, source: Box<dyn Source>, manifest: Manifest, tiles: u32) -> Result<Self, LoadError> {
@@ -166,8 +171,8 @@ impl Catalog {
             return Err(FileError::new(path, format!("{tiles} × {tiles} tiles: {room}")).into());
         }
         let [min, max] = manifest.bounds;
-        let (path, tile_size, labels) = (path.into(), (max - min).xz(), OnceLock::new());
-        let mut catalog = Self { manifest, path, source, tiles, tile_size, tile_instances: each as u32, labels };
+        let (files, path, tile_size, labels) = (vec![path.into()], path.into(), (max - min).xz(), OnceLock::new());
+        let mut catalog = Self { manifest, files, path, source, tiles, tile_size, tile_instances: each as u32, labels };
         let [first, last] = [0, tiles * tiles - 1].map(|tile| catalog.tile_offset(tile).extend(0.0).xzy());
         catalog.manifest.bounds = [min + first, max + last];
         catalog.manifest.models.iter_mut().for_each(|model| model.instances *= copies);

@@ -6,7 +6,7 @@ use std::f32::consts::{FRAC_PI_2, PI, TAU};
 use fastrand::Rng;
 use glam::{Quat, Vec2, Vec3, vec2, vec3};
 use gleaner_assets::procedural::{self, Plant};
-use gleaner_assets::{Material, Mesh, Vertex};
+use gleaner_assets::{Hook, Material, Mesh, Vertex};
 use rayon::prelude::*;
 
 use crate::fittings::Motion;
@@ -65,7 +65,7 @@ fn terrain() -> Mesh {
     const QUADS: u32 = 208;
     let mut mesh = Mesh::default();
     let mut material = Material::colored(Vec3::ONE);
-    material.roughness = 1.0;
+    (material.roughness, material.hook) = (1.0, Hook::built_in("meadow"));
     procedural::add_grid(&mut mesh, &material, [QUADS; 2], |x, z| {
         let at = (vec2(x as f32, z as f32) / QUADS as f32 - 0.5) * SIDE;
         let slope = |step: Vec2| (height(at - step) - height(at + step)) / 2.0;
@@ -193,6 +193,7 @@ pub(super) fn blueprint() -> Blueprint {
     for (height, heading) in [(88.0, 1.62), (96.0, 1.44), (80.0, 1.36), (110.0, 4.6)] {
         planner.blueprint.place(jet, Vec3::Y * height, Quat::from_rotation_y(heading), Vec3::ONE);
     }
+    planner.blueprint.light(-8.0, 21.0);
     planner.blueprint.look([-17.0, 13.0, 100.0], [4.0, 3.0, 0.0]);
     planner.blueprint
 }

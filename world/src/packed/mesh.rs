@@ -39,6 +39,8 @@ struct StoredMaterial {
     emissive: Vec3,
     double_sided: bool,
     alpha_cutoff: Option<f32>,
+    blend: bool,
+    unlit: bool,
     normal_scale: f32,
     occlusion_strength: f32,
     textures: [Option<StoredSlot>; 5],
@@ -161,6 +163,8 @@ fn store_material(material: &Material, index: &dyn Fn(&Arc<Image>) -> usize) -> 
         normal_scale,
         occlusion_strength,
         textures,
+        blend: material.blend,
+        unlit: material.unlit,
         hook: material.hook.as_ref().map(|hook| [hook.name().into(), hook.source().into()]),
     }
 }
@@ -174,6 +178,7 @@ fn load_material(
         (stored.base_color, stored.metallic, stored.roughness);
     (material.emissive, material.double_sided) = (stored.emissive, stored.double_sided);
     (material.alpha_cutoff, material.normal_scale) = (stored.alpha_cutoff, stored.normal_scale);
+    (material.blend, material.unlit) = (stored.blend, stored.unlit);
     material.hook = stored.hook.map(|[name, source]| Hook::new(&name, &source));
     material.occlusion_strength = stored.occlusion_strength;
     for (slot, stored) in material.textures.iter_mut().zip(stored.textures) {

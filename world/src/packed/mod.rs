@@ -52,6 +52,7 @@ struct Contents {
 struct StoredImage {
     png: Block,
     srgb: bool,
+    blend: bool,
     /// Texels with a lower alpha are holes.
     cutoff: Option<u8>,
 }
@@ -59,10 +60,19 @@ struct StoredImage {
 impl StoredImage {
     fn new(png: Block, encoding: Encoding) -> Self {
         let cutoff = if let Encoding::Cutout(cutoff) = encoding { Some(cutoff) } else { None };
-        Self { png, srgb: encoding != Encoding::Linear, cutoff }
+        Self { png, srgb: encoding != Encoding::Linear, blend: encoding == Encoding::Blend, cutoff }
     }
 
     fn encoding(&self) -> Encoding {
-        self.cutoff.map_or(if self.srgb { Encoding::Srgb } else { Encoding::Linear }, Encoding::Cutout)
+        self.cutoff.map_or(
+            if self.blend {
+                Encoding::Blend
+            } else if self.srgb {
+                Encoding::Srgb
+            } else {
+                Encoding::Linear
+            },
+            Encoding::Cutout,
+        )
     }
 }

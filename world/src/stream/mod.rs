@@ -3,6 +3,7 @@
 //! Jobs plan, read and cook. The calling thread only takes what has ended, and adds or removes as much as one frame's
 //! budget allows.
 
+mod collider;
 mod library;
 mod planner;
 #[cfg(test)]
@@ -23,6 +24,7 @@ use rustc_hash::FxHashMap;
 use crate::catalog::Record;
 use crate::fittings::Motion;
 use crate::{Catalog, Instance, InstanceHandle, LoadError, Preset, Progress, Transform, World};
+pub use collider::Collider;
 use library::Library;
 use planner::{Key, Parcel, Plan, Planner, Request, distance};
 
@@ -192,6 +194,10 @@ impl Streamer {
             warnings.push(self.catalog.blame(cause).to_string());
         }
         Ok(!busy && self.planning.is_none() && self.leaving.is_empty() && self.library.pending == 0)
+    }
+
+    pub fn collider(&self) -> Collider {
+        Collider::new(self.catalog.clone(), self.library.sizes.clone())
     }
 
     /// Blocks for a moment if there is nothing to do yet, and says how far loading has come.

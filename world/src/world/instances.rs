@@ -217,6 +217,9 @@ impl World {
     }
 
     fn apply_move(&mut self, handle: InstanceHandle, encoded: Encoded, fits: Option<u32>) {
+        if let Some((Ok(before), moved)) = self.moved.is_some().then(|| self.get(handle)).zip(self.moved.as_mut()) {
+            moved.entry(handle).or_insert(before.transform);
+        }
         let mut slot = self.handles.entries[handle.index as usize].slot;
         if encoded.cell != self.slots.cell(slot) {
             let (word, id) = (self.slots.models.values()[slot as usize], self.slots.ids[slot as usize]);

@@ -9,7 +9,8 @@ use std::sync::Arc;
 use std::sync::atomic::{AtomicU64, Ordering};
 
 use gleaner_assets::{Bounds, Model};
-use gleaner_layout::Node;
+use gleaner_layout::{Affine, Moved, Node};
+use rustc_hash::FxHashMap;
 
 pub use effects::{Effects, FireHandle, Mount, Mounts, NozzleHandle};
 pub use instances::{Instance, InstanceHandle};
@@ -17,7 +18,7 @@ pub use instances::{Instance, InstanceHandle};
 use crate::models::{ModelId, Models};
 use crate::tree::Tree;
 use crate::weather::is_modest;
-use crate::{Column, Fog, Slots, Sun, Wind};
+use crate::{Column, Fog, Slots, Sun, Transform, Wind};
 
 /// Why a [`World`] refused a change. It is left as it was.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, thiserror::Error)]
@@ -51,6 +52,8 @@ pub struct World {
     fog: Fog,
     sun: Sun,
     effects: Effects,
+    /// Where each instance that has moved since the baseline was then, if a renderer wants to know.
+    moved: Option<FxHashMap<InstanceHandle, Transform>>,
     baseline: u64,
 }
 
@@ -62,8 +65,8 @@ fn new_baseline() -> u64 {
 
 impl Default for World {
     fn default() -> Self {
-        let (models, slots, tree, handles, wind, fog, sun, effects) = Default::default();
-        Self { models, slots, tree, handles, wind, fog, sun, effects, baseline: new_baseline() }
+        let (models, slots, tree, handles, wind, fog, sun, effects, moved) = Default::default();
+        Self { models, slots, tree, handles, wind, fog, sun, effects, moved, baseline: new_baseline() }
     }
 }
 
@@ -218,6 +221,23 @@ impl World {
         self.effects.forget_changes();
         self.tree.levels.iter_mut().for_each(Column::forget_changes);
         self.baseline = new_baseline();
+    }
+
+    /// The instances that have moved since the last call, by slot. They are tracked until the next only if `go_on`.
+    pub fn take_moved(&mut self, go_on: bool) -> Vec<Moved> {
+        let moved = std::mem::replace(&mut self.moved, go_on.then(FxHashMap::default)).into_iter().flatten();
+        let record = |(handle, before): (InstanceHandle, Transform)| {
+            let now = self.get(handle).ok()?.transform;
+            let back = Transform { position: before.position - now.position, ..before }.matrix();
+            let matrix = (back * Transform { position: Default::default(), ..now }.matrix().inverse()).as_affine3a();
+            matrix.is_finite().then_some(Moved {
+                before: Affine::from_columns(matrix.to_cols_array_2d()),
+                slot: self.slot(handle).ok()?,
+            })
+        };
+        let mut records: Vec<Moved> = moved.filter_map(record).collect();
+        records.sort_unstable_by_key(|record| record.slot);
+        records
     }
 
     pub fn slots(&self) -> &Slots {

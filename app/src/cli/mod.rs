@@ -1,11 +1,15 @@
 //! The command line.
 
+mod values;
+
 use std::path::PathBuf;
 
-use clap::builder::{PossibleValuesParser, TypedValueParser};
+use clap::builder::PossibleValuesParser;
 use clap::{Args, Parser, Subcommand, ValueEnum, value_parser};
-use glam::DVec3;
-use gleaner::{Camera, PlumeSettings, Preset, Raster, Strategy};
+use gleaner::{Camera, Diagram, PlumeSettings, Preset, Raster, Strategy, Sun};
+
+use crate::quality::{Effect, Quality};
+use values::{camera, fov, fraction, not_negative, one_of, pixel, render_scale, size, sun};
 
 /// Draws huge instanced maps with Vulkan. With no command, opens a window.
 #[derive(Parser)]
@@ -33,7 +37,7 @@ pub enum Command {
     Devices,
 }
 
-#[derive(Args)]
+#[derive(Args, Clone)]
 pub struct ViewArgs {
     /// Close the window after this many frames
     #[arg(long, value_name = "N", value_parser = value_parser!(u32).range(1..))]
@@ -42,7 +46,7 @@ pub struct ViewArgs {
     pub draw: DrawArgs,
 }
 
-#[derive(Args)]
+#[derive(Args, Clone)]
 pub struct RenderArgs {
     /// Where to write the picture
     #[arg(short, long, value_name = "FILE.png")]
@@ -63,11 +67,14 @@ pub struct RenderArgs {
     pub draw: DrawArgs,
 }
 
-#[derive(Args)]
+#[derive(Args, Clone)]
 pub struct BenchArgs {
-    /// Frames to time, after warming up
-    #[arg(long, value_name = "N", default_value = "60", value_parser = value_parser!(u32).range(1..))]
-    pub frames: u32,
+    /// Frames to time, after warming up [default: 60, or 60 for each second of a recorded path]
+    #[arg(long, value_name = "N", value_parser = value_parser!(u32).range(1..=1_000_000))]
+    pub frames: Option<u32>,
+    /// still, orbit, walk, fly-over, or a file that the viewer recorded
+    #[arg(long = "path", value_name = "NAME|FILE", default_value = "still")]
+    pub camera_path: PathBuf,
     /// Move this share of the loaded instances in every frame
     #[arg(long, value_name = "FRACTION", default_value = "0", value_parser = fraction)]
     pub moving: f32,
@@ -78,7 +85,7 @@ pub struct BenchArgs {
     pub draw: DrawArgs,
 }
 
-#[derive(Args)]
+#[derive(Args, Clone)]
 pub struct InspectArgs {
     /// Write a report
     #[arg(long, value_name = "FILE")]
@@ -87,7 +94,7 @@ pub struct InspectArgs {
     pub scene: SceneArgs,
 }
 
-#[derive(Args)]
+#[derive(Args, Clone)]
 pub struct PackArgs {
     /// Where to write the packed world
     #[arg(short, long, value_name = "FILE.gworld")]
@@ -96,7 +103,7 @@ pub struct PackArgs {
     pub scene: SceneArgs,
 }
 
-#[derive(Args)]
+#[derive(Args, Clone)]
 pub struct SceneArgs {
     /// A .gltf, .glb or .gworld file, a map (.json), or demo:valley, demo:arena, demo:squadron or demo:riverhurst
     #[arg(value_name = "SCENE", default_value = "demo:valley")]
@@ -112,7 +119,7 @@ pub struct SceneArgs {
     pub config: Option<PathBuf>,
 }
 
-#[derive(Args)]
+#[derive(Args, Clone)]
 pub struct DrawArgs {
     #[command(flatten)]
     pub scene: SceneArgs,
@@ -125,9 +132,9 @@ pub struct DrawArgs {
     /// Eye and target, +Y up [default: the player's start, or a view that frames the scene]
     #[arg(long, value_name = "EX,EY,EZ,TX,TY,TZ", allow_hyphen_values = true, value_parser = camera)]
     pub camera: Option<Camera>,
-    /// How far to see: 10, 20, 35 or 50 metres, or without limit
-    #[arg(long, default_value = "max", value_parser = one_of(Preset::ALL, Preset::name))]
-    pub preset: Preset,
+    /// How far to see: 10, 20, 35 or 50 metres, or without limit [default: max]
+    #[arg(long, value_parser = one_of(Preset::ALL, Preset::name))]
+    pub preset: Option<Preset>,
     /// Overrides the preset's distance
     #[arg(long, value_name = "METRES", value_parser = not_negative)]
     pub view_distance: Option<f32>,
@@ -146,18 +153,15 @@ pub struct DrawArgs {
     /// Instances that streaming may upload in a frame
     #[arg(long, value_name = "KIB", default_value = "128", value_parser = value_parser!(u32).range(2..))]
     pub upload_budget: u32,
-    /// How far simplification may move a surface; 0 draws everything at full detail
-    #[arg(long, value_name = "PIXELS", default_value = "1", value_parser = not_negative)]
-    pub lod_error: f32,
+    /// How far simplification may move a surface; 0 draws everything at full detail [default: 1]
+    #[arg(long, value_name = "PIXELS", value_parser = not_negative)]
+    pub lod_error: Option<f32>,
     /// How to cull; none is the reference
     #[arg(long, default_value = "gpu-occlusion", value_parser = one_of(Strategy::ALL, Strategy::name))]
     pub strategy: Strategy,
     /// Which rasteriser draws the triangles
     #[arg(long, default_value = "hybrid", value_parser = one_of(Raster::ALL, Raster::name))]
     pub raster: Raster,
-    /// Sun and ambient light only, for comparing with peers and references
-    #[arg(long)]
-    pub plain: bool,
     /// Families or models to leave out
     #[arg(long, value_name = "NAME,...", value_delimiter = ',')]
     pub hide: Vec<String>,
@@ -171,15 +175,43 @@ pub struct DrawArgs {
     #[arg(long)]
     pub validate: bool,
     #[command(flatten)]
+    pub look: LookArgs,
+    #[command(flatten)]
     pub plumes: PlumeArgs,
 }
 
-#[derive(Args)]
+#[derive(Args, Clone)]
+#[command(next_help_heading = "Light and effects")]
+pub struct LookArgs {
+    /// Sun and ambient light only, for comparing with peers and references
+    #[arg(long)]
+    pub plain: bool,
+    /// Effects to switch off
+    #[arg(long, value_name = "NAME,...", value_delimiter = ',')]
+    pub off: Vec<Effect>,
+    /// In degrees, from +X towards +Z and above the horizon [default: the scene's]
+    #[arg(long, value_name = "AZIMUTH,ELEVATION", allow_hyphen_values = true, value_parser = sun)]
+    pub sun: Option<Sun>,
+    /// Draw at this times the size, from 0.1 to 2, and then scale [default: 1]
+    #[arg(long, value_name = "SCALE", value_parser = render_scale)]
+    pub render_scale: Option<f32>,
+    /// The side of each of the four shadow maps [default: 1024]
+    #[arg(long, value_name = "TEXELS", value_parser = value_parser!(u32).range(64..=8192))]
+    pub shadow_size: Option<u32>,
+    /// How far there are shadows [default: across the scene, up to 500 m into it]
+    #[arg(long, value_name = "METRES", value_parser = not_negative)]
+    pub shadow_distance: Option<f32>,
+    /// Show how the picture was drawn, and not the picture
+    #[arg(long, value_name = "VIEW", value_parser = one_of(Diagram::ALL, Diagram::name))]
+    pub show: Option<Diagram>,
+}
+
+#[derive(Args, Clone)]
 #[command(next_help_heading = "Plumes")]
 pub struct PlumeArgs {
-    /// Sets the steps and octaves
-    #[arg(long, value_name = "LEVEL", default_value = "high", value_parser = PossibleValuesParser::new(PlumeSettings::QUALITIES))]
-    pub plume_quality: String,
+    /// Sets the steps and octaves [default: high]
+    #[arg(long, value_name = "LEVEL", value_parser = PossibleValuesParser::new(PlumeSettings::QUALITIES))]
+    pub plume_quality: Option<String>,
     /// Steps through a near plume
     #[arg(long, value_name = "N")]
     pub plume_steps: Option<u32>,
@@ -211,16 +243,16 @@ pub enum PlumeTechnique {
 }
 
 impl PlumeArgs {
-    pub fn settings(&self) -> PlumeSettings {
+    pub fn settings(&self, quality: &Quality) -> PlumeSettings {
         use PlumeTechnique::*;
-        let (mut plumes, on) = (PlumeSettings::of_quality(&self.plume_quality).unwrap_or_default(), |name| {
+        let (mut plumes, on) = (PlumeSettings::of_quality(&quality.plume_quality).unwrap_or_default(), |name| {
             !self.plume_off.contains(&name)
         });
         plumes.near_steps = self.plume_steps.unwrap_or(plumes.near_steps);
         plumes.mid_steps = self.plume_mid_steps.unwrap_or(plumes.mid_steps);
         plumes.octaves = self.plume_octaves.unwrap_or(plumes.octaves);
         (plumes.half_resolution, plumes.haze, plumes.baked_noise) =
-            (self.plume_half_resolution, on(Haze), on(BakedNoise));
+            (quality.plume_half_resolution, on(Haze), on(BakedNoise));
         (plumes.skip_empty, plumes.early_exit, plumes.share_steps) = (on(SkipEmpty), on(EarlyExit), on(ShareSteps));
         (plumes.clip_to_depth, plumes.always_sort) = (on(DepthClip), !on(KeepOrder));
         if !on(Tiers) {
@@ -228,41 +260,4 @@ impl PlumeArgs {
         }
         plumes.held()
     }
-}
-
-fn one_of<T: Copy + Send + Sync>(all: &'static [T], name: fn(T) -> &'static str) -> impl TypedValueParser<Value = T> {
-    PossibleValuesParser::new(all.iter().copied().map(name))
-        .try_map(move |text| all.iter().copied().find(|&value| name(value) == text).ok_or("no such value"))
-}
-
-fn size(text: &str) -> Result<[u32; 2], &'static str> {
-    text.split_once(['x', 'X', '×'])
-        .and_then(|(width, height)| Some([width.parse().ok()?, height.parse().ok()?]))
-        .filter(|size| !size.contains(&0))
-        .ok_or("expected a size such as 1920x1080")
-}
-
-fn pixel(text: &str) -> Result<[u32; 2], &'static str> {
-    text.split_once(',')
-        .and_then(|(x, y)| Some([x.trim().parse().ok()?, y.trim().parse().ok()?]))
-        .ok_or("expected a pixel such as 960,540")
-}
-
-fn fov(text: &str) -> Result<f32, &'static str> {
-    text.parse().ok().filter(|degrees| (0.001..180.0).contains(degrees)).ok_or("expected degrees between 0 and 180")
-}
-
-fn not_negative(text: &str) -> Result<f32, &'static str> {
-    text.parse().ok().filter(|value| (0.0..f32::INFINITY).contains(value)).ok_or("expected a number, 0 or more")
-}
-
-fn fraction(text: &str) -> Result<f32, &'static str> {
-    text.parse().ok().filter(|value| (0.0..=1.0).contains(value)).ok_or("expected a number from 0 to 1")
-}
-
-fn camera(text: &str) -> Result<Camera, &'static str> {
-    let numbers: Option<Vec<f64>> = text.split(',').map(|number| number.trim().parse().ok()).collect();
-    let numbers = numbers.filter(|numbers| numbers.len() == 6).ok_or("expected six numbers")?;
-    let camera = Camera::look_at(DVec3::from_slice(&numbers), DVec3::from_slice(&numbers[3..]));
-    camera.fault().map_or(Ok(camera), Err)
 }

@@ -1,0 +1,56 @@
+//! Reads the values of options.
+
+use clap::builder::{PossibleValuesParser, TypedValueParser};
+use glam::DVec3;
+use gleaner::{Camera, Sun};
+
+pub fn one_of<T: Copy + Send + Sync>(
+    all: &'static [T],
+    name: fn(T) -> &'static str,
+) -> impl TypedValueParser<Value = T> {
+    PossibleValuesParser::new(all.iter().copied().map(name))
+        .try_map(move |text| all.iter().copied().find(|&value| name(value) == text).ok_or("no such value"))
+}
+
+pub fn size(text: &str) -> Result<[u32; 2], &'static str> {
+    text.split_once(['x', 'X', '×'])
+        .and_then(|(width, height)| Some([width.parse().ok()?, height.parse().ok()?]))
+        .filter(|size| !size.contains(&0))
+        .ok_or("expected a size such as 1920x1080")
+}
+
+pub fn pixel(text: &str) -> Result<[u32; 2], &'static str> {
+    text.split_once(',')
+        .and_then(|(x, y)| Some([x.trim().parse().ok()?, y.trim().parse().ok()?]))
+        .ok_or("expected a pixel such as 960,540")
+}
+
+pub fn fov(text: &str) -> Result<f32, &'static str> {
+    text.parse().ok().filter(|degrees| (0.001..180.0).contains(degrees)).ok_or("expected degrees between 0 and 180")
+}
+
+pub fn not_negative(text: &str) -> Result<f32, &'static str> {
+    text.parse().ok().filter(|value| (0.0..f32::INFINITY).contains(value)).ok_or("expected a number, 0 or more")
+}
+
+pub fn fraction(text: &str) -> Result<f32, &'static str> {
+    text.parse().ok().filter(|value| (0.0..=1.0).contains(value)).ok_or("expected a number from 0 to 1")
+}
+
+pub fn camera(text: &str) -> Result<Camera, &'static str> {
+    let numbers: Option<Vec<f64>> = text.split(',').map(|number| number.trim().parse().ok()).collect();
+    let numbers = numbers.filter(|numbers| numbers.len() == 6).ok_or("expected six numbers")?;
+    let camera = Camera::look_at(DVec3::from_slice(&numbers), DVec3::from_slice(&numbers[3..]));
+    camera.fault().map_or(Ok(camera), Err)
+}
+
+pub fn render_scale(text: &str) -> Result<f32, &'static str> {
+    text.parse().ok().filter(|value| (0.1..=2.0).contains(value)).ok_or("expected a number from 0.1 to 2")
+}
+
+pub fn sun(text: &str) -> Result<Sun, &'static str> {
+    text.split_once(',')
+        .and_then(|(azimuth, elevation)| Some(Sun::at(azimuth.trim().parse().ok()?, elevation.trim().parse().ok()?)))
+        .filter(|sun| sun.azimuth_degrees.is_finite() && sun.elevation_degrees.abs() <= 90.0)
+        .ok_or("expected degrees such as 120,35, the second from -90 to 90")
+}

@@ -1,0 +1,37 @@
+//! Loads a scene on a thread of its own, so that the window goes on drawing.
+
+use std::sync::mpsc::{self, Receiver};
+use std::thread::{self, JoinHandle};
+
+use anyhow::{Result, anyhow};
+use gleaner::Progress;
+
+use crate::cli::DrawArgs;
+use crate::quality::Quality;
+use crate::stage::Stage;
+
+pub struct Loading {
+    pub name: String,
+    pub progress: Option<Progress>,
+    /// It is the scene that is open, saved anew.
+    pub is_reload: bool,
+    reports: Receiver<Progress>,
+    thread: JoinHandle<Result<Stage>>,
+}
+
+impl Loading {
+    pub fn start(args: DrawArgs, quality: Quality, size: [u32; 2], is_reload: bool) -> Self {
+        let (name, (sender, reports)) = (args.scene.path.display().to_string(), mpsc::channel());
+        let thread = thread::spawn(move || Stage::load(&args, quality, size, |progress| _ = sender.send(progress)));
+        Self { name, progress: None, is_reload, reports, thread }
+    }
+
+    pub fn has_ended(&mut self) -> bool {
+        self.progress = self.reports.try_iter().last().or(self.progress);
+        self.thread.is_finished()
+    }
+
+    pub fn result(self) -> Result<Stage> {
+        self.thread.join().map_err(|_| anyhow!("{}: loading failed", self.name))?
+    }
+}

@@ -1,0 +1,89 @@
+//! The panels that change how a frame is drawn.
+
+use clap::ValueEnum;
+use egui::{ComboBox, Slider, SliderClamping, Ui};
+use gleaner::{Diagram, PlumeSettings, Preset, Raster, Strategy};
+
+use crate::quality::{Effect, Quality};
+use crate::stage::Stage;
+use crate::viewer::input::Action;
+use crate::viewer::pilot::Mode;
+use crate::viewer::state::Shown;
+
+fn choice<T: PartialEq, N: Into<String>>(
+    ui: &mut Ui,
+    label: &str,
+    value: &mut T,
+    all: impl IntoIterator<Item = T>,
+    name: impl Fn(&T) -> N,
+) {
+    ComboBox::from_label(label).selected_text(name(value).into()).show_ui(ui, |ui| {
+        for option in all {
+            let text: String = name(&option).into();
+            ui.selectable_value(value, option, text);
+        }
+    });
+}
+
+/// It leaves alone a value that the command line set beyond its ends.
+fn slider(ui: &mut Ui, label: &str, value: &mut f32, range: std::ops::RangeInclusive<f32>) -> bool {
+    ui.add(Slider::new(value, range).clamping(SliderClamping::Edits).text(label)).changed()
+}
+
+pub fn quality(ui: &mut Ui, quality: &mut Quality) {
+    choice(ui, "Preset", &mut quality.preset, Preset::ALL.iter().copied(), |preset| preset.name());
+    slider(ui, "Render scale", &mut quality.render_scale, 0.1..=2.0);
+    slider(ui, "LOD error", &mut quality.lod_error, 0.0..=8.0);
+    choice(ui, "Shadow maps", &mut quality.shadow_size, [256, 512, 1024, 2048, 4096], u32::to_string);
+    for &effect in Effect::value_variants() {
+        let (mut on, name) = (quality.has(effect), effect.to_possible_value().unwrap_or_default());
+        ui.checkbox(&mut on, name.get_name().replace('-', " "));
+        _ = if on { quality.off.remove(&effect) } else { quality.off.insert(effect) };
+    }
+    choice(
+        ui,
+        "Plumes",
+        &mut quality.plume_quality,
+        PlumeSettings::QUALITIES.iter().map(|&name| name.into()),
+        String::clone,
+    );
+    ui.checkbox(&mut quality.plume_half_resolution, "plumes at half resolution");
+    ui.checkbox(&mut quality.vsync, "vsync");
+}
+
+pub fn culling(ui: &mut Ui, Stage { args, settings, .. }: &mut Stage) {
+    choice(ui, "Strategy", &mut args.strategy, Strategy::ALL.iter().copied(), |strategy| strategy.name());
+    choice(ui, "Rasteriser", &mut args.raster, Raster::ALL.iter().copied(), |raster| raster.name());
+    let views = [None].into_iter().chain(Diagram::ALL.iter().copied().map(Some));
+    choice(ui, "View", &mut args.look.show, views, |view| view.map_or("picture", Diagram::name));
+    ui.checkbox(&mut settings.freeze_culling, "freeze culling");
+}
+
+pub fn camera(ui: &mut Ui, Shown { stage, pilot, .. }: &mut Shown) {
+    ui.horizontal(|ui| {
+        [Mode::Fly, Mode::Orbit, Mode::Walk].map(|mode| ui.selectable_value(&mut pilot.mode, mode, format!("{mode:?}")))
+    });
+    ui.label(format!("At {:.1}", stage.camera.eye));
+    slider(ui, "Field of view", &mut stage.camera.fov_degrees, 10.0..=120.0);
+    ui.checkbox(&mut stage.args.debug_camera, "debug camera: no fog, no limit");
+    ui.checkbox(&mut stage.args.fog, "fog at any preset");
+    let mut sun = stage.scene.world.sun();
+    let moved = slider(ui, "Sun's azimuth", &mut sun.azimuth_degrees, -180.0..=360.0)
+        | slider(ui, "Sun's height", &mut sun.elevation_degrees, -15.0..=90.0);
+    if moved && stage.scene.world.set_sun(sun).is_ok() {
+        stage.args.look.sun = Some(sun);
+    }
+}
+
+pub fn buttons(ui: &mut Ui, actions: &mut Vec<Action>, is_recording: bool) {
+    let record = if is_recording { "Stop" } else { "Record" };
+    let all = [
+        ("Screenshot", Action::Screenshot),
+        (record, Action::Record),
+        ("Fullscreen", Action::Fullscreen),
+        ("Keys (F1)", Action::Help),
+    ];
+    ui.horizontal(|ui| {
+        actions.extend(all.into_iter().filter(|(label, _)| ui.button(*label).clicked()).map(|(_, action)| action))
+    });
+}

@@ -1,0 +1,91 @@
+//! The panels that show what a frame cost.
+
+use std::collections::VecDeque;
+
+use egui::{Color32, Sense, Shape, Ui, pos2, vec2};
+use gleaner::{FrameStats, PlumeCounts, Renderer, Scene};
+use indicatif::HumanBytes;
+
+use super::table;
+use crate::output::grouped;
+use crate::viewer::state::PLOTTED_FRAMES;
+
+pub fn frame_times(ui: &mut Ui, frame_ms: &VecDeque<f32>, stats: &FrameStats) {
+    let recent = frame_ms.iter().rev().take(10);
+    let mean = recent.clone().sum::<f32>() / recent.len().max(1) as f32;
+    ui.strong(format!(
+        "{:.0} FPS   GPU {:.1} ms   main thread {:.2} ms",
+        1e3 / mean.max(0.01),
+        stats.gpu_ms,
+        stats.cpu_ms
+    ));
+    let (response, painter) = ui.allocate_painter(vec2(ui.available_width(), 40.0), Sense::hover());
+    let (area, top) = (response.rect, 2.0 * mean.max(0.01));
+    let point = |(i, ms): (usize, &f32)| {
+        pos2(
+            area.left() + area.width() * i as f32 / PLOTTED_FRAMES as f32,
+            area.bottom() - area.height() * (ms / top).min(1.0),
+        )
+    };
+    painter.rect_filled(area, 2.0, Color32::BLACK);
+    painter.add(Shape::line(frame_ms.iter().enumerate().map(point).collect(), (1.0, Color32::LIGHT_GREEN)));
+    painter.text(
+        area.left_top(),
+        egui::Align2::LEFT_TOP,
+        format!("{top:.1} ms"),
+        egui::FontId::proportional(10.0),
+        Color32::GRAY,
+    );
+    if stats.overflow {
+        ui.colored_label(
+            Color32::YELLOW,
+            format!("A list is full: the LOD error is {} pixels", stats.lod_error_pixels),
+        );
+    }
+}
+
+pub fn passes(ui: &mut Ui, stats: &FrameStats) {
+    table(
+        ui,
+        "passes",
+        stats.passes.iter().map(|&(name, ms)| (name, format!("{ms:.2} ms, {:.0}%", 100.0 * ms / stats.gpu_ms))),
+    );
+}
+
+pub fn funnel(ui: &mut Ui, scene: &Scene, stats: &FrameStats) {
+    let funnel = stats.funnel.unwrap_or_default();
+    let rows = [
+        ("Instances loaded", scene.world.instance_count()),
+        ("  in kept chunks", funnel.in_kept_chunks),
+        ("  in range", funnel.in_range),
+        ("  in the frustum", funnel.in_frustum),
+        ("  large enough", funnel.large_enough),
+        ("  not occluded", stats.instances),
+        ("  of those, impostors", stats.impostors),
+        ("Triangles loaded", scene.world.triangle_count()),
+        ("  of kept instances, after LOD", funnel.selected_triangles),
+        ("  in the frustum, large enough", funnel.framed_triangles),
+        ("  not occluded", stats.triangles),
+        ("Draw calls", stats.draw_calls.into()),
+    ];
+    table(ui, "funnel", rows.map(|(name, count)| (name, grouped(count))));
+}
+
+pub fn memory(ui: &mut Ui, scene: &Scene, renderer: &Renderer, stats: &FrameStats) {
+    let host = memory_stats::memory_stats().map_or(0, |memory| memory.physical_mem as u64);
+    let rows = [
+        ("Device", renderer.device().name.chars().take(28).collect()),
+        ("Loaded", format!("{} of {}", grouped(scene.world.instance_count()), grouped(scene.instance_count()))),
+        ("Uploaded in a frame", HumanBytes(stats.instance_upload_bytes).to_string()),
+        ("GPU memory", HumanBytes(renderer.gpu_bytes()).to_string()),
+        ("Host memory", HumanBytes(host).to_string()),
+        ("The budget holds", scene.memory_horizon().map_or("all in range".into(), |metres| format!("{metres:.0} m"))),
+    ];
+    table(ui, "memory", rows);
+}
+
+pub fn plumes(ui: &mut Ui, stats: &FrameStats) {
+    let PlumeCounts { near, mid, far, culled, .. } = stats.plumes;
+    let rows = [("Near", near), ("Mid", mid), ("Far", far), ("Culled", culled), ("Fires drawn", stats.fires)];
+    table(ui, "plumes", rows.map(|(name, count)| (name, grouped(count.into()))));
+}

@@ -1,0 +1,82 @@
+//! All that is laid over the picture.
+
+mod contents;
+mod controls;
+mod figures;
+
+use egui::{Align2, CollapsingHeader, Color32, Context, Grid, ProgressBar, Ui, Window};
+
+use super::input::HELP;
+use super::state::Viewer;
+
+const NOTICE_SECONDS: u64 = 8;
+
+pub fn show(context: &Context, viewer: &mut Viewer) {
+    let fixed = |title: &str, place: Align2, offset: [f32; 2]| {
+        Window::new(title).anchor(place, offset).resizable(false).collapsible(false)
+    };
+    if viewer.shows_panels && viewer.shown.is_some() {
+        fixed("Panels", Align2::LEFT_TOP, [8.0, 8.0]).title_bar(false).default_width(290.0).show(context, |ui| {
+            let height = context.content_rect().height() - 40.0;
+            egui::ScrollArea::vertical()
+                .min_scrolled_height(height)
+                .max_height(height)
+                .show(ui, |ui| panels(ui, viewer));
+        });
+    }
+    if viewer.shows_help {
+        fixed("Keys", Align2::RIGHT_TOP, [-8.0, 8.0])
+            .show(context, |ui| table(ui, "keys", HELP.iter().map(|&(key, effect)| (key, effect.into()))));
+    }
+    if let Some(loading) = &viewer.loading {
+        fixed("Loading", Align2::CENTER_CENTER, [0.0; 2]).show(context, |ui| {
+            ui.label(&loading.name);
+            let (share, text) = loading.progress.map_or((0.0, "opening".into()), |progress| {
+                (
+                    progress.done as f32 / progress.total.max(1) as f32,
+                    format!("{} {} of {}", progress.stage, progress.done, progress.total),
+                )
+            });
+            ui.add(ProgressBar::new(share).text(text).desired_width(280.0));
+        });
+    } else if let Some(error) = viewer.error.clone() {
+        fixed("Error", Align2::CENTER_TOP, [0.0, 8.0]).show(context, |ui| {
+            ui.colored_label(Color32::LIGHT_RED, error);
+            viewer.error.take_if(|_| ui.button("Dismiss").clicked());
+        });
+    }
+    if let Some((text, _)) = viewer.notice.as_ref().filter(|(_, since)| since.elapsed().as_secs() < NOTICE_SECONDS) {
+        fixed("Notice", Align2::CENTER_BOTTOM, [0.0, -8.0])
+            .title_bar(false)
+            .interactable(false)
+            .show(context, |ui| ui.label(text));
+    }
+}
+
+fn panels(ui: &mut Ui, viewer: &mut Viewer) {
+    let Viewer { shown: Some(shown), renderer, stats, frame_ms, input, recording, .. } = viewer else { return };
+    ui.set_width(290.0);
+    figures::frame_times(ui, frame_ms, stats);
+    let mut section = |title: &str, fill: &mut dyn FnMut(&mut Ui)| _ = CollapsingHeader::new(title).show(ui, fill);
+    section("Passes", &mut |ui| figures::passes(ui, stats));
+    section("Culling", &mut |ui| {
+        figures::funnel(ui, &shown.stage.scene, stats);
+        controls::culling(ui, &mut shown.stage);
+    });
+    section("Streaming and memory", &mut |ui| figures::memory(ui, &shown.stage.scene, renderer, stats));
+    section("Plumes", &mut |ui| figures::plumes(ui, stats));
+    section("Families and models", &mut |ui| contents::toggles(ui, &mut shown.stage.scene));
+    section("Quality", &mut |ui| controls::quality(ui, &mut shown.stage.quality));
+    section("Camera and sun", &mut |ui| controls::camera(ui, shown));
+    controls::buttons(ui, &mut input.actions, recording.is_some());
+}
+
+fn table<'a>(ui: &mut Ui, name: &str, rows: impl IntoIterator<Item = (&'a str, String)>) {
+    Grid::new(name).striped(true).show(ui, |ui| {
+        for (name, value) in rows {
+            ui.label(name);
+            ui.strong(value);
+            ui.end_row();
+        }
+    });
+}

@@ -1,0 +1,81 @@
+//! The three cameras.
+
+use glam::{DVec2, DVec3};
+use gleaner::{Camera, LoadError, Scene};
+use gleaner_world::Collider;
+
+use super::input::Intent;
+use super::walker::Walker;
+
+/// Just short of straight up or down, where the heading would be lost.
+const MOST_PITCH: f64 = 1.57;
+/// A stalled frame does not throw the camera across the map.
+const LONGEST_STEP_SECONDS: f64 = 0.25;
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Mode {
+    Fly,
+    Orbit,
+    Walk,
+}
+
+pub struct Pilot {
+    pub mode: Mode,
+    metres_per_second: f64,
+    walker: Option<Walker>,
+    collider: Collider,
+    bounds: [DVec3; 2],
+}
+
+impl Pilot {
+    /// It starts fast enough to reach the camera's target in a few seconds.
+    pub fn new(scene: &Scene, camera: &Camera, mode: Mode) -> Self {
+        let bounds = scene.bounds();
+        let metres_per_second =
+            (camera.eye.distance(camera.target) / 6.0).max((bounds[0].distance(bounds[1]) / 50.0).min(5.0));
+        Self { mode, metres_per_second, walker: None, collider: scene.collider(), bounds }
+    }
+
+    pub fn advance(&mut self, camera: &mut Camera, intent: Intent, seconds: f64) -> Result<(), LoadError> {
+        let (forward, mut distance) = (camera.target - camera.eye).normalize_and_length();
+        // Clockwise from -Z, and up from the horizon.
+        let heading = DVec2::from_angle((forward.x + 0.0).atan2(0.0 - forward.z) + intent.turn.x);
+        let pitch =
+            DVec2::from_angle((forward.y.clamp(-1.0, 1.0).asin() + intent.turn.y).clamp(-MOST_PITCH, MOST_PITCH));
+        let (right, ahead) = (DVec3::new(heading.x, 0.0, heading.y), DVec3::new(heading.y, 0.0, -heading.x));
+        let (forward, seconds, motion) =
+            (ahead * pitch.x + DVec3::Y * pitch.y, seconds.min(LONGEST_STEP_SECONDS), intent.motion);
+        let (zoom, haste) = (1.25f64.powf(intent.wheel_notches), if intent.hurry { 5.0 } else { 1.0 });
+        let wish = |onward: DVec3| (right * motion.x + DVec3::Y * motion.y + onward * motion.z).clamp_length_max(1.0);
+        self.walker.take_if(|_| self.mode != Mode::Walk);
+        match self.mode {
+            Mode::Fly => {
+                self.metres_per_second = (self.metres_per_second * zoom).clamp(1e-4, 1e6);
+                camera.eye += wish(forward) * self.metres_per_second * haste * seconds;
+            }
+            Mode::Orbit => {
+                distance = (distance / zoom).clamp(1e-3, 1e8);
+                camera.eye = camera.target + wish(ahead) * distance * 0.5 * haste * seconds - forward * distance;
+            }
+            Mode::Walk => {
+                let (mut cast, [min, max]) =
+                    (|origin, direction, limit| self.collider.cast(origin, direction, limit), self.bounds);
+                let mut walker = self.walker.take().map_or_else(
+                    || {
+                        Walker::land(
+                            camera.eye.clamp(min.with_y(f64::MIN), max.with_y(f64::MAX)),
+                            [min.y, max.y],
+                            &mut cast,
+                        )
+                    },
+                    Ok,
+                )?;
+                let push = (right * motion.x + ahead * motion.z).clamp_length_max(1.0) * haste.min(2.0);
+                walker.advance(push, motion.y > 0.5, seconds, &mut cast)?;
+                camera.eye = self.walker.insert(walker).eye();
+            }
+        }
+        camera.target = camera.eye + forward * distance;
+        Ok(())
+    }
+}
