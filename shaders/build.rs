@@ -10,6 +10,7 @@ const SHADERS: &[(&str, &str, &[&str])] = &[
     ("CULL_NODES", "cull_nodes.comp", &[]),
     ("CULL_INSTANCES", "cull_instances.comp", &[]),
     ("CULL_CLUSTERS", "cull_clusters.comp", &[]),
+    ("LIST_BATCHES", "list_batches.comp", &[]),
     ("RASTER_COMPUTE", "raster_compute.comp", &[]),
     ("RASTER_COMPUTE_MASKED", "raster_compute.comp", &["ALPHA_TEST"]),
     ("RASTER_VERTEX", "raster_hardware.vert", &[]),

@@ -32,11 +32,13 @@ pub struct CameraPath {
     /// It has all that the keys lack.
     #[serde(skip)]
     model: Option<Camera>,
+    #[serde(skip)]
+    recorded: bool,
 }
 
 impl CameraPath {
     pub fn empty() -> Self {
-        Self { schema: 1, keys: Vec::new(), model: None }
+        Self { schema: 1, keys: Vec::new(), model: None, recorded: false }
     }
 
     pub fn add(&mut self, time: f64, camera: &Camera) {
@@ -75,7 +77,7 @@ impl CameraPath {
         let mut path = Self::empty();
         for share in (0..=BUILT_IN_KEYS).map(|key| f64::from(key) / f64::from(BUILT_IN_KEYS)) {
             let Some([eye, target]) = view(share)? else {
-                path = Self::read(name)?;
+                path = Self { recorded: true, ..Self::read(name)? };
                 path.keys.iter_mut().for_each(|key| key.fov = args.fov.unwrap_or(key.fov));
                 break;
             };
@@ -99,6 +101,11 @@ impl CameraPath {
             }
         }
         Ok(path)
+    }
+
+    /// Whether it was read from a file.
+    pub fn is_recorded(&self) -> bool {
+        self.recorded
     }
 
     /// How many there are at the fixed time step.

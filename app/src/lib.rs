@@ -15,16 +15,36 @@
 //!
 //! What this page lists is the stable API. The `gleaner-*` crates behind it, and anything hidden, may change.
 
+#![recursion_limit = "256"]
+
+// The program is written against the public API, under its public name.
+extern crate self as gleaner;
+
+mod camera_path;
+mod cli;
+mod commands;
+mod culling;
 #[doc(hidden)]
 pub mod measure;
+mod output;
+mod program;
+mod quality;
+mod report;
+mod stage;
+mod terminal;
+mod trace;
+mod viewer;
+mod watch;
 
 pub use glam;
 pub use gleaner_assets::{Hook, Material, Mesh, Model, Vertex};
 pub use gleaner_renderer::{
-    DeviceInfo, Diagram, FrameStats, Funnel, Hit, Picture, PlumeCounts, PlumeSettings, Raster, RenderError, Renderer,
-    RendererOptions, Settings, Strategy, Window, devices,
+    Candidate, CullShader, CullTests, Culler, DeviceInfo, Diagram, Draws, Extent, FrameStats, Funnel, Hit, Picture,
+    Plan, PlumeCounts, PlumeSettings, Raster, RenderError, Renderer, RendererOptions, Selection, Settings, Strategy,
+    Survey, Window, devices,
 };
 pub use gleaner_world::{
     Camera, FireHandle, Fog, Instance, InstanceHandle, Label, LoadError, LoadOptions, ModelId, Mount, NozzleHandle,
     Plume, Preset, Progress, Scene, Streaming, Sun, Transform, Wind, World, WorldError, pack,
 };
+pub use program::run;

@@ -44,6 +44,7 @@ impl Movers {
 #[derive(Clone, Copy, Debug, Default, PartialEq, Serialize)]
 pub struct Timing {
     pub median: f64,
+    pub p90: f64,
     pub p99: f64,
     pub max: f64,
 }
@@ -54,8 +55,8 @@ impl Timing {
         let mut values: Vec<f64> = values.into_iter().collect();
         values.sort_by(f64::total_cmp);
         let rank = |percent: usize| values.get((values.len() * percent).div_ceil(100).saturating_sub(1));
-        let [median, p99, max] = [50, 99, 100].map(|percent| rank(percent).copied().unwrap_or(0.0));
-        Self { median, p99, max }
+        let [median, p90, p99, max] = [50, 90, 99, 100].map(|percent| rank(percent).copied().unwrap_or(0.0));
+        Self { median, p90, p99, max }
     }
 }
 
@@ -143,7 +144,10 @@ mod tests {
 
     #[test]
     fn percentiles_are_by_nearest_rank() {
-        assert_eq!(Timing::of((1..=200).rev().map(f64::from)), Timing { median: 100.0, p99: 198.0, max: 200.0 });
-        assert_eq!(Timing::of([7.0]), Timing { median: 7.0, p99: 7.0, max: 7.0 });
+        assert_eq!(
+            Timing::of((1..=200).rev().map(f64::from)),
+            Timing { median: 100.0, p90: 180.0, p99: 198.0, max: 200.0 }
+        );
+        assert_eq!(Timing::of([7.0]), Timing { median: 7.0, p90: 7.0, p99: 7.0, max: 7.0 });
     }
 }

@@ -5,9 +5,10 @@ use std::path::Path;
 
 use anyhow::{Context, Result};
 use gleaner::Picture;
+use gleaner_assets::limits;
 use image::{ImageEncoder, codecs::png::PngEncoder};
 
-fn write(path: &Path, bytes: &[u8]) -> Result<()> {
+pub fn write(path: &Path, bytes: &[u8]) -> Result<()> {
     std::fs::write(path, bytes).with_context(|| path.display().to_string())
 }
 
@@ -51,6 +52,7 @@ pub fn grouped(count: u64) -> String {
 
 /// JSON as an editor may have saved it.
 pub fn read_json<T: serde::de::DeserializeOwned>(path: &Path) -> Result<T> {
-    let read = || anyhow::Ok(serde_json::from_str(std::fs::read_to_string(path)?.trim_start_matches('\u{feff}'))?);
+    let text = || limits::read_text(path, limits::FILE_BYTES).map_err(anyhow::Error::msg);
+    let read = || anyhow::Ok(serde_json::from_str(text()?.trim_start_matches('\u{feff}'))?);
     read().with_context(|| path.display().to_string())
 }

@@ -1,14 +1,14 @@
-//! The report that `render` and `bench` write. Keys may be added, but never renamed.
+//! The reports that `render`, `bench` and `verify` write. Keys may be added, but never renamed.
 
 use gleaner::measure::Run;
-use gleaner::{Diagram, PlumeCounts, Renderer};
+use gleaner::{Diagram, FrameStats, PlumeCounts, Renderer};
 use serde_json::{Map, Value, json};
 
 use crate::stage::Stage;
 
-pub fn frames(Stage { scene, camera, settings, quality, args, .. }: &Stage, renderer: &Renderer, run: &Run) -> Value {
-    let (last, sun) = (run.last(), scene.world.sun());
-    let PlumeCounts { near, mid, far, culled, .. } = last.plumes;
+/// What was drawn, and with what.
+pub fn heading(Stage { scene, camera, settings, quality, args, .. }: &Stage, renderer: &Renderer) -> Value {
+    let sun = scene.world.sun();
     json!({
         "schema": 1,
         "device": renderer.device().name,
@@ -18,11 +18,15 @@ pub fn frames(Stage { scene, camera, settings, quality, args, .. }: &Stage, rend
             "size": settings.size,
             "fov": as_typed(camera.fov_degrees),
             "camera": ([camera.eye.to_array(), camera.target.to_array()].concat()),
-            "tile": args.scene.tile,
+            "tile": args.scene.tile[0],
             "preset": quality.preset.name(),
             "view_distance": as_typed(settings.view_distance),
             "lod_error": as_typed(settings.lod_error_pixels),
             "strategy": settings.strategy.name(),
+            "cull_off": args.cull.cull_off,
+            "cull_params": args.cull.cull_param.iter().map(|(name, value)| (name.clone(), as_typed(*value))).collect::<Map<_, _>>(),
+            "textures": args.textures,
+            "max_texture_size": args.max_texture_size,
             "raster": settings.raster.name(),
             "config": args.scene.config.as_ref().map(|path| path.to_string_lossy()),
             "fog": settings.fog,
@@ -48,6 +52,44 @@ pub fn frames(Stage { scene, camera, settings, quality, args, .. }: &Stage, rend
             "time": as_typed(args.time),
             "validate": args.validate,
         },
+    })
+}
+
+/// The keys of both objects.
+pub fn joined(mut first: Value, second: Value) -> Value {
+    if let (Some(first), Value::Object(second)) = (first.as_object_mut(), second) {
+        first.extend(second);
+    }
+    first
+}
+
+/// One run's report as it is. For several, the first one's, with all of them under `runs`.
+pub fn of_runs(runs: Vec<Value>) -> Value {
+    joined(runs[0].clone(), if runs.len() > 1 { json!({"runs": runs}) } else { json!({}) })
+}
+
+/// Each frame's figures.
+pub fn samples(run: &Run) -> Vec<Value> {
+    let sample = |(frame_ms, stats): (&f64, &FrameStats)| {
+        json!({
+            "frame_ms": frame_ms,
+            "gpu_ms": stats.gpu_ms,
+            "cpu_ms": stats.cpu_ms,
+            "instances": stats.instances,
+            "triangles": stats.triangles,
+            "draw_calls": stats.draw_calls,
+            "instance_upload_bytes": stats.instance_upload_bytes,
+            "overflow": stats.overflow,
+            "passes": stats.passes.iter().map(|&(name, ms)| (name.into(), json!(ms))).collect::<Map<_, _>>(),
+        })
+    };
+    run.frame_ms.iter().zip(&run.stats).map(sample).collect()
+}
+
+pub fn frames(stage @ Stage { scene, .. }: &Stage, renderer: &Renderer, run: &Run) -> Value {
+    let last = run.last();
+    let PlumeCounts { near, mid, far, culled, .. } = last.plumes;
+    let figures = json!({
         "frames": run.frame_ms.len(),
         "frame_ms": run.frame(),
         "gpu_ms": run.gpu(),
@@ -71,7 +113,8 @@ pub fn frames(Stage { scene, camera, settings, quality, args, .. }: &Stage, rend
             "gpu_bytes": renderer.gpu_bytes(),
             "host_bytes": memory_stats::memory_stats().map(|memory| memory.physical_mem),
         },
-    })
+    });
+    joined(heading(stage, renderer), figures)
 }
 
 /// 0.1 stays 0.1 instead of showing a float's rounding. Infinity becomes null.

@@ -5,7 +5,8 @@ use gleaner::{
     Camera, LoadOptions, ModelId, Preset, Progress, Renderer, RendererOptions, Scene, Settings, Streaming, World,
 };
 
-use crate::cli::{DrawArgs, SceneArgs};
+use crate::cli::{DrawArgs, SceneArgs, Textures};
+use crate::culling::Culling;
 use crate::quality::{Effect, Quality};
 use crate::terminal;
 
@@ -19,19 +20,24 @@ pub struct Stage {
     pub settings: Settings,
     pub streaming: Streaming,
     pub quality: Quality,
+    pub culling: Culling,
     pub args: DrawArgs,
 }
 
 impl Stage {
     /// For a command with no window, with its progress on the terminal.
-    pub fn offscreen(args: &DrawArgs) -> Result<Self> {
-        let size = args.size.unwrap_or([1920, 1080]);
-        Self::load(args, Quality::default().overridden(args), size, terminal::progress_bar())
+    pub fn offscreen(args: &DrawArgs) -> Result<(Self, Renderer)> {
+        let renderer = Renderer::new(&args.renderer_options())?;
+        let (size, quality) = (args.size.unwrap_or([1920, 1080]), Quality::default().overridden(args));
+        Ok((Self::load(&args.suited_to(&renderer), quality, size, terminal::progress_bar())?, renderer))
     }
 
     /// Loads what the camera needs of the scene, and logs its warnings.
     pub fn load(args: &DrawArgs, quality: Quality, size: [u32; 2], mut progress: impl FnMut(Progress)) -> Result<Self> {
-        let mut scene = Scene::open(&args.scene.path, &args.scene.load_options(), &mut progress)?;
+        let (culling, mut options) = (Culling::new(&args.cull)?, args.scene.load_options());
+        (options.compress_textures, options.max_texture_size) =
+            (args.textures != Textures::Uncompressed, args.max_texture_size);
+        let mut scene = Scene::open(&args.scene.path, &options, &mut progress)?;
         for name in &args.hide {
             let path = args.scene.path.display();
             ensure!(
@@ -45,7 +51,8 @@ impl Stage {
         camera.fov_degrees = args.fov.unwrap_or(camera.fov_degrees);
         let mut settings = Settings::default();
         (settings.size, settings.time) = (size, args.time.into());
-        let mut stage = Self { scene, camera, settings, streaming: Streaming::default(), quality, args: args.clone() };
+        let mut stage =
+            Self { scene, camera, settings, streaming: Streaming::default(), quality, culling, args: args.clone() };
         stage.settle(progress)?;
         let Self { scene, settings, .. } = &stage;
         if scene.world.instance_count() == 0 && scene.instance_count() > 0 && scene.memory_horizon().is_none() {
@@ -74,7 +81,7 @@ impl Stage {
 
     /// Sets all that follows from the options, the quality and the camera.
     fn derive_settings(&mut self) {
-        let Self { scene, camera, settings, streaming, quality, args } = self;
+        let Self { scene, camera, settings, streaming, quality, culling, args } = self;
         settings.use_preset(quality.preset);
         settings.view_distance = args.view_distance.unwrap_or(settings.view_distance);
         *streaming = args.view_distance.map_or(quality.preset.into(), Streaming::within);
@@ -85,7 +92,8 @@ impl Stage {
         streaming.instance_bytes_per_frame = u64::from(args.upload_budget) << 10;
         settings.fog = (settings.fog || args.fog) && !args.look.plain && !args.debug_camera;
         (settings.lod_error_pixels, settings.light_by_chunk) = (quality.lod_error, args.light_by_chunk);
-        (settings.strategy, settings.raster, settings.diagram) = (args.strategy, args.raster, args.look.show);
+        (settings.strategy, settings.cull_tests) = (culling.strategy.clone(), args.cull.tests());
+        (settings.raster, settings.diagram) = (args.raster, args.look.show);
         (settings.render_scale, settings.vsync, settings.plumes) =
             (quality.render_scale, quality.vsync, args.plumes.settings(quality));
         (settings.wind, settings.bloom) = (quality.has(Effect::Wind), quality.has(Effect::Bloom));
@@ -128,12 +136,20 @@ impl Stage {
 impl SceneArgs {
     pub fn load_options(&self) -> LoadOptions {
         let mut options = LoadOptions::default();
-        (options.tile, options.models, options.config) = (self.tile, self.models.clone(), self.config.clone());
+        (options.tile, options.models, options.config) = (self.tile[0], self.models.clone(), self.config.clone());
+        options.allow_files = self.allow_files.clone();
         options
     }
 }
 
 impl DrawArgs {
+    /// With what was left to the device decided.
+    pub fn suited_to(&self, renderer: &Renderer) -> Self {
+        let automatic =
+            if renderer.device().kind == "software" { Textures::Uncompressed } else { Textures::Compressed };
+        Self { textures: if self.textures == Textures::Auto { automatic } else { self.textures }, ..self.clone() }
+    }
+
     pub fn renderer_options(&self) -> RendererOptions {
         let mut options = RendererOptions::default();
         (options.device, options.validate) = (self.device, self.validate);

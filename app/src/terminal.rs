@@ -39,10 +39,15 @@ pub fn printable(text: &str) -> String {
     text.chars().map(|c| if c.is_control() { c.escape_default().to_string() } else { c.into() }).collect()
 }
 
-/// A bar that is shown on a terminal until the closure is dropped.
-pub fn progress_bar() -> impl FnMut(Progress) {
+/// A bar that is shown on a terminal until it is dropped.
+pub fn bar(stage: &'static str, steps: usize) -> ProgressBar {
     let style = ProgressStyle::with_template("{msg:8} {bar:40} {pos}/{len}").expect("the template is valid");
-    let bar = ProgressBar::new(0).with_style(style).with_finish(ProgressFinish::AndClear);
+    ProgressBar::new(steps as u64).with_style(style).with_message(stage).with_finish(ProgressFinish::AndClear)
+}
+
+/// One for loading.
+pub fn progress_bar() -> impl FnMut(Progress) {
+    let bar = bar("", 0);
     move |progress| {
         bar.set_length(progress.total as u64);
         bar.set_position(progress.done as u64);

@@ -1,4 +1,4 @@
-//! Cooked models on disk, one file each: a 128-bit checksum, then the model's words.
+//! Cooked models and compressed textures on disk, one file each: a 128-bit checksum, then the words.
 
 use std::io::Write;
 use std::path::{Path, PathBuf};
@@ -31,11 +31,21 @@ impl Cache {
     }
 
     pub(crate) fn get_or_insert(&self, mesh: &Mesh, cook: impl FnOnce() -> Vec<u32>) -> Vec<u32> {
-        let key = key(mesh);
-        let path = self.folder.join(format!("{key:032x}.model"));
+        self.entry(key(mesh), "model", cook)
+    }
+
+    /// `description` has all that the words depend on.
+    pub(crate) fn texture(&self, description: &str, compress: impl FnOnce() -> Vec<u32>) -> Vec<u32> {
+        let mut hasher = COOKER.clone();
+        hasher.update(description.as_bytes());
+        self.entry(hasher.digest128(), "texture", compress)
+    }
+
+    fn entry(&self, key: u128, kind: &str, cook: impl FnOnce() -> Vec<u32>) -> Vec<u32> {
+        let path = self.folder.join(format!("{key:032x}.{kind}"));
         // Seeded with the key, so that an entry under another's name counts as damaged.
         let checksum = |bytes: &[u8]| xxh3_128_with_seed(bytes, key as u64).to_le_bytes();
-        if let Ok(bytes) = std::fs::read(&path) {
+        if let Ok(bytes) = crate::limits::read(&path, u32::MAX.into()) {
             match bytes.split_first_chunk() {
                 Some((stored, words)) if *stored == checksum(words) => return bytemuck::pod_collect_to_vec(words),
                 _ => log::warn!("{}: this cache entry is damaged, so it is cooked again", path.display()),

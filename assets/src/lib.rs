@@ -7,6 +7,7 @@ mod cache;
 mod cook;
 pub mod gltf;
 mod hook;
+pub mod limits;
 mod material;
 mod mesh;
 pub mod procedural;
@@ -20,7 +21,7 @@ pub use cook::{Model, is_foliage};
 pub use hook::Hook;
 pub use material::{Material, Texture, TextureSlot, Wrap};
 pub use mesh::{Bounds, Mesh, Primitive, Vertex};
-pub use texture::{Encoding, Image, srgb};
+pub use texture::{Encoding, Image, Payload, TextureOptions, srgb};
 
 /// A file that could not be used, and why.
 #[derive(Clone, Debug, thiserror::Error)]

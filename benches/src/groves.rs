@@ -30,7 +30,10 @@ impl Plants {
                 .ok()
                 .filter(|height| (0.01..1e4).contains(height))
                 .context(format!("{plant}: not a height"))?;
-            let species = Species::new(&gleaner_assets::gltf::load(path.as_ref())?.flatten(), Some(height));
+            let species = Species::new(
+                &gleaner_assets::gltf::load(path.as_ref(), &[])?.flatten().map_err(anyhow::Error::msg)?,
+                Some(height),
+            );
             let name = Path::new(path).parent().and_then(Path::file_name).unwrap_or(path.as_ref());
             row(&format!("{} ({height} m)", name.display()), cells(&species)?);
         }

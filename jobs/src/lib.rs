@@ -13,6 +13,7 @@
 mod graph;
 #[cfg(test)]
 mod tests;
+pub mod trace;
 
 use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::sync::Arc;
@@ -91,7 +92,7 @@ impl Plan<'_> {
     pub fn spawn<T: Send + 'static>(self, work: impl FnOnce(&Context) -> Result<T, Cause> + Send + 'static) -> Job<T> {
         let (sender, receiver) = bounded(1);
         let body = move |node: &Node, start: Result<(), JobError>| {
-            let result = start.and_then(|()| run(node, work));
+            let result = start.and_then(|()| trace::record(&node.name, || run(node, work)));
             let outcome = result.as_ref().map(|_| ()).map_err(JobError::clone);
             // The caller may have dropped its handle; then nobody wants the value.
             let _ = sender.send(result);

@@ -1,6 +1,6 @@
 //! What the passes of one frame are told, and what they hand to each other.
 
-use crate::{Affine, EffectCounters, Effects, Look, Out, SceneBuffers};
+use crate::{Affine, EffectCounters, Effects, Lab, Look, Out, SceneBuffers};
 
 shared! {
     /// List of slots: chunks that passed. Lists 1 and 2 are the same for the tree's upper levels.
@@ -43,7 +43,7 @@ shared! {
     const PYRAMID_LEVELS: u32 = 4;
     /// Frame flag.
     const CULL_FRUSTUM: u32 = 1;
-    /// Frame flag: the pyramid holds last frame's depth, and the early phase tests against it.
+    /// Frame flag, only with `TWO_PHASES`: leave out what the depth pyramid hides.
     const CULL_OCCLUDED: u32 = 2;
     /// Frame flag: leave out what lies between pixel centres.
     const CULL_SMALL: u32 = 4;
@@ -73,6 +73,16 @@ shared! {
     const TALLY_OVERDRAW: u32 = 1 << 14;
     /// Frame flag: the low two bits of `tally` are 1 where compute drew the nearest triangle, and 2 where hardware did.
     const TALLY_RASTERISER: u32 = 1 << 15;
+    /// Frame flag: the pyramid holds last frame's depth, and there is a late phase.
+    const TWO_PHASES: u32 = 1 << 16;
+    /// Frame flag: a user's functions have the last word.
+    const CULL_BY_SHADER: u32 = 1 << 17;
+    /// Frame flag: the tree's nodes are not tested.
+    const SKIP_NODES: u32 = 1 << 18;
+    /// Frame flag: instances are not tested.
+    const SKIP_INSTANCES: u32 = 1 << 19;
+    /// Frame flag: clusters are not tested.
+    const SKIP_CLUSTERS: u32 = 1 << 20;
     /// Side of a layer of the array texture that stands in for bindless textures.
     const TEXTURE_LAYER_SIZE: u32 = 1024;
     ---
@@ -255,6 +265,7 @@ shared! {
         scene: SceneBuffers,
         effects: Effects,
         look: Look,
+        lab: Lab,
         lists: [List; 17],
         pyramid: [PyramidLevel; 4],
         counters: Out<Counters>,
@@ -292,7 +303,7 @@ shared! {
     struct Push {
         /// 0 in the early phase, 1 in the late one.
         phase: u32,
-        /// The list that the pass reads, or `LIST_COUNT` for all nodes of `level`.
+        /// The list that the pass reads, or `LIST_COUNT` for all nodes of `level`, or one of the `FROM_` values.
         list: u32,
         /// Of the tree or the pyramid; or the words in a value that is scattered.
         level: u32,

@@ -7,6 +7,7 @@
 mod declare;
 mod effects;
 mod frame;
+mod lab;
 mod look;
 mod model;
 mod scene;
@@ -14,6 +15,7 @@ mod scene;
 pub use declare::{Glsl, In, Out};
 pub use effects::*;
 pub use frame::*;
+pub use lab::*;
 pub use look::*;
 pub use model::*;
 pub use scene::*;
@@ -29,6 +31,7 @@ pub fn glsl() -> String {
         + &scene::declarations()
         + &effects::declarations()
         + &look::declarations()
+        + &lab::declarations()
         + &frame::declarations()
 }
 

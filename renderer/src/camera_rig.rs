@@ -13,7 +13,7 @@ use crate::scene::GpuScene;
 use crate::screen::Screen;
 use crate::shadows::Shadows;
 use crate::view::View;
-use crate::{Result, Settings, constants};
+use crate::{Plan, Result, Settings, constants};
 
 pub(crate) struct CameraRig {
     pub view: View,
@@ -40,17 +40,20 @@ impl CameraRig {
         pipelines: &Pipelines,
         (world, scene): (&mut World, &GpuScene),
         (camera, settings, bgra): (&Camera, &Settings, bool),
+        plan: &Plan,
     ) -> Result<()> {
         let mut frame = constants::describe(world, scene, camera, settings);
         frame.flags |= OUTPUT_BGRA * u32::from(bgra);
         if self.picks {
             frame.effects = Default::default();
         } else {
-            self.history.advance(commands, world, camera, settings, &mut frame)?;
+            self.history.advance(commands, world, camera, (settings, plan.reads_pyramid()), &mut frame)?;
         }
         self.gpu_canvas.prepare(commands, pipelines, &self.canvas, &mut frame.look)?;
         self.screen.prepare(commands, pipelines, &mut frame, self.gpu_canvas.vertex_count > 0)?;
         self.shadows.prepare(commands, pipelines, (camera, world.sun(), settings), &mut frame)?;
+        // After the sun's views, which the GPU always culls itself.
+        frame.flags = plan.frame_flags(frame.flags);
         self.view.prepare(commands, frame)
     }
 

@@ -48,6 +48,7 @@ pub(crate) fn describe(world: &World, scene: &GpuScene, camera: &Camera, setting
     Frame {
         scene: scene.buffers(),
         effects,
+        lab: scene.lab.record,
         look: Look {
             flags: look,
             output_size: settings.size,
@@ -99,7 +100,7 @@ pub(crate) fn describe(world: &World, scene: &GpuScene, camera: &Camera, setting
     }
 }
 
-fn light_rule(scene: &GpuScene, camera: &Camera, distance: f32) -> LightRule {
+pub(crate) fn light_rule(scene: &GpuScene, camera: &Camera, distance: f32) -> LightRule {
     // Two squares to each side of the eye's must reach as far as the distance.
     let (distance, square_size) = (distance.min(f32::MAX), (distance / 2.0).clamp(LIGHT_SQUARE, 1e30));
     let eye = camera.eye.xz().rem_euclid(DVec2::splat(square_size.into())).as_vec2().into();

@@ -18,10 +18,10 @@ pub enum RenderError {
     /// The driver gave up on the device. The renderer cannot be used again.
     #[error("the GPU was lost: its driver crashed or was reset")]
     DeviceLost,
-    /// The reference strategy, which never coarsens, has more to draw than a list can hold. The text names the list.
-    #[error("the frame has too many {0} to draw without culling")]
+    /// A strategy that never coarsens has more to draw than a list can hold. The text names the list.
+    #[error("the frame has too many {0} to draw with this strategy")]
     Overflow(String),
-    /// A hook does not compile. The text gives its name and the line.
+    /// A hook or a culling shader does not compile. The text gives its name and the line.
     #[error("{0}")]
     Shader(String),
     /// The validation layers reported this.

@@ -1,26 +1,30 @@
 //! The passes of a frame, in order.
 
-use gleaner_layout::{CULL_OCCLUDED, FROZEN};
+use gleaner_layout::{FROZEN, TWO_PHASES};
 
 use crate::passes::{self, Phase, Recorder};
-use crate::{Diagram, Result, Settings, Strategy};
+use crate::{Diagram, Draws, Plan, Result, Settings};
 
-pub(crate) fn record(recorder: &mut Recorder, settings: &Settings) -> Result<()> {
+pub(crate) fn record(recorder: &mut Recorder, settings: &Settings, plan: &Plan) -> Result<()> {
     passes::mark_near(recorder)?;
-    draw_visible(recorder, Phase::Early)?;
+    let selected = plan.selection.is_some();
+    match plan.draws {
+        Draws::Indirect => draw_visible(recorder, Phase::Early, selected)?,
+        direct => passes::raster_batches(recorder, direct)?,
+    }
     if !recorder.view.has(FROZEN) {
-        if settings.strategy == Strategy::GpuOcclusion || settings.diagram == Some(Diagram::Pyramid) {
+        if plan.reads_pyramid() || settings.diagram == Some(Diagram::Pyramid) {
             passes::depth_pyramid(recorder)?;
         }
         // What last frame's depth hid is tested against this frame's, so that nothing appears a frame late.
-        if recorder.view.has(CULL_OCCLUDED) {
-            draw_visible(recorder, Phase::Late)?;
+        if recorder.view.has(TWO_PHASES) {
+            draw_visible(recorder, Phase::Late, selected)?;
         }
     }
     if let Some(diagram) = settings.diagram {
         passes::diagnose(recorder, diagram)?;
     } else {
-        recorder.for_each_sun_view(|recorder| draw_visible(recorder, Phase::Early))?;
+        recorder.for_each_sun_view(|recorder| draw_visible(recorder, Phase::Early, false))?;
         passes::occlusion(recorder)?;
         passes::shade(recorder)?;
         passes::blend_layers(recorder)?;
@@ -32,9 +36,12 @@ pub(crate) fn record(recorder: &mut Recorder, settings: &Settings) -> Result<()>
     passes::output(recorder)
 }
 
-fn draw_visible(recorder: &mut Recorder, phase: Phase) -> Result<()> {
-    passes::cull_nodes(recorder, phase)?;
-    passes::cull_instances(recorder, phase)?;
+/// If the CPU has `selected` the instances, the tree is not walked.
+fn draw_visible(recorder: &mut Recorder, phase: Phase, selected: bool) -> Result<()> {
+    if !selected {
+        passes::cull_nodes(recorder, phase)?;
+    }
+    passes::cull_instances(recorder, phase, selected)?;
     passes::cull_clusters(recorder, phase)?;
     passes::raster_compute(recorder, phase)?;
     passes::raster_hardware(recorder, phase)?;

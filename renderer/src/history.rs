@@ -5,7 +5,7 @@ use gleaner_world::{Camera, World};
 
 use crate::constants::between;
 use crate::gpu::Commands;
-use crate::{Result, Settings, Strategy};
+use crate::{Result, Settings};
 
 /// Places in the pixel, in eighths, no two in one row or column. The last is its centre, so that a settled picture's
 /// depths and ids are those of a plain one.
@@ -33,24 +33,26 @@ impl History {
         self.resolved = None;
     }
 
-    /// Tells `frame` of the past, and makes it the past.
+    /// The one that a frame culls for.
+    pub fn culling_camera(&self, camera: &Camera, settings: &Settings) -> Camera {
+        let frozen = self.culled.filter(|(past, _)| settings.freeze_culling && past.size == settings.drawn_size());
+        frozen.map_or(*camera, |(past, _)| past.camera)
+    }
+
+    /// Tells `frame` of the past, and makes it the past. If it `occludes`, it leaves a depth pyramid.
     pub fn advance(
         &mut self,
         commands: &mut Commands,
         world: &mut World,
         camera: &Camera,
-        settings: &Settings,
+        (settings, occludes): (&Settings, bool),
         frame: &mut Frame,
     ) -> Result<()> {
-        let (now, occludes) = (
-            Past { camera: *camera, size: frame.view.size, time: settings.time },
-            settings.strategy == Strategy::GpuOcclusion,
-        );
+        let now = Past { camera: *camera, size: frame.view.size, time: settings.time };
         let culled = self.culled.filter(|(past, _)| past.size == now.size);
         let frozen = culled.filter(|_| settings.freeze_culling);
         frame.previous_from_view = between(camera, &culled.map_or(*camera, |(past, _)| past.camera));
-        frame.flags |=
-            layout::CULL_OCCLUDED * u32::from(occludes && culled.is_some_and(|(_, has_pyramid)| has_pyramid));
+        frame.flags |= layout::TWO_PHASES * u32::from(occludes && culled.is_some_and(|(_, has_pyramid)| has_pyramid));
         if let Some((past, _)) = frozen {
             frame.flags |= layout::FROZEN;
             frame.detail_eye = (camera.view_from_world() * (past.camera.eye - camera.eye).as_vec3()).into();

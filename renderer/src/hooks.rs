@@ -48,7 +48,7 @@ impl Hooks {
 }
 
 /// The later ones mostly follow from it.
-fn first_error(log: String) -> RenderError {
+pub(crate) fn first_error(log: String) -> RenderError {
     RenderError::Shader(
         log.lines().find(|line| line.contains(": error") || line.contains(": warning")).unwrap_or(log.trim()).into(),
     )

@@ -21,6 +21,7 @@ mod settings;
 mod shadows;
 mod sky;
 mod stats;
+mod strategy;
 mod view;
 
 #[doc(hidden)]
@@ -30,7 +31,8 @@ pub use gpu::{DeviceInfo, Window, devices};
 pub use picture::Picture;
 pub use plume_settings::PlumeSettings;
 pub use renderer::{Hit, Renderer};
-pub use settings::{Diagram, Raster, RendererOptions, Settings, Strategy};
+pub use settings::{Diagram, Raster, RendererOptions, Settings};
 pub use stats::{FrameStats, Funnel, PlumeCounts};
+pub use strategy::{Candidate, CullShader, CullTests, Culler, Draws, Extent, Plan, Selection, Strategy, Survey};
 
 type Result<T> = std::result::Result<T, RenderError>;

@@ -7,8 +7,8 @@ use std::mem::offset_of;
 
 use gleaner_layout::{self as layout, Counter, Counters, EffectCounters, List};
 
-use crate::Result;
 use crate::gpu::{Buffer, Commands, Memory};
+use crate::{RenderError, Result};
 
 const COUNT: usize = layout::LIST_COUNT as usize;
 
@@ -127,6 +127,17 @@ impl Lists {
 
     fn limit(&self, list: usize) -> u64 {
         KINDS[list].limit.min(self.limit).into()
+    }
+
+    /// Makes room for entries that the CPU has counted.
+    pub fn require(&mut self, list: u32, entries: u64) -> Result<()> {
+        let list = list as usize;
+        if entries > self.limit(list) {
+            return Err(RenderError::Overflow(KINDS[list].name.into()));
+        } else if entries > self.capacities[list].into() {
+            self.capacities[list] = (entries * 5 / 4).min(self.limit(list)) as u32;
+        }
+        Ok(())
     }
 
     /// Learns from a frame that was drawn with capacities `then`.

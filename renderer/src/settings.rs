@@ -2,7 +2,7 @@
 
 use gleaner_world::Preset;
 
-use crate::PlumeSettings;
+use crate::{CullTests, PlumeSettings, Strategy};
 
 /// Chosen once, when a renderer is made.
 #[derive(Clone, Debug, Default)]
@@ -20,29 +20,6 @@ pub struct RendererOptions {
     /// Keeps every list below this many entries, to test what happens when one is full.
     #[doc(hidden)]
     pub list_limit: Option<u32>,
-}
-
-/// How to decide what is drawn.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
-#[non_exhaustive]
-pub enum Strategy {
-    /// Frustum and two-phase occlusion tests on the GPU.
-    #[default]
-    GpuOcclusion,
-    /// The frustum test alone.
-    GpuFrustum,
-    /// The reference: neither test. On overflow it fails, and never coarsens.
-    None,
-}
-
-impl Strategy {
-    /// Every strategy.
-    pub const ALL: &[Self] = &[Self::GpuOcclusion, Self::GpuFrustum, Self::None];
-
-    /// As on the command line and in reports.
-    pub fn name(self) -> &'static str {
-        ["gpu-occlusion", "gpu-frustum", "none"][self as usize]
-    }
 }
 
 /// Which rasteriser draws the triangles.
@@ -145,6 +122,8 @@ pub struct Settings {
     pub plumes: PlumeSettings,
     /// How to cull.
     pub strategy: Strategy,
+    /// Those of the strategy's GPU tests that it may use.
+    pub cull_tests: CullTests,
     /// How to rasterise.
     pub raster: Raster,
     /// Whether far instances are drawn as impostors.
@@ -178,6 +157,7 @@ impl Default for Settings {
             count_funnel: false,
             plumes: PlumeSettings::default(),
             strategy: Strategy::default(),
+            cull_tests: CullTests::ALL,
             raster: Raster::default(),
             impostors: true,
             mipmaps: true,

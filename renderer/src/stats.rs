@@ -24,14 +24,43 @@ pub struct FrameStats {
     pub plumes: PlumeCounts,
     /// Fires that passed culling.
     pub fires: u32,
-    /// Draw commands recorded. They are indirect, and some may draw nothing.
+    /// Draw commands recorded. An indirect one may draw nothing.
     pub draw_calls: u32,
+    /// Who issued them.
+    pub draws: crate::Draws,
     /// Instances, the tree above them, nozzles and fires; models are not counted.
     pub instance_upload_bytes: u64,
     /// A list was full, so that something is missing, or detail was lowered to make room.
     pub overflow: bool,
     /// The error that the frame was drawn with: more than was asked for if detail was lowered.
     pub lod_error_pixels: f32,
+    #[doc(hidden)]
+    pub timeline: Timeline,
+}
+
+/// When a frame's work was done. Not part of the stable API.
+#[derive(Clone, Debug, Default)]
+pub struct Timeline {
+    /// When recording began, and when it ended and the frame was submitted.
+    pub recorded: Option<[std::time::Instant; 2]>,
+    /// By the GPU's own clock.
+    pub gpu_start_ms: f64,
+    /// Each stretch of a pass, with its milliseconds. They follow each other with no gaps.
+    pub stretches: Vec<(&'static str, f64)>,
+}
+
+impl Timeline {
+    /// With the stretches of one name added up.
+    pub(crate) fn passes(&self) -> Vec<(&'static str, f64)> {
+        let mut passes: Vec<(&'static str, f64)> = Vec::new();
+        for &(name, ms) in &self.stretches {
+            match passes.iter_mut().find(|(other, _)| *other == name) {
+                Some((_, sum)) => *sum += ms,
+                None => passes.push((name, ms)),
+            }
+        }
+        passes
+    }
 }
 
 /// Each nozzle is in one tier.

@@ -5,6 +5,9 @@
 #include "lists.glsl"
 #include "culling.glsl"
 #include "instance.glsl"
+#ifdef CULL_SHADER
+#include "cull_shader.glsl"
+#endif
 
 layout(local_size_x = GROUP_SIZE) in;
 
@@ -42,7 +45,10 @@ void main() {
 
     if (frame_has(WINDY)) cluster.half_size += abs(frame.motions.at[pair.x].reach);
     Box box = Box(apply(draw.view_from_model, cluster.center), scale_columns(linear_part(draw.view_from_model), cluster.half_size));
-    uint verdict = judge(box, footprint(box, LEAF_MARGIN));
+    uint verdict = judge(box, footprint(box, LEAF_MARGIN), SKIP_CLUSTERS);
+#ifdef CULL_SHADER
+    if (verdict == KEEP) verdict = ask_of_cluster(box, draw.slot, cluster.shape >> 8 & 255);
+#endif
     COUNT_STAGE(selected_triangles, cluster.shape >> 8 & 255)
     COUNT_STAGE(framed_triangles, verdict < TOO_SMALL ? cluster.shape >> 8 & 255 : 0)
     if (verdict == RETRY) {

@@ -1,6 +1,6 @@
 #version 460
 // Culls the instances of the chunks that passed, and sends each on as an impostor or as runs of clusters.
-// One invocation a slot.
+// One invocation a slot. The CPU's own choices come through here too, so that every strategy gets the same matrices.
 #define COMPUTE
 #define PLACES_IMPOSTORS
 #include "common.glsl"
@@ -9,8 +9,15 @@
 #include "instance.glsl"
 #include "impostor.glsl"
 #include "wind.glsl"
+#ifdef CULL_SHADER
+#include "cull_shader.glsl"
+#endif
 
 layout(local_size_x = GROUP_SIZE) in;
+
+uint invocation() {
+    return group_index() * GROUP_SIZE + gl_LocalInvocationIndex;
+}
 
 void emit_impostor(Impostor impostor, uint list) {
     uint entry = reserve(list);
@@ -31,10 +38,11 @@ uint clusters_needed(uint model, ModelHeader header, float error) {
 }
 
 void emit_draw(Draw draw, Motion motion) {
-    uint entry = reserve(LIST_DRAWS);
+    uint entry = push.list == FROM_PIECES ? invocation() : reserve(LIST_DRAWS);
     if (entry == NO_ROOM) return;
     Out_Draw(frame.lists[LIST_DRAWS].address).at[entry] = draw;
     if (frame_has(WINDY)) frame.motions.at[entry] = motion;
+    if (push.list == FROM_PIECES) return;
     uint runs = (draw.cluster_count + RUN_CLUSTERS - 1) / RUN_CLUSTERS;
     uint first = reserve_many(LIST_RUNS, runs);
     for (uint run = 0; run < runs && first + run < frame.lists[LIST_RUNS].capacity; run++) {
@@ -80,18 +88,29 @@ void emit_part(Part part, uint slot, mat3 axes, vec3 shift, float scale, Motion 
 }
 
 void main() {
-    uint index = group_index() * GROUP_SIZE + gl_LocalInvocationIndex;
-    uint slots = push.list == LIST_RETRY_INSTANCES ? 1 : CHUNK_SLOTS;
-    uint entry = input_entry(index / slots);
-    if (entry == NO_ROOM) return;
-    uint slot = In_uint(frame.lists[push.list].address).at[entry] * slots + index % slots;
+    uint index = invocation(), slot, piece = 0;
+    bool is_piece = push.list == FROM_PIECES;
+    if (push.list >= FROM_SLOTS) {
+        if (index >= push.count) return;
+        slot = In_uint(push.source).at[index << uint(is_piece)];
+        if (is_piece) {
+            piece = In_Piece(push.source).at[index].part;
+            // What it stays if it is left out below.
+            Out_Draw(frame.lists[LIST_DRAWS].address).at[index] = Draw(Affine(vec4(0.0), vec4(0.0), vec4(0.0)), 0, slot, 1.0, 0);
+        }
+    } else {
+        uint slots = push.list == LIST_RETRY_INSTANCES ? 1 : CHUNK_SLOTS;
+        uint entry = input_entry(index / slots);
+        if (entry == NO_ROOM) return;
+        slot = In_uint(frame.lists[push.list].address).at[entry] * slots + index % slots;
+    }
     uint word = frame.scene.models.at[slot];
     if ((word & NOT_DRAWN) != 0) return;
     ModelRecord record = frame.scene.model_records.at[model_index(word)];
     if (record.offset == NOT_DRAWN) return;
     vec3 origin = instance_origin(slot);
     uint model = record.offset;
-    if (record.light != NOT_DRAWN && !is_regular(word, origin)) {
+    if (record.light != NOT_DRAWN && (is_piece ? piece > NO_PART : !is_regular(word, origin))) {
         model = record.light;
         record.sway = record.light_sway;
     }
@@ -111,7 +130,10 @@ void main() {
     mat3 turn = view_from_world * rotation, view_from_model = scale_columns(turn, scale);
     Box box = Box(view_from_world * center, scale_columns(view_from_model, header.half_size + abs(motion.reach)));
     Footprint area = footprint(box, LEAF_MARGIN);
-    uint verdict = judge(box, area);
+    uint verdict = judge(box, area, SKIP_INSTANCES);
+#ifdef CULL_SHADER
+    if (verdict == KEEP) verdict = ask_of_instance(box, slot, model_index(word));
+#endif
     COUNT_STAGE(in_range, 1)
     COUNT_STAGE(in_frustum, verdict < OUTSIDE)
     COUNT_STAGE(large_enough, verdict < TOO_SMALL)
@@ -134,11 +156,12 @@ void main() {
     }
     if (largest == 0.0) return;
     uint instances = subgroupBallotBitCount(subgroupBallot(true));
-    if (subgroupElect()) atomicAdd(frame.counters.at[0].instances, instances);
+    if (subgroupElect() && !is_piece) atomicAdd(frame.counters.at[0].instances, instances);
     vec3 shift = view_from_world * origin;
     largest = handedness < 0.0 ? -largest : largest;
-    if (header.part_count == 0 || header.cluster_count > 0) emit_clusters(model, header, slot, view_from_model, shift, largest, motion);
-    for (uint part = 0; part < header.part_count; part++) {
+    uint first = piece & NO_PART, end = is_piece ? min(first + 1, header.part_count) : header.part_count;
+    if (is_piece ? first == NO_PART : header.part_count == 0 || header.cluster_count > 0) emit_clusters(model, header, slot, view_from_model, shift, largest, motion);
+    for (uint part = first; part < end; part++) {
         emit_part(In_Part(geometry_at(model + header.parts)).at[part], slot, view_from_model, shift, largest, motion);
     }
 }

@@ -22,7 +22,7 @@ void main() {
 
     mat3 turn = linear_part(frame.view.view_from_world);
     Box box = Box(turn * center, mat3(turn[0] * node.half_size.x, turn[1] * node.half_size.y, turn[2] * node.half_size.z));
-    uint verdict = judge(box, footprint(box, NODE_MARGIN));
+    uint verdict = judge(box, footprint(box, NODE_MARGIN), SKIP_NODES);
     if (verdict == KEEP) append(LIST_NODES + push.level, index);
     if (verdict == RETRY) append(LIST_RETRY_NODES + push.level, index);
 }

@@ -102,7 +102,8 @@ bool is_hidden(Footprint area) {
 }
 
 // The early phase guesses from last frame's depth and leaves what it doubts to the late phase, which knows.
-uint judge(Box box, Footprint area) {
+uint judge(Box box, Footprint area, uint skip_flag) {
+    if (frame_has(skip_flag)) return KEEP;
     Box before = Box(apply(frame.previous_from_view, box.center), linear_part(frame.previous_from_view) * box.axes);
     if (frame_has(CULL_FRUSTUM) && !in_frustum(box)) return OUTSIDE;
     if (frame_has(FROZEN) && frame_has(CULL_FRUSTUM) && !in_frustum(before)) return OUTSIDE;

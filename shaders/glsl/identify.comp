@@ -1,5 +1,6 @@
 #version 460
 // Turns the visibility buffer into what the CPU can use: for each pixel, the instance's slot and the bits of its z.
+// At `push.level` 1 the payload takes the slot's place.
 #include "common.glsl"
 #include "geometry.glsl"
 #include "visibility.glsl"
@@ -20,5 +21,5 @@ void main() {
     const uint INFINITY = 0x7f800000;
     Out_uvec2(push.destination).at[pixel] = seen.y == 0
         ? uvec2(NOT_DRAWN, INFINITY)
-        : uvec2(identity(seen.x) >> 32, floatBitsToUint(frame.view.near / uintBitsToFloat(seen.y)));
+        : uvec2(push.level == 1 ? seen.x : uint(identity(seen.x) >> 32), floatBitsToUint(frame.view.near / uintBitsToFloat(seen.y)));
 }

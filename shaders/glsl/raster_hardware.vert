@@ -1,5 +1,6 @@
 #version 460
-// Pulls the vertices of the triangles that compute left over, or of whole clusters, one instance each.
+// Pulls the vertices of the triangles that compute left over, of whole clusters, one instance each, or of
+// a batch's indexed draw.
 #include "common.glsl"
 #include "lists.glsl"
 #include "geometry.glsl"
@@ -14,9 +15,9 @@ layout(location = 3) out vec3 inputs;
 #endif
 
 void main() {
-    uint first = first_entry(push.list, push.phase), triangle = gl_VertexIndex / 3;
-    uint word = push.list < LIST_TRIANGLES
-        ? shared_index(push.list, first + gl_InstanceIndex) << 7 | triangle
+    uint first = first_entry(min(push.list, LIST_COUNT - 1), push.phase), triangle = gl_VertexIndex / 3;
+    uint word = push.list == FROM_BATCH ? (push.count + gl_InstanceIndex * push.level << 7) + triangle
+        : push.list < LIST_TRIANGLES ? shared_index(push.list, first + gl_InstanceIndex) << 7 | triangle
         : In_uint(frame.lists[push.list].address).at[first + triangle];
     VisibleCluster cluster = visible_cluster(word >> 7);
     payload = word;

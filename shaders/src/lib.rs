@@ -2,7 +2,7 @@
 
 mod hooks;
 
-pub use hooks::{HookKind, hooks_glsl};
+pub use hooks::{HookKind, cull_glsl, hooks_glsl};
 
 /// One shader stage.
 pub struct Shader {

@@ -58,7 +58,8 @@ impl Fittings {
 
 pub(crate) fn read_hook(folder: &Path, name: &str) -> Result<Hook, FileError> {
     let path = folder.join(name);
-    let source = std::fs::read_to_string(&path).map_err(|error| FileError::new(&path, error))?;
+    let source = gleaner_assets::limits::read_text(&path, gleaner_assets::limits::TEXT_BYTES)
+        .map_err(|error| FileError::new(&path, error))?;
     Ok(Hook::new(&path.to_string_lossy(), &source))
 }
 

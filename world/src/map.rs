@@ -3,7 +3,7 @@
 use std::path::Path;
 
 use glam::{DQuat, DVec3, EulerRot};
-use gleaner_assets::FileError;
+use gleaner_assets::{FileError, limits};
 use serde::Deserialize;
 
 use crate::Transform;
@@ -39,7 +39,7 @@ pub(crate) struct DrawnNode {
 
 /// The nodes that `select` draws, depth first.
 pub(crate) fn read(path: &Path, select: Select) -> Result<Vec<DrawnNode>, FileError> {
-    let text = std::fs::read_to_string(path).map_err(|error| FileError::new(path, error))?;
+    let text = limits::read_text(path, limits::FILE_BYTES).map_err(|error| FileError::new(path, error))?;
     parse(&text, select).map_err(|cause| FileError::new(path, format!("not a valid map: {cause}")))
 }
 
@@ -49,10 +49,16 @@ fn parse(text: &str, select: Select) -> Result<Vec<DrawnNode>, String> {
         true => serde_json::from_str(text),
         false => serde_json::from_str(text).map(|root| vec![root]),
     };
-    let mut stack: Vec<Node> = roots.map_err(|error| error.to_string())?;
-    stack.reverse();
-    let mut drawn = Vec::new();
-    while let Some(node) = stack.pop() {
+    // serde_json allows 127 levels, and a node and its list of children take two.
+    let roots: Vec<Node> =
+        roots.map_err(|error| error.to_string().replace("recursion limit exceeded", "nodes nest more than 62 deep"))?;
+    let (mut stack, mut ancestors, mut drawn) = (vec![roots.into_iter()], Vec::<String>::new(), Vec::new());
+    while let Some(siblings) = stack.last_mut() {
+        let Some(node) = siblings.next() else {
+            stack.pop();
+            ancestors.pop();
+            continue;
+        };
         // Every transform is in world space: a parent's is never applied to its children.
         let [x, y, z] = node.rotation;
         let transform = Transform {
@@ -61,9 +67,13 @@ fn parse(text: &str, select: Select) -> Result<Vec<DrawnNode>, String> {
             scale: DVec3::from(node.scale).as_vec3(),
         };
         if !transform.is_valid() {
-            return Err(format!("node \"{}\" has a position or scale beyond a billion", node.name));
+            ancestors.push(node.name);
+            return Err(format!("node \"{}\" has a position or scale beyond a billion", ancestors.join("/")));
         }
-        stack.extend(node.children.into_iter().rev());
+        if !node.children.is_empty() {
+            ancestors.push(node.name.clone());
+            stack.push(node.children.into_iter());
+        }
         if node.role.is_none() && (node.kind == "Mesh") == (select == Select::Meshes) {
             drawn.push(DrawnNode { name: node.name, id: node.id, transform });
         }
@@ -114,6 +124,11 @@ mod tests {
             (json!({"position": [1, 2]}), "expected an array of length 3 at line"),
             (json!({"role": "leaf"}), "unknown variant `leaf`"),
             (json!({"scale": [1e39, 1, 1]}), "node \"bad\""),
+            (json!({"children": [node("inner", json!({"scale": [1e39, 1, 1]}))]}), "node \"bad/inner\""),
+            (
+                (0..62).fold(json!({}), |extra, _| json!({"children": [node("deep", extra)]})),
+                "nest more than 62 deep at line",
+            ),
             (json!({"id": 4}), "expected a string"),
         ] {
             let error = parse(&json!([node("good", json!({})), node("bad", extra)]).to_string()).unwrap_err();

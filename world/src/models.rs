@@ -15,6 +15,13 @@ pub struct ModelId {
     generation: u32,
 }
 
+impl ModelId {
+    /// Its place in the world's table, which a culling shader sees as `model`.
+    pub fn index(self) -> u32 {
+        self.index
+    }
+}
+
 /// A model, with what the world knows of it.
 #[derive(Debug, Default)]
 pub struct ModelEntry {

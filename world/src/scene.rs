@@ -3,10 +3,10 @@
 use std::path::{Path, PathBuf};
 
 use glam::{DVec3, Vec3Swizzles};
-use gleaner_assets::{Cache, FileError};
+use gleaner_assets::{Cache, FileError, TextureOptions};
 use gleaner_jobs::JobError;
 
-use crate::stream::{Pace, Streamer};
+use crate::stream::{Kitchen, Pace, Streamer};
 use crate::{Camera, Catalog, Label, Streaming, World, WorldError};
 
 /// How to load a scene.
@@ -22,6 +22,12 @@ pub struct LoadOptions {
     /// Where cooked models are kept, if anywhere. By default, the folder that `GLEANER_CACHE` names, or else
     /// `gleaner/models` in the user's cache folder.
     pub cache: Option<PathBuf>,
+    /// Folders that a glTF file's URIs may lead into, besides its own, its map's and the models folder.
+    pub allow_files: Vec<PathBuf>,
+    /// Whether textures are block-compressed, to a quarter of their size. By default, they are.
+    pub compress_textures: bool,
+    /// A texture is halved until neither side is longer than this.
+    pub max_texture_size: Option<u32>,
 }
 
 impl Default for LoadOptions {
@@ -31,6 +37,9 @@ impl Default for LoadOptions {
             models: None,
             config: None,
             tile: 1,
+            allow_files: Vec::new(),
+            compress_textures: true,
+            max_texture_size: None,
             cache: named.or_else(|| Some(dirs::cache_dir()?.join("gleaner").join("models"))),
         }
     }
@@ -99,10 +108,14 @@ impl Scene {
     }
 
     #[doc(hidden)]
-    pub fn of(catalog: Catalog, options: &LoadOptions) -> Result<Self, LoadError> {
+    pub fn of(mut catalog: Catalog, options: &LoadOptions) -> Result<Self, LoadError> {
+        let max_side = options.max_texture_size.unwrap_or(u32::MAX);
+        let textures = TextureOptions { compress: options.compress_textures, max_side };
+        catalog.manifest.image_bytes.iter_mut().for_each(|bytes| *bytes = textures.bytes(*bytes));
         let (mut world, warnings) = (World::new(), catalog.manifest.warnings.clone());
         catalog.manifest.scenery.install(&mut world).map_err(|error| catalog.blame(error))?;
-        let streamer = Streamer::new(catalog, options.cache.clone().map(Cache::new), &mut world)?;
+        let streamer =
+            Streamer::new(catalog, Kitchen { cache: options.cache.clone().map(Cache::new), textures }, &mut world)?;
         Ok(Self { world, warnings, streamer })
     }
 

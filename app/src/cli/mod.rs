@@ -1,19 +1,21 @@
 //! The command line.
 
+mod culling;
+mod look;
 mod values;
 
 use std::path::PathBuf;
 
-use clap::builder::PossibleValuesParser;
 use clap::{Args, Parser, Subcommand, ValueEnum, value_parser};
-use gleaner::{Camera, Diagram, PlumeSettings, Preset, Raster, Strategy, Sun};
+use gleaner::{Camera, Preset, Raster};
 
-use crate::quality::{Effect, Quality};
-use values::{camera, fov, fraction, not_negative, one_of, pixel, render_scale, size, sun};
+pub use culling::{CullArgs, Test};
+use look::{LookArgs, PlumeArgs};
+use values::{camera, fov, fraction, not_negative, one_of, pixel, size};
 
 /// Draws huge instanced maps with Vulkan. With no command, opens a window.
 #[derive(Parser)]
-#[command(version, args_conflicts_with_subcommands = true)]
+#[command(name = "gleaner", version, args_conflicts_with_subcommands = true)]
 pub struct Cli {
     #[command(subcommand)]
     pub command: Option<Command>,
@@ -29,12 +31,31 @@ pub enum Command {
     Render(RenderArgs),
     /// Time frames, without a window
     Bench(BenchArgs),
+    /// Check, pixel by pixel, that a strategy loses nothing
+    Verify(VerifyArgs),
+    /// Set reports of bench side by side; needs no GPU
+    Compare(CompareArgs),
     /// List a scene's models and problems; needs no GPU
     Inspect(InspectArgs),
     /// Store a scene as one .gworld file that can be streamed; needs no GPU
     Pack(PackArgs),
     /// List the Vulkan devices, and what each lacks
     Devices,
+    /// Print a script that completes commands and options
+    Completions {
+        /// The shell that it is for
+        shell: clap_complete::Shell,
+    },
+}
+
+impl Command {
+    pub fn has_list_where_one_belongs(&self) -> bool {
+        match self {
+            Self::View(ViewArgs { draw, .. }) | Self::Render(RenderArgs { draw, .. }) => draw.variants().len() > 1,
+            Self::Inspect(InspectArgs { scene, .. }) | Self::Pack(PackArgs { scene, .. }) => scene.tile.len() > 1,
+            _ => false,
+        }
+    }
 }
 
 #[derive(Args, Clone)]
@@ -78,11 +99,51 @@ pub struct BenchArgs {
     /// Move this share of the loaded instances in every frame
     #[arg(long, value_name = "FRACTION", default_value = "0", value_parser = fraction)]
     pub moving: f32,
+    /// Write every frame's figures as a table
+    #[arg(long, value_name = "FILE")]
+    pub csv: Option<PathBuf>,
+    /// Write a timeline of jobs and GPU passes, for Perfetto
+    #[arg(long, value_name = "FILE")]
+    pub trace: Option<PathBuf>,
     /// Write a report
     #[arg(long, value_name = "FILE")]
     pub json: Option<PathBuf>,
     #[command(flatten)]
     pub draw: DrawArgs,
+}
+
+#[derive(Args, Clone)]
+pub struct VerifyArgs {
+    /// Frames to check [default: 12, or 60 for each second of a recorded path]
+    #[arg(long, value_name = "N", value_parser = value_parser!(u32).range(1..=1_000_000))]
+    pub frames: Option<u32>,
+    /// still, orbit, walk, fly-over, or a file that the viewer recorded
+    #[arg(long = "path", value_name = "NAME|FILE", default_value = "still")]
+    pub camera_path: PathBuf,
+    /// Where to write the worst frame, with its wrong pixels marked, if there are any
+    #[arg(long, value_name = "FILE.png", default_value = "gleaner-difference.png")]
+    pub difference: PathBuf,
+    /// Write a report
+    #[arg(long, value_name = "FILE")]
+    pub json: Option<PathBuf>,
+    #[command(flatten)]
+    pub draw: DrawArgs,
+}
+
+#[derive(Args, Clone)]
+pub struct CompareArgs {
+    /// Reports of bench or render; the first is the baseline
+    #[arg(value_name = "REPORT.json", required = true)]
+    pub reports: Vec<PathBuf>,
+    /// Write one page with the table and the plots
+    #[arg(long, value_name = "FILE")]
+    pub html: Option<PathBuf>,
+    /// Write each plot into this folder, as SVG
+    #[arg(long, value_name = "DIR")]
+    pub plots: Option<PathBuf>,
+    /// Fail if a median frame is more than this much slower than its baseline's
+    #[arg(long, value_name = "PERCENT", value_parser = not_negative)]
+    pub fail_above: Option<f32>,
 }
 
 #[derive(Args, Clone)]
@@ -105,18 +166,21 @@ pub struct PackArgs {
 
 #[derive(Args, Clone)]
 pub struct SceneArgs {
-    /// A .gltf, .glb or .gworld file, a map (.json), or demo:valley, demo:arena, demo:squadron or demo:riverhurst
+    /// A .gltf, .glb or .gworld file, a map (.json), or demo:valley, demo:arena, demo:squadron, demo:riverhurst or demo:city
     #[arg(value_name = "SCENE", default_value = "demo:valley")]
     pub path: PathBuf,
-    /// Repeat the scene N × N times, as real, separate instances
-    #[arg(long, value_name = "N", default_value = "1", value_parser = value_parser!(u32).range(1..))]
-    pub tile: u32,
+    /// Repeat the scene N × N times, as real, separate instances; bench and verify take a list
+    #[arg(long, value_name = "N", default_value = "1", value_delimiter = ',', value_parser = value_parser!(u32).range(1..))]
+    pub tile: Vec<u32>,
     /// The folder of a map's models [default: models beside the map]
     #[arg(long, value_name = "DIR")]
     pub models: Option<PathBuf>,
     /// The scene's own rules [default: gleaner.toml beside a map]
     #[arg(long, value_name = "FILE.toml")]
     pub config: Option<PathBuf>,
+    /// Let glTF files refer to files in this folder too; may be repeated
+    #[arg(long, value_name = "DIR")]
+    pub allow_files: Vec<PathBuf>,
 }
 
 #[derive(Args, Clone)]
@@ -156,9 +220,12 @@ pub struct DrawArgs {
     /// How far simplification may move a surface; 0 draws everything at full detail [default: 1]
     #[arg(long, value_name = "PIXELS", value_parser = not_negative)]
     pub lod_error: Option<f32>,
-    /// How to cull; none is the reference
-    #[arg(long, default_value = "gpu-occlusion", value_parser = one_of(Strategy::ALL, Strategy::name))]
-    pub strategy: Strategy,
+    /// How the GPU holds textures
+    #[arg(long, value_name = "FORM", default_value = "auto")]
+    pub textures: Textures,
+    /// Halve each texture until neither side is longer
+    #[arg(long, value_name = "TEXELS", value_parser = value_parser!(u32).range(1..))]
+    pub max_texture_size: Option<u32>,
     /// Which rasteriser draws the triangles
     #[arg(long, default_value = "hybrid", value_parser = one_of(Raster::ALL, Raster::name))]
     pub raster: Raster,
@@ -175,89 +242,32 @@ pub struct DrawArgs {
     #[arg(long)]
     pub validate: bool,
     #[command(flatten)]
+    pub cull: CullArgs,
+    #[command(flatten)]
     pub look: LookArgs,
     #[command(flatten)]
     pub plumes: PlumeArgs,
 }
 
-#[derive(Args, Clone)]
-#[command(next_help_heading = "Light and effects")]
-pub struct LookArgs {
-    /// Sun and ambient light only, for comparing with peers and references
-    #[arg(long)]
-    pub plain: bool,
-    /// Effects to switch off
-    #[arg(long, value_name = "NAME,...", value_delimiter = ',')]
-    pub off: Vec<Effect>,
-    /// In degrees, from +X towards +Z and above the horizon [default: the scene's]
-    #[arg(long, value_name = "AZIMUTH,ELEVATION", allow_hyphen_values = true, value_parser = sun)]
-    pub sun: Option<Sun>,
-    /// Draw at this times the size, from 0.1 to 2, and then scale [default: 1]
-    #[arg(long, value_name = "SCALE", value_parser = render_scale)]
-    pub render_scale: Option<f32>,
-    /// The side of each of the four shadow maps [default: 1024]
-    #[arg(long, value_name = "TEXELS", value_parser = value_parser!(u32).range(64..=8192))]
-    pub shadow_size: Option<u32>,
-    /// How far there are shadows [default: across the scene, up to 500 m into it]
-    #[arg(long, value_name = "METRES", value_parser = not_negative)]
-    pub shadow_distance: Option<f32>,
-    /// Show how the picture was drawn, and not the picture
-    #[arg(long, value_name = "VIEW", value_parser = one_of(Diagram::ALL, Diagram::name))]
-    pub show: Option<Diagram>,
-}
-
-#[derive(Args, Clone)]
-#[command(next_help_heading = "Plumes")]
-pub struct PlumeArgs {
-    /// Sets the steps and octaves [default: high]
-    #[arg(long, value_name = "LEVEL", value_parser = PossibleValuesParser::new(PlumeSettings::QUALITIES))]
-    pub plume_quality: Option<String>,
-    /// Steps through a near plume
-    #[arg(long, value_name = "N")]
-    pub plume_steps: Option<u32>,
-    /// Steps through one more than 900 m away
-    #[arg(long, value_name = "N")]
-    pub plume_mid_steps: Option<u32>,
-    /// Octaves of the eddies' noise, 1 to 3
-    #[arg(long, value_name = "N")]
-    pub plume_octaves: Option<u32>,
-    /// Draw plumes at half the width and height
-    #[arg(long)]
-    pub plume_half_resolution: bool,
-    /// Techniques to switch off
-    #[arg(long, value_name = "NAME,...", value_delimiter = ',')]
-    pub plume_off: Vec<PlumeTechnique>,
+impl DrawArgs {
+    /// One for each pair of a tile count and a strategy.
+    pub fn variants(&self) -> Vec<Self> {
+        let variant = |(&tile, strategy): (&u32, &String)| {
+            let mut args = self.clone();
+            (args.scene.tile, args.cull.strategy) = (vec![tile], vec![strategy.clone()]);
+            args
+        };
+        self.scene.tile.iter().flat_map(|tile| std::iter::repeat(tile).zip(&self.cull.strategy)).map(variant).collect()
+    }
 }
 
 #[derive(Clone, Copy, PartialEq, Eq, ValueEnum, serde::Serialize)]
 #[serde(rename_all = "kebab-case")]
-pub enum PlumeTechnique {
-    Haze,
-    BakedNoise,
-    SkipEmpty,
-    EarlyExit,
-    ShareSteps,
-    DepthClip,
-    Tiers,
-    KeepOrder,
-}
-
-impl PlumeArgs {
-    pub fn settings(&self, quality: &Quality) -> PlumeSettings {
-        use PlumeTechnique::*;
-        let (mut plumes, on) = (PlumeSettings::of_quality(&quality.plume_quality).unwrap_or_default(), |name| {
-            !self.plume_off.contains(&name)
-        });
-        plumes.near_steps = self.plume_steps.unwrap_or(plumes.near_steps);
-        plumes.mid_steps = self.plume_mid_steps.unwrap_or(plumes.mid_steps);
-        plumes.octaves = self.plume_octaves.unwrap_or(plumes.octaves);
-        (plumes.half_resolution, plumes.haze, plumes.baked_noise) =
-            (quality.plume_half_resolution, on(Haze), on(BakedNoise));
-        (plumes.skip_empty, plumes.early_exit, plumes.share_steps) = (on(SkipEmpty), on(EarlyExit), on(ShareSteps));
-        (plumes.clip_to_depth, plumes.always_sort) = (on(DepthClip), !on(KeepOrder));
-        if !on(Tiers) {
-            (plumes.detail_distance, plumes.cheap_distance) = (f32::INFINITY, f32::INFINITY);
-        }
-        plumes.held()
-    }
+pub enum Textures {
+    /// Compressed, unless the driver is software, which decodes blocks slowly
+    Auto,
+    /// BC7 or BC3: a byte a texel
+    Compressed,
+    /// Four bytes a texel
+    Uncompressed,
 }

@@ -1,16 +1,20 @@
 //! The commands that need no window.
 
 mod bench;
+mod compare;
 mod devices;
 mod inspect;
 mod pack;
 mod render;
+mod verify;
 
 pub use bench::bench;
+pub use compare::compare;
 pub use devices::devices;
 pub use inspect::inspect;
 pub use pack::pack;
 pub use render::render;
+pub use verify::verify;
 
 /// The last frame, if it did not fit.
 fn warn_of_overflow(last: Option<&gleaner::FrameStats>) {

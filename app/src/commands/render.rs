@@ -1,7 +1,6 @@
 //! `gleaner render`
 
 use anyhow::Result;
-use gleaner::Renderer;
 use gleaner::measure::Run;
 
 use crate::cli::RenderArgs;
@@ -9,8 +8,7 @@ use crate::stage::Stage;
 use crate::{output, report};
 
 pub fn render(args: &RenderArgs) -> Result<()> {
-    let mut stage = Stage::offscreen(&args.draw)?;
-    let mut renderer = Renderer::new(&args.draw.renderer_options())?;
+    let (mut stage, mut renderer) = Stage::offscreen(&args.draw)?;
     let picture = renderer.capture(&mut stage.scene.world, &stage.camera, &stage.settings)?;
     super::warn_of_overflow(renderer.take_stats().last());
     output::write_png(&args.output, &picture)?;

@@ -10,7 +10,7 @@ use super::input::Action;
 use super::pilot::Mode;
 use super::state::{Shown, Viewer};
 use crate::camera_path::CameraPath;
-use crate::output;
+use crate::{culling, output};
 
 impl Viewer {
     pub fn act(&mut self, action: Action) -> Result<()> {
@@ -62,6 +62,11 @@ impl Viewer {
                 let show = &mut stage.args.look.show;
                 *show = Diagram::ALL.get(show.map_or(0, |diagram| diagram as usize + 1)).copied();
                 format!("View: {}", show.map_or("picture", Diagram::name))
+            }
+            Action::NextStrategy => {
+                let (name, all) = (&mut stage.args.cull.strategy[0], || culling::all().map(|strategy| strategy.name()));
+                *name = all().skip_while(|other| other != name).skip(1).chain(all()).next().unwrap_or_default().into();
+                return Ok(None);
             }
             Action::Freeze => {
                 stage.settings.freeze_culling ^= true;

@@ -72,6 +72,7 @@ impl Viewer {
             Window::default_attributes().with_title("Gleaner").with_inner_size(PhysicalSize::<u32>::from(size));
         let window = Arc::new(events.create_window(attributes)?);
         let renderer = Renderer::for_window(window.clone(), &draw.renderer_options())?;
+        let draw = &draw.suited_to(&renderer);
         let is_software = renderer.device().kind == "software";
         let defaults = if is_software { Quality::for_software(size) } else { Quality::default() };
         let (saved, quality) = Saved::open(&defaults).unwrap_or_else(|error| {
@@ -155,7 +156,7 @@ impl Viewer {
         (args.hide, args.camera) = (Vec::new(), self.shown.as_ref().map(|shown| shown.stage.camera));
         if let Some(path) = path {
             (args.scene.path, args.scene.tile, args.scene.models, args.scene.config, args.camera) =
-                (path.into(), 1, None, None, None);
+                (path.into(), vec![1], None, None, None);
         }
         self.loading = Some(Loading::start(args, quality, self.window.inner_size().into(), path.is_none()));
     }
@@ -198,11 +199,23 @@ impl Viewer {
             self.load(None);
         }
         self.take_input()?;
+        let refreshed = self.refresh_culling();
+        self.survive(refreshed)?;
         let drawn = self.draw(size, seconds);
         self.survive(drawn)?;
         self.stats = self.renderer.take_stats().pop().unwrap_or_else(|| std::mem::take(&mut self.stats));
         self.frame_ms.push_back(seconds as f32 * 1e3);
         self.frame_ms.drain(..self.frame_ms.len().saturating_sub(PLOTTED_FRAMES));
+        Ok(())
+    }
+
+    fn refresh_culling(&mut self) -> Result<()> {
+        let Some(Shown { stage, .. }) = &mut self.shown else { return Ok(()) };
+        if stage.culling.refresh(&stage.args.cull)? {
+            let text = format!("Strategy: {}", stage.culling.strategy.name());
+            self.error = None;
+            self.say(text);
+        }
         Ok(())
     }
 

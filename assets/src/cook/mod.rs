@@ -33,7 +33,7 @@ pub(crate) const SOURCE: [&str; 12] = [
     include_str!("soup.rs"),
     include_str!("surface.rs"),
     include_str!("../material.rs"),
-    include_str!("../texture.rs"),
+    include_str!("../texture/mod.rs"),
 ];
 
 /// A mesh made ready for the GPU.

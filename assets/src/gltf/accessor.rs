@@ -2,26 +2,92 @@
 
 use glam::Vec4;
 use gltf::accessor::{DataType, Dimensions, sparse::IndexType};
+use rustc_hash::FxHashMap;
 
 use super::{Document, Result};
 
 /// Elements in an accessor that has no view, whose count no file size vouches for.
-const MAX_UNBACKED_ELEMENTS: usize = 1 << 24;
+const MAX_UNBACKED_ELEMENTS: usize = 1 << 22;
 
-/// Missing components are 0, except the fourth, which is 1.
-pub(super) fn read_vectors(document: &Document, accessor: &gltf::Accessor) -> Result<Vec<Vec4>> {
-    let components = match accessor.dimensions() {
-        Dimensions::Vec2 | Dimensions::Vec3 | Dimensions::Vec4 => accessor.dimensions().multiplicity(),
-        other => return Err(format!("accessor {} holds {other:?}, not vectors", accessor.index())),
-    };
-    let (kind, normalized) = (accessor.data_type(), accessor.normalized());
-    read(document, accessor, |bytes| {
+/// An accessor whose bounds have been checked. Elements are decoded when they are asked for, because many primitives
+/// may each use a few of one large accessor's.
+pub(super) struct Elements<'a> {
+    stored: Option<Strided<'a>>,
+    sparse: FxHashMap<usize, &'a [u8]>,
+    kind: DataType,
+    normalized: bool,
+    size: usize,
+    pub count: usize,
+}
+
+struct Strided<'a> {
+    bytes: &'a [u8],
+    stride: usize,
+    size: usize,
+}
+
+impl<'a> Strided<'a> {
+    fn get(&self, index: usize) -> &'a [u8] {
+        &self.bytes[index * self.stride..][..self.size]
+    }
+}
+
+impl<'a> Elements<'a> {
+    pub fn vectors(document: &'a Document, accessor: &gltf::Accessor) -> Result<Self> {
+        match accessor.dimensions() {
+            Dimensions::Vec2 | Dimensions::Vec3 | Dimensions::Vec4 => Self::new(document, accessor),
+            other => Err(format!("accessor {} holds {other:?}, not vectors", accessor.index())),
+        }
+    }
+
+    fn new(document: &'a Document, accessor: &gltf::Accessor) -> Result<Self> {
+        let (size, count) = (accessor.size(), accessor.count());
+        let blame = |cause: &str| format!("accessor {} {cause}", accessor.index());
+        let strided = |view: &gltf::buffer::View, offset: usize, size: usize, count: usize| {
+            let stride = view.stride().unwrap_or(size);
+            let length = count.checked_sub(1).map_or(0, |last| last.saturating_mul(stride).saturating_add(size));
+            let bytes = document.view(view)?.get(offset..).and_then(|rest| rest.get(..length));
+            Result::Ok(Strided {
+                bytes: bytes.ok_or_else(|| blame("reaches past the end of its buffer view"))?,
+                stride,
+                size,
+            })
+        };
+        let stored = accessor.view().map(|view| strided(&view, accessor.offset(), size, count)).transpose()?;
+        if stored.is_none() && count > MAX_UNBACKED_ELEMENTS {
+            return Err(blame(&format!("claims {count} elements but has no data")));
+        }
+        let mut sparse = FxHashMap::default();
+        if let Some(changes) = accessor.sparse() {
+            let (indices, values) = (changes.indices(), changes.values());
+            let index_size = match indices.index_type() {
+                IndexType::U8 => 1,
+                IndexType::U16 => 2,
+                IndexType::U32 => 4,
+            };
+            let indices = strided(&indices.view(), indices.offset(), index_size, changes.count())?;
+            let values = strided(&values.view(), values.offset(), size, changes.count())?;
+            sparse.extend((0..changes.count()).map(|i| (unsigned(indices.get(i)) as usize, values.get(i))));
+            if sparse.keys().any(|&index| index >= count) {
+                return Err(blame("has a sparse index out of range"));
+            }
+        }
+        Ok(Self { stored, sparse, kind: accessor.data_type(), normalized: accessor.normalized(), size, count })
+    }
+
+    fn bytes(&self, index: usize) -> &[u8] {
+        let stored = || self.stored.as_ref().map_or(&[0; 16][..self.size], |stored| stored.get(index));
+        self.sparse.get(&index).copied().unwrap_or_else(stored)
+    }
+
+    /// `index` is below the count. Missing components are 0, except the fourth, which is 1.
+    pub fn vector(&self, index: usize) -> Vec4 {
         let mut vector = Vec4::W;
-        for (i, component) in bytes.chunks_exact(kind.size()).enumerate().take(components) {
-            vector[i] = number(component, kind, normalized);
+        for (i, component) in self.bytes(index).chunks_exact(self.kind.size()).enumerate() {
+            vector[i] = fraction(number(component, self.kind), self.kind, self.normalized);
         }
         vector
-    })
+    }
 }
 
 pub(super) fn read_indices(document: &Document, accessor: &gltf::Accessor) -> Result<Vec<u32>> {
@@ -29,55 +95,32 @@ pub(super) fn read_indices(document: &Document, accessor: &gltf::Accessor) -> Re
     if !unsigned_type || accessor.dimensions() != Dimensions::Scalar {
         return Err(format!("accessor {} is used for indices but does not hold unsigned integers", accessor.index()));
     }
-    read(document, accessor, unsigned)
+    let elements = Elements::new(document, accessor)?;
+    Ok((0..elements.count).map(|i| unsigned(elements.bytes(i))).collect())
 }
 
 fn unsigned(bytes: &[u8]) -> u32 {
     bytes.iter().rev().fold(0, |value, &byte| value << 8 | u32::from(byte))
 }
 
-fn number(bytes: &[u8], kind: DataType, normalized: bool) -> f32 {
-    let bits = unsigned(bytes);
-    let (value, largest) = match kind {
-        DataType::F32 => return f32::from_bits(bits),
-        DataType::I8 => (f32::from(bits as i8), 127.0),
-        DataType::U8 => (bits as f32, 255.0),
-        DataType::I16 => (f32::from(bits as i16), 32_767.0),
-        DataType::U16 => (bits as f32, 65_535.0),
-        DataType::U32 => (bits as f32, u32::MAX as f32),
-    };
-    if normalized { (value / largest).max(-1.0) } else { value }
+fn number(bytes: &[u8], kind: DataType) -> f32 {
+    match (kind, unsigned(bytes)) {
+        (DataType::F32, bits) => f32::from_bits(bits),
+        (DataType::I8, bits) => f32::from(bits as i8),
+        (DataType::I16, bits) => f32::from(bits as i16),
+        (_, bits) => bits as f32,
+    }
 }
 
-fn read<T: Clone>(document: &Document, accessor: &gltf::Accessor, decode: impl Fn(&[u8]) -> T) -> Result<Vec<T>> {
-    let (size, count) = (accessor.size(), accessor.count());
-    let blame = |cause: &str| format!("accessor {} {cause}", accessor.index());
-    let elements = |view: &gltf::buffer::View, offset: usize, size: usize, count: usize| {
-        let stride = view.stride().unwrap_or(size);
-        let length = count.checked_sub(1).map_or(0, |last| last.saturating_mul(stride).saturating_add(size));
-        let bytes = document.view(view)?.get(offset..).and_then(|rest| rest.get(..length));
-        let bytes = bytes.ok_or_else(|| blame("reaches past the end of its buffer view"))?;
-        Result::Ok((0..count).map(move |i| &bytes[i * stride..][..size]))
+/// What a stored number stands for.
+pub(super) fn fraction(value: f32, kind: DataType, normalized: bool) -> f32 {
+    let largest = match kind {
+        DataType::I8 => 127.0,
+        DataType::U8 => 255.0,
+        DataType::I16 => 32_767.0,
+        DataType::U16 => 65_535.0,
+        DataType::U32 => u32::MAX as f32,
+        DataType::F32 => return value,
     };
-    let mut values: Vec<T> = match accessor.view() {
-        Some(view) => elements(&view, accessor.offset(), size, count)?.map(&decode).collect(),
-        None if count > MAX_UNBACKED_ELEMENTS => {
-            return Err(blame(&format!("claims {count} elements but has no data")));
-        }
-        None => vec![decode(&vec![0; size]); count],
-    };
-    if let Some(sparse) = accessor.sparse() {
-        let (indices, changes) = (sparse.indices(), sparse.values());
-        let index_size = match indices.index_type() {
-            IndexType::U8 => 1,
-            IndexType::U16 => 2,
-            IndexType::U32 => 4,
-        };
-        let indices = elements(&indices.view(), indices.offset(), index_size, sparse.count())?;
-        for (index, bytes) in indices.zip(elements(&changes.view(), changes.offset(), size, sparse.count())?) {
-            *values.get_mut(unsigned(index) as usize).ok_or_else(|| blame("has a sparse index out of range"))? =
-                decode(bytes);
-        }
-    }
-    Ok(values)
+    if normalized { (value / largest).max(-1.0) } else { value }
 }

@@ -3,27 +3,41 @@
 use std::collections::BTreeSet;
 use std::path::{Path, PathBuf};
 
-use gltf::json::validation::{Error, Validate};
+use gltf::json::validation::{Checked, Error, Validate};
+use rustc_hash::FxHashMap;
+use serde::Deserialize;
 
 use super::Result;
+use super::meshopt::{self, Packed};
+use crate::limits;
 
-const EXTENSIONS: [&str; 5] = [
+const EXTENSIONS: [&str; 11] = [
+    "EXT_mesh_gpu_instancing",
+    "EXT_meshopt_compression",
+    "EXT_texture_webp",
+    "KHR_draco_mesh_compression",
+    "KHR_lights_punctual",
     "KHR_materials_emissive_strength",
     "KHR_materials_unlit",
     "KHR_mesh_quantization",
+    "KHR_meshopt_compression",
+    "KHR_texture_basisu",
     "KHR_texture_transform",
-    "EXT_mesh_gpu_instancing",
 ];
 
 pub(super) struct Document {
     pub gltf: gltf::Document,
     buffers: Vec<Vec<u8>>,
+    /// The views that were compressed.
+    decoded: FxHashMap<usize, Vec<u32>>,
     folder: PathBuf,
+    /// The folders that URIs may lead into, with links resolved.
+    roots: Vec<PathBuf>,
 }
 
 impl Document {
-    pub fn open(path: &Path) -> Result<Self> {
-        let bytes = std::fs::read(path).map_err(|error| error.to_string())?;
+    pub fn open(path: &Path, allowed: &[PathBuf]) -> Result<Self> {
+        let bytes = limits::read(path, limits::FILE_BYTES)?;
         // The gltf crate subtracts the header's 12 bytes from the stated length without looking.
         if let [b'g', b'l', b'T', b'F', _, _, _, _, 0..12, 0, 0, 0, ..] = bytes[..] {
             return Err("not valid glTF: the header states an impossible length".into());
@@ -32,15 +46,48 @@ impl Document {
         let gltf::Gltf { document: gltf, mut blob } =
             gltf::Gltf::from_slice_without_validation(bytes).map_err(|error| format!("not valid glTF: {error}"))?;
         validate(gltf.as_json())?;
-        let mut document = Self { gltf, buffers: Vec::new(), folder: path.parent().unwrap_or(path).into() };
+        let folder: PathBuf = path.parent().unwrap_or(path).into();
+        let roots = allowed.iter().chain([&folder]).flat_map(|root| root.join(".").canonicalize()).collect();
+        let mut document = Self { gltf, buffers: Vec::new(), decoded: FxHashMap::default(), folder, roots };
+        let mut total = 0;
         for buffer in document.gltf.buffers() {
+            let mut marks = meshopt::EXTENSIONS.iter().filter_map(|name| buffer.extension_value(name));
             let bytes = match buffer.source() {
+                _ if marks.any(|mark| mark["fallback"] == true) => Ok(Vec::new()),
+                // Only the first can be the binary chunk. Another is a stand-in for compressed views.
+                gltf::buffer::Source::Bin if buffer.index() > 0 => Ok(Vec::new()),
                 gltf::buffer::Source::Bin => blob.take().ok_or("the binary chunk is missing".into()),
                 gltf::buffer::Source::Uri(uri) => document.read_uri(uri),
             };
-            document.buffers.push(bytes.map_err(|cause| format!("buffer {}: {cause}", buffer.index()))?);
+            let bytes = bytes.map_err(|cause| format!("buffer {}: {cause}", buffer.index()))?;
+            total += bytes.len() as u64;
+            limits::check(total, limits::FILE_BYTES, "bytes of buffers or more")?;
+            document.buffers.push(bytes);
         }
+        document.decoded = document.decode_views()?;
         Ok(document)
+    }
+
+    fn decode_views(&self) -> Result<FxHashMap<usize, Vec<u32>>> {
+        let blame = |index: usize, cause: String| format!("the meshopt data of buffer view {index}: {cause}");
+        let mut views = Vec::new();
+        for view in self.gltf.views() {
+            if let Some(value) = meshopt::EXTENSIONS.iter().find_map(|name| view.extension_value(name)) {
+                views.push((
+                    view.index(),
+                    Packed::deserialize(value).map_err(|error| blame(view.index(), error.to_string()))?,
+                ));
+            }
+        }
+        let total = views.iter().map(|(_, packed)| packed.decoded_bytes() as u64).fold(0, u64::saturating_add);
+        limits::check(total, limits::FILE_BYTES, "bytes once decompressed")?;
+        let decode = |(index, packed): (usize, Packed)| {
+            let source = self.bytes(packed.buffer, packed.byte_offset, packed.byte_length);
+            let words =
+                source.ok_or("it reaches past the end of its buffer".into()).and_then(|source| packed.decode(source));
+            Ok((index, words.map_err(|cause| blame(index, cause))?))
+        };
+        views.into_iter().map(decode).collect()
     }
 
     pub fn read_uri(&self, uri: &str) -> Result<Vec<u8>> {
@@ -48,14 +95,23 @@ impl Document {
             return data.decode_to_vec().map(|(bytes, _)| bytes).map_err(|_| "its data URI is not valid base64".into());
         }
         let path = self.locate(uri)?;
-        std::fs::read(&path).map_err(|error| format!("{}: {error}", path.display()))
+        let read = || match path.canonicalize().map_err(|error| error.to_string())? {
+            real if !self.roots.iter().any(|root| real.starts_with(root)) => {
+                Err("it lies outside the scene's folder; --allow-files names more folders".into())
+            }
+            real if !real.is_file() => Err("it is not a file".into()),
+            real => limits::read(&real, limits::FILE_BYTES),
+        };
+        read().map_err(|cause| format!("{}: {cause}", path.display()))
     }
 
     fn locate(&self, uri: &str) -> Result<PathBuf> {
-        if uri.contains("://") {
+        // Exporters on Windows write backslashes. There, two at the start name another machine.
+        let path = percent_encoding::percent_decode_str(uri).decode_utf8_lossy().replace('\\', "/");
+        if path.contains("://") || path.starts_with("//") {
             return Err(format!("\"{uri}\" is not a local file"));
         }
-        Ok(self.folder.join(&*percent_encoding::percent_decode_str(uri).decode_utf8_lossy()))
+        Ok(self.folder.join(path))
     }
 
     /// Those of the buffers and images.
@@ -65,9 +121,15 @@ impl Document {
         uris.flatten().filter(|uri| !uri.starts_with("data:")).flat_map(|uri| self.locate(uri)).collect()
     }
 
+    fn bytes(&self, buffer: usize, offset: usize, length: usize) -> Option<&[u8]> {
+        self.buffers.get(buffer)?.get(offset..)?.get(..length)
+    }
+
     pub fn view(&self, view: &gltf::buffer::View) -> Result<&[u8]> {
-        let rest = self.buffers[view.buffer().index()].get(view.offset()..);
-        let bytes = rest.and_then(|rest| rest.get(..view.length()));
+        let bytes = match self.decoded.get(&view.index()) {
+            Some(words) => bytemuck::cast_slice(words).get(..view.length()),
+            None => self.bytes(view.buffer().index(), view.offset(), view.length()),
+        };
         bytes.ok_or_else(|| format!("buffer view {} reaches past the end of its buffer", view.index()))
     }
 
@@ -91,6 +153,14 @@ fn validate(root: &gltf::json::Root) -> Result<()> {
     let primitives = root.meshes.iter().flat_map(|mesh| &mesh.primitives);
     if let Some(index) = primitives.flat_map(|p| p.attributes.values()).find(|i| i.value() >= root.accessors.len()) {
         return Err(format!("a primitive uses accessor {index}, which does not exist"));
+    }
+    // The crate's reader takes the lens that the type names without looking.
+    let has_lens = |camera: &gltf::json::Camera| match camera.type_ {
+        Checked::Valid(gltf::json::camera::Type::Perspective) => camera.perspective.is_some(),
+        _ => camera.orthographic.is_some(),
+    };
+    if let Some(index) = root.cameras.iter().position(|camera| !has_lens(camera)) {
+        return Err(format!("camera {index} lacks the lens of its type"));
     }
     let mut first = None;
     root.validate(root, gltf::json::Path::new, &mut |path, error| {

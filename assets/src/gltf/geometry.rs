@@ -5,9 +5,32 @@ use std::collections::BTreeSet;
 use glam::{Vec3, Vec4, Vec4Swizzles};
 use gltf::{Semantic, mesh::Mode};
 
-use super::accessor::{read_indices, read_vectors};
+use super::accessor::{Elements, read_indices};
+use super::draco::Draco;
 use super::{Document, Result};
 use crate::{Material, Mesh, Vertex};
+
+/// One attribute's values.
+enum Column<'a> {
+    Stored(Elements<'a>),
+    Decoded(Vec<Vec4>),
+}
+
+impl Column<'_> {
+    fn len(&self) -> usize {
+        match self {
+            Self::Stored(elements) => elements.count,
+            Self::Decoded(values) => values.len(),
+        }
+    }
+
+    fn get(&self, index: u32) -> Vec4 {
+        match self {
+            Self::Stored(elements) => elements.vector(index as usize),
+            Self::Decoded(values) => values[index as usize],
+        }
+    }
+}
 
 /// `materials` are the file's, followed by glTF's default one.
 pub(super) fn read_mesh(
@@ -22,49 +45,57 @@ pub(super) fn read_mesh(
             warnings.insert("points and lines are not drawn".into());
             continue;
         }
-        let Some(vertices) = read_vertices(document, &primitive)? else {
+        let Some((vertices, triangles)) = read_primitive(document, &primitive)? else {
             warnings.insert("primitives without positions are left out".into());
             continue;
         };
-        if !vertices.iter().all(|vertex| vertex.position.is_finite()) {
-            warnings
-                .insert(format!("a primitive of mesh {} is left out: its positions are not finite", source.index()));
+        if !vertices.iter().all(|vertex| super::is_within_reach(vertex.position)) {
+            let index = source.index();
+            warnings.insert(format!(
+                "a primitive of mesh {index} is left out: its positions are not finite, or beyond a billion"
+            ));
             continue;
         }
-        let indices = match primitive.indices() {
-            Some(accessor) => read_indices(document, &accessor)?,
-            None => (0..vertices.len() as u32).collect(),
-        };
-        if let Some(index) = indices.iter().find(|&&index| index as usize >= vertices.len()) {
-            return Err(format!("index {index} is out of range for {} vertices", vertices.len()));
-        }
-        let material = &materials[primitive.material().index().unwrap_or(materials.len() - 1)];
-        mesh.add(material, &vertices, &triangles(primitive.mode(), &indices));
+        mesh.add(&materials[primitive.material().index().unwrap_or(materials.len() - 1)], &vertices, &triangles);
     }
     Ok(mesh)
 }
 
-fn read_vertices(document: &Document, primitive: &gltf::Primitive) -> Result<Option<Vec<Vertex>>> {
-    let Some(positions) = primitive.get(&Semantic::Positions) else { return Ok(None) };
-    let positions = read_vectors(document, &positions)?;
-    let mut vertices: Vec<Vertex> = positions.iter().map(|position| Vertex::new(position.xyz(), Vec3::ZERO)).collect();
+type Surface = (Vec<Vertex>, Vec<[u32; 3]>);
+
+fn read_primitive(document: &Document, primitive: &gltf::Primitive) -> Result<Option<Surface>> {
+    let draco = Draco::decode(document, primitive)?;
+    let column = |semantic: &Semantic| {
+        let Some(accessor) = primitive.get(semantic) else { return Ok(None) };
+        match draco.as_ref().map(|draco| draco.attribute(semantic, &accessor)).transpose()?.flatten() {
+            Some(values) => Ok(Some(Column::Decoded(values))),
+            None => Elements::vectors(document, &accessor).map(Column::Stored).map(Some),
+        }
+    };
+    let Some(positions) = column(&Semantic::Positions)? else { return Ok(None) };
+    let mut triangles = match (&draco, primitive.indices()) {
+        (Some(draco), _) => triangles(Mode::Triangles, &draco.indices()),
+        (None, Some(accessor)) => triangles(primitive.mode(), &read_indices(document, &accessor)?),
+        (None, None) => triangles(primitive.mode(), &(0..positions.len() as u32).collect::<Vec<_>>()),
+    };
+    let used = keep_used(&mut triangles);
+    if let Some(index) = used.last().filter(|&&index| index as usize >= positions.len()) {
+        return Err(format!("index {index} is out of range for {} vertices", positions.len()));
+    }
+    let mut vertices: Vec<Vertex> = used.iter().map(|&i| Vertex::new(positions.get(i).xyz(), Vec3::ZERO)).collect();
     let mut fill = |semantic: Semantic, set: fn(&mut Vertex, Vec4)| {
-        let Some(accessor) = primitive.get(&semantic) else { return Ok(()) };
-        if accessor.count() != vertices.len() {
+        let Some(values) = column(&semantic)? else { return Ok(()) };
+        if values.len() != positions.len() {
             return Err(format!(
                 "{} has {} values for {} positions",
                 semantic.to_string(),
-                accessor.count(),
-                vertices.len()
+                values.len(),
+                positions.len()
             ));
         }
         // Exporters write NaN for the normals and coordinates of degenerate faces; those keep their defaults.
-        let values = read_vectors(document, &accessor)?;
-        vertices
-            .iter_mut()
-            .zip(values)
-            .filter(|(_, value)| value.is_finite())
-            .for_each(|(vertex, value)| set(vertex, value));
+        let pairs = vertices.iter_mut().zip(used.iter().map(|&i| values.get(i)));
+        pairs.filter(|(_, value)| value.is_finite()).for_each(|(vertex, value)| set(vertex, value));
         Ok(())
     };
     fill(Semantic::Normals, |vertex, value| vertex.normal = value.xyz().normalize_or_zero())?;
@@ -72,7 +103,21 @@ fn read_vertices(document: &Document, primitive: &gltf::Primitive) -> Result<Opt
     fill(Semantic::TexCoords(0), |vertex, value| vertex.uv[0] = value.xy())?;
     fill(Semantic::TexCoords(1), |vertex, value| vertex.uv[1] = value.xy())?;
     fill(Semantic::Colors(0), |vertex, value| vertex.color = value)?;
-    Ok(Some(vertices))
+    Ok(Some((vertices, triangles)))
+}
+
+/// Returns the indices that occur, ascending, and has `triangles` name places among those.
+fn keep_used(triangles: &mut [[u32; 3]]) -> Vec<u32> {
+    let mut used = triangles.as_flattened().to_vec();
+    used.sort_unstable();
+    used.dedup();
+    if used.last().is_some_and(|&last| last as usize >= used.len()) {
+        triangles
+            .as_flattened_mut()
+            .iter_mut()
+            .for_each(|index| *index = used.partition_point(|other| other < index) as u32);
+    }
+    used
 }
 
 fn triangles(mode: Mode, indices: &[u32]) -> Vec<[u32; 3]> {

@@ -1,5 +1,6 @@
 //! A glTF file's materials and the images that they use.
 
+use std::borrow::Cow;
 use std::collections::BTreeSet;
 use std::sync::Arc;
 
@@ -11,7 +12,8 @@ use rustc_hash::{FxHashMap, FxHashSet};
 use serde::Deserialize;
 
 use super::{Document, Result};
-use crate::{Encoding, Image, Material, Texture, TextureSlot, Wrap};
+use crate::texture::size_of_file;
+use crate::{Encoding, Image, Material, Texture, TextureSlot, Wrap, limits};
 
 /// One of a material's references to a texture.
 struct Reference<'a> {
@@ -37,10 +39,18 @@ type Images = FxHashMap<(usize, Encoding), Arc<Image>>;
 pub(super) fn read_all(document: &Document, warnings: &mut BTreeSet<String>) -> Result<Vec<Material>> {
     let used = document.gltf.materials().flat_map(|material| references(&material)).flatten();
     let used: FxHashSet<(usize, Encoding)> =
-        used.filter_map(|reference| Some((reference.texture.source()?.index(), reference.encoding))).collect();
+        used.filter_map(|reference| Some((image_of(&reference.texture)?, reference.encoding))).collect();
+    let blame = |index: usize, cause: String| format!("image {index}: {cause}");
+    let mut texels = 0;
+    for &(index, _) in &used {
+        let size =
+            file_of(document, index).and_then(|file| size_of_file(&file)).map_err(|cause| blame(index, cause))?;
+        texels += u64::from(size[0]) * u64::from(size[1]);
+        limits::check(texels, limits::TEXELS, "texels or more")?;
+    }
     let decoded = used.into_par_iter().map(|(index, encoding)| {
-        let image = decode(document, index, encoding).map_err(|cause| format!("image {index}: {cause}"))?;
-        Ok(((index, encoding), Arc::new(image)))
+        let image = file_of(document, index).and_then(|file| Image::from_file(&file, encoding));
+        Ok(((index, encoding), Arc::new(image.map_err(|cause| blame(index, cause))?)))
     });
     let images: Images = decoded.collect::<Result<_>>()?;
     let mut materials = Vec::new();
@@ -50,6 +60,13 @@ pub(super) fn read_all(document: &Document, warnings: &mut BTreeSet<String>) -> 
     }
     materials.push(Material { metallic: 1.0, roughness: 1.0, ..Material::colored(Vec3::ONE) });
     Ok(materials)
+}
+
+/// The plain image if there is one, since the others are lossy copies of it.
+fn image_of(texture: &gltf::Texture) -> Option<usize> {
+    let compressed = |name: &str| Some(texture.extension_value(name)?["source"].as_u64()? as usize);
+    let plain = texture.source().map(|image| image.index());
+    plain.or_else(|| compressed("EXT_texture_webp")).or_else(|| compressed("KHR_texture_basisu"))
 }
 
 fn alpha_cutoff(material: &gltf::Material) -> Option<f32> {
@@ -89,8 +106,8 @@ fn read(source: &gltf::Material, images: &Images, warnings: &mut BTreeSet<String
         let transform = reference.transform.as_ref().map(Transform::deserialize).transpose();
         let transform = transform.map_err(|error| format!("KHR_texture_transform: {error}"))?.unwrap_or_default();
         let uv_set = transform.tex_coord.unwrap_or(reference.uv_set) as usize;
-        let Some(image) = reference.texture.source().filter(|_| uv_set < 2) else {
-            warnings.insert("textures that have no PNG or JPEG image, or use a third UV set, are left out".into());
+        let Some(image) = image_of(&reference.texture).filter(|_| uv_set < 2) else {
+            warnings.insert("textures that have no image, or use a third UV set, are left out".into());
             continue;
         };
         let sampler = reference.texture.sampler();
@@ -99,7 +116,7 @@ fn read(source: &gltf::Material, images: &Images, warnings: &mut BTreeSet<String
             WrappingMode::ClampToEdge => Wrap::Clamp,
             WrappingMode::MirroredRepeat => Wrap::Mirror,
         });
-        let image = images[&(image.index(), reference.encoding)].clone();
+        let image = images[&(image, reference.encoding)].clone();
         let scale = transform.scale.map_or(Vec2::ONE, Vec2::from);
         *slot = Some(TextureSlot {
             texture: Texture { image, wrap, nearest: sampler.mag_filter() == Some(MagFilter::Nearest) },
@@ -129,14 +146,13 @@ fn read(source: &gltf::Material, images: &Images, warnings: &mut BTreeSet<String
     })
 }
 
-fn decode(document: &Document, index: usize, encoding: Encoding) -> Result<Image> {
+fn file_of(document: &Document, index: usize) -> Result<Cow<'_, [u8]>> {
     // The JSON itself, because the crate's `Image::source` panics where a MIME type or a URI is missing.
-    let source = &document.gltf.as_json().images[index];
+    let source = document.gltf.as_json().images.get(index).ok_or("it does not exist")?;
     let view = source.buffer_view.and_then(|view| document.gltf.views().nth(view.value()));
-    let bytes = match (view, &source.uri) {
-        (Some(view), _) => document.view(&view)?.to_vec(),
-        (None, Some(uri)) => document.read_uri(uri)?,
-        (None, None) => return Err("it has neither a URI nor a buffer view".into()),
-    };
-    Image::from_file(&bytes, encoding)
+    match (view, &source.uri) {
+        (Some(view), _) => document.view(&view).map(Cow::Borrowed),
+        (None, Some(uri)) => document.read_uri(uri).map(Cow::Owned),
+        (None, None) => Err("it has neither a URI nor a buffer view".into()),
+    }
 }

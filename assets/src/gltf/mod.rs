@@ -2,8 +2,11 @@
 
 mod accessor;
 mod document;
+mod draco;
 mod geometry;
 mod materials;
+mod meshopt;
+mod staging;
 #[cfg(test)]
 mod tests;
 
@@ -11,11 +14,13 @@ use std::collections::BTreeSet;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
-use glam::{DMat4, DQuat, DVec3, Mat4, Quat, Vec3};
+use glam::{DMat4, DQuat, DVec3, Mat4, Quat, Vec3, Vec4};
 use rustc_hash::FxHashMap;
 
-use crate::{FileError, Mesh};
+use crate::{Bounds, FileError, Mesh, limits};
+use accessor::Elements;
 use document::Document;
+pub use staging::Staging;
 
 /// Why a file cannot be read. [`load`] adds the file's name.
 type Result<T> = std::result::Result<T, String>;
@@ -31,58 +36,120 @@ pub struct Scene {
     pub warnings: BTreeSet<String>,
     /// Those that it refers to.
     pub files: Vec<PathBuf>,
+    /// Its camera and sun.
+    pub staging: Staging,
 }
 
 impl Scene {
     /// Everything as one mesh, with the nodes' transforms baked in.
-    pub fn flatten(&mut self) -> Mesh {
+    pub fn flatten(&mut self) -> Result<Mesh> {
+        self.check_copies(self.placements.iter().map(|placement| placement.0))?;
         let mut whole = Mesh::default();
-        for (index, transform, _) in &self.placements {
-            let (name, mesh) = &self.meshes[*index];
-            if !whole.append(mesh, glam::Affine3A::from_mat4(transform.as_mat4())) {
-                self.warnings
-                    .insert(format!("mesh \"{name}\" is left out: a node places it beyond any finite position"));
+        let boxes: Vec<Bounds> = self.meshes.iter().map(|(_, mesh)| Bounds::of(mesh.positions())).collect();
+        for (index, transform, _) in self.placements.iter().filter(|placement| !boxes[placement.0].is_empty()) {
+            let ((name, mesh), transform) = (&self.meshes[*index], glam::Affine3A::from_mat4(transform.as_mat4()));
+            let reach = transform.matrix3.abs() * boxes[*index].half_size();
+            if !(is_within_reach(transform.transform_point3(boxes[*index].center()).abs() + reach)
+                && whole.append(mesh, transform))
+            {
+                self.warnings.insert(format!("mesh \"{name}\" is left out: a node places it beyond a billion"));
             }
         }
-        whole
+        Ok(whole)
+    }
+
+    /// Whether there is room for a copy of each of these meshes.
+    pub fn check_copies(&self, meshes: impl Iterator<Item = usize>) -> Result<()> {
+        let size = |mesh: &Mesh| {
+            (mesh.primitives().iter().map(|part| part.vertices.len() as u64).sum(), mesh.triangle_count())
+        };
+        let sizes: Vec<(u64, u64)> = self.meshes.iter().map(|(_, mesh)| size(mesh)).collect();
+        check_sizes(meshes.map(|index| sizes[index]))
     }
 }
 
-/// Reads a `.gltf` or `.glb` file.
-pub fn load(path: &Path) -> std::result::Result<Scene, FileError> {
-    Document::open(path).and_then(|document| read_scene(&document)).map_err(|cause| FileError::new(path, cause))
+/// Squares of such lengths still fit a float.
+fn is_within_reach(position: Vec3) -> bool {
+    position.abs().cmple(Vec3::splat(1e9)).all()
 }
 
-fn read_scene(document: &Document) -> Result<Scene> {
-    let mut scene = Scene { warnings: document.ignored_features(), files: document.files(), ..Scene::default() };
-    let materials = materials::read_all(document, &mut scene.warnings)?;
+/// Of pairs of vertices and triangles.
+fn check_sizes(sizes: impl Iterator<Item = (u64, u64)>) -> Result<()> {
+    let (vertices, triangles) =
+        sizes.fold((0u64, 0u64), |sum, size| (sum.0.saturating_add(size.0), sum.1.saturating_add(size.1)));
+    limits::check(vertices, limits::VERTICES, "vertices").and(limits::check(triangles, limits::TRIANGLES, "triangles"))
+}
+
+/// The vertices and triangles that a primitive can have at most, by its accessors' counts.
+fn count_of(primitive: &gltf::Primitive) -> (u64, u64) {
+    let vertices = primitive.get(&gltf::Semantic::Positions).map_or(0, |accessor| accessor.count());
+    let corners = primitive.indices().map_or(vertices, |accessor| accessor.count());
+    let each = if primitive.mode() == gltf::mesh::Mode::Triangles { 3 } else { 1 };
+    (vertices.min(corners) as u64, corners as u64 / each)
+}
+
+/// Reads a `.gltf` or `.glb` file. Its URIs may lead into its own folder, and into those that are `allowed`.
+pub fn load(path: &Path, allowed: &[PathBuf]) -> std::result::Result<Scene, FileError> {
+    Document::open(path, allowed)
+        .and_then(|document| read_scene(&document))
+        .map_err(|cause| FileError::new(path, cause))
+}
+
+/// The default scene's nodes, depth first, each with its transform in the world.
+fn walk(document: &Document) -> Result<Vec<(gltf::Node<'_>, DMat4)>> {
     let roots = document.gltf.default_scene().or_else(|| document.gltf.scenes().next());
-    let mut stack: Vec<(gltf::Node, DMat4)> = Vec::new();
-    stack.extend(roots.iter().flat_map(gltf::Scene::nodes).map(|node| (node, DMat4::IDENTITY)));
+    let mut stack: Vec<_> = roots.iter().flat_map(gltf::Scene::nodes).map(|node| (node, DMat4::IDENTITY)).collect();
     stack.reverse();
-    let mut visited = vec![false; document.gltf.nodes().len()];
-    let mut mesh_indices: FxHashMap<usize, usize> = FxHashMap::default();
+    let (mut nodes, mut visited) = (Vec::new(), vec![false; document.gltf.nodes().len()]);
     while let Some((node, parent)) = stack.pop() {
         if std::mem::replace(&mut visited[node.index()], true) {
             return Err(format!("node {} is its own ancestor or has two parents", node.index()));
         }
-        let transform = parent * local_transform(&node);
-        let first_child = stack.len();
+        let (transform, first_child) = (parent * local_transform(&node), stack.len());
         stack.extend(node.children().map(|child| (child, transform)));
         stack[first_child..].reverse();
-        let Some(mesh) = node.mesh() else { continue };
-        let index = *mesh_indices.entry(mesh.index()).or_insert(scene.meshes.len());
-        if index == scene.meshes.len() {
+        nodes.push((node, transform));
+    }
+    Ok(nodes)
+}
+
+fn read_scene(document: &Document) -> Result<Scene> {
+    let mut scene = Scene { warnings: document.ignored_features(), files: document.files(), ..Scene::default() };
+    let mut nodes = walk(document)?;
+    if nodes.is_empty() {
+        scene.warnings.insert("it has no scene with a node, so nothing is drawn".into());
+    }
+    scene.staging = Staging::find(document, &nodes, &mut scene.warnings);
+    nodes.retain(|(node, _)| node.mesh().is_some());
+    let copies_of =
+        |node: &gltf::Node| Copies::of(document, node).map_err(|cause| format!("node {}: {cause}", node.index()));
+
+    // Every count is checked before anything is decoded.
+    let (mut places, mut sources, mut instances) = (FxHashMap::<usize, usize>::default(), Vec::new(), 0u64);
+    for (node, mesh) in nodes.iter().filter_map(|(node, _)| Some((node, node.mesh()?))) {
+        instances = instances.saturating_add(copies_of(node)?.count as u64);
+        places.entry(mesh.index()).or_insert_with(|| {
             let name = mesh.name().or(node.name()).map_or_else(|| format!("mesh {}", mesh.index()), String::from);
-            let read = geometry::read_mesh(document, &mesh, &materials, &mut scene.warnings);
-            scene.meshes.push((name, read.map_err(|cause| format!("mesh {}: {cause}", mesh.index()))?));
-        }
-        let name: Option<Arc<str>> = node.name().map(Arc::from);
-        for copy in gpu_instances(document, &node).map_err(|cause| format!("node {}: {cause}", node.index()))? {
-            if !(transform * copy).as_mat4().is_finite() {
+            sources.push((name, mesh));
+            sources.len() - 1
+        });
+    }
+    limits::check(instances, limits::INSTANCES, "instances")?;
+    check_sizes(sources.iter().flat_map(|(_, mesh)| mesh.primitives()).map(|primitive| count_of(&primitive)))?;
+
+    let materials = materials::read_all(document, &mut scene.warnings)?;
+    for (name, mesh) in sources {
+        let read = geometry::read_mesh(document, &mesh, &materials, &mut scene.warnings);
+        scene.meshes.push((name, read.map_err(|cause| format!("mesh {}: {cause}", mesh.index()))?));
+    }
+    for (node, transform) in &nodes {
+        let (copies, name) = (copies_of(node)?, node.name().map(Arc::<str>::from));
+        let place = node.mesh().map_or(0, |mesh| places[&mesh.index()]);
+        for transform in (0..copies.count).map(|index| *transform * copies.get(index)) {
+            if !transform.as_mat4().is_finite() {
                 return Err(format!("node {} has a transform that is not finite", node.index()));
             }
-            scene.placements.push((index, transform * copy, name.clone()));
+            scene.placements.push((place, transform, name.clone()));
         }
     }
     Ok(scene)
@@ -101,25 +168,39 @@ fn compose(translation: [f32; 3], rotation: [f32; 4], scale: [f32; 3]) -> DMat4 
     DMat4::from_scale_rotation_translation(scale, rotation.map_or(DQuat::IDENTITY, DQuat::from_vec4), translation)
 }
 
-/// The copies that EXT_mesh_gpu_instancing asks for, or else just one.
-fn gpu_instances(document: &Document, node: &gltf::Node) -> Result<Vec<DMat4>> {
-    let Some(extension) = node.extension_value("EXT_mesh_gpu_instancing") else { return Ok(vec![DMat4::IDENTITY]) };
-    let attribute = |name: &str| {
-        let Some(index) = extension["attributes"].get(name) else { return Ok(None) };
-        let accessor = index.as_u64().and_then(|index| document.gltf.accessors().nth(index as usize));
-        accessor::read_vectors(document, &accessor.ok_or(format!("the instances' {name} is not an accessor"))?)
-            .map(Some)
-    };
-    let columns = [attribute("TRANSLATION")?, attribute("ROTATION")?, attribute("SCALE")?];
-    let count = columns.iter().flatten().map(Vec::len).max().unwrap_or(1);
-    if columns.iter().flatten().any(|column| column.len() != count) {
-        return Err("the instances' attributes differ in length".into());
+/// The copies of a node's mesh that EXT_mesh_gpu_instancing asks for, or else just one.
+struct Copies<'a> {
+    /// Translation, rotation and scale.
+    columns: [Option<Elements<'a>>; 3],
+    count: usize,
+}
+
+impl<'a> Copies<'a> {
+    fn of(document: &'a Document, node: &gltf::Node) -> Result<Self> {
+        let attribute = |name: &str| {
+            let extension = node.extension_value("EXT_mesh_gpu_instancing");
+            let Some(index) = extension.and_then(|extension| extension["attributes"].get(name)) else {
+                return Ok(None);
+            };
+            let accessor = index.as_u64().and_then(|index| document.gltf.accessors().nth(index as usize));
+            Elements::vectors(document, &accessor.ok_or(format!("the instances' {name} is not an accessor"))?).map(Some)
+        };
+        let columns = [attribute("TRANSLATION")?, attribute("ROTATION")?, attribute("SCALE")?];
+        let count = columns.iter().flatten().map(|column| column.count).max().unwrap_or(1);
+        if columns.iter().flatten().any(|column| column.count != count) {
+            return Err("the instances' attributes differ in length".into());
+        }
+        Ok(Self { columns, count })
     }
-    let value =
-        |column: usize, i: usize, default: glam::Vec4| columns[column].as_ref().map_or(default, |values| values[i]);
-    let copy = |i: usize| {
-        let (translation, scale) = (value(0, i, glam::Vec4::ZERO).truncate(), value(2, i, glam::Vec4::ONE).truncate());
-        compose(translation.into(), value(1, i, glam::Vec4::W).into(), scale.into())
-    };
-    Ok((0..count).map(copy).collect())
+
+    fn get(&self, index: usize) -> DMat4 {
+        let value =
+            |column: usize, default: Vec4| self.columns[column].as_ref().map_or(default, |values| values.vector(index));
+        match value(1, Vec4::W) {
+            rotation if !rotation.is_finite() => DMat4::NAN,
+            rotation => {
+                compose(value(0, Vec4::ZERO).truncate().into(), rotation.into(), value(2, Vec4::ONE).truncate().into())
+            }
+        }
+    }
 }

@@ -44,6 +44,9 @@ pub(crate) struct Adapter {
     pub subgroup_size: u32,
     /// Whether shaders can index a large array of textures.
     pub bindless: bool,
+    /// Whether it samples BC formats.
+    pub block_compression: bool,
+    pub(super) full_indices: bool,
     /// 1 for none.
     pub(super) anisotropy: f32,
 }
@@ -132,6 +135,8 @@ impl Adapter {
             limits: properties.limits,
             subgroup_size: v11.subgroup_size,
             bindless,
+            block_compression: core.texture_compression_bc != 0,
+            full_indices: core.full_draw_index_uint32 != 0,
             // With anisotropy on, lavapipe ignores a compute shader's gradients: Mesa 22.3 reads only mip 0, and
             // Mesa 26 blends in texels from far away.
             anisotropy: if bindless

@@ -67,10 +67,11 @@ impl Commands {
         &self.pool.device.raw
     }
 
-    /// Waits for what was submitted, and returns the milliseconds of each pass. Passes of one name are added up.
-    pub fn wait(&mut self) -> Result<Vec<(&'static str, f64)>> {
+    /// Waits for what was submitted, and returns when it started by the GPU's clock, and each pass's length. Both
+    /// are in milliseconds.
+    pub fn wait(&mut self) -> Result<(f64, Vec<(&'static str, f64)>)> {
         if !std::mem::take(&mut self.in_flight) {
-            return Ok(Vec::new());
+            return Ok(Default::default());
         }
         let mut ticks = vec![0u64; self.passes.len() + 1];
         // SAFETY: the fence was submitted, with commands that write each of these queries.
@@ -83,16 +84,12 @@ impl Commands {
         self.retired.clear();
         self.staging.reset();
         let adapter = &self.device().adapter;
-        let mut times: Vec<(&'static str, f64)> = Vec::new();
-        for (&name, pair) in self.passes.iter().zip(ticks.windows(2)) {
-            let elapsed = pair[1].wrapping_sub(pair[0]) & (u64::MAX >> (64 - adapter.timestamp_bits));
-            let ms = elapsed as f64 * f64::from(adapter.limits.timestamp_period) / 1e6;
-            match times.iter_mut().find(|(other, _)| *other == name) {
-                Some((_, sum)) => *sum += ms,
-                None => times.push((name, ms)),
-            }
-        }
-        Ok(times)
+        let ms = |ticks: u64| {
+            (ticks & u64::MAX >> (64 - adapter.timestamp_bits)) as f64 * f64::from(adapter.limits.timestamp_period)
+                / 1e6
+        };
+        let lengths = ticks.windows(2).map(|pair| ms(pair[1].wrapping_sub(pair[0])));
+        Ok((ms(ticks[0]), self.passes.iter().copied().zip(lengths).collect()))
     }
 
     /// Starts recording afresh, once what was submitted has ended.
@@ -109,16 +106,31 @@ impl Commands {
         Ok(())
     }
 
-    /// Starts a pass that is timed under `name`.
+    /// Starts a pass that is timed and labelled under `name`.
     pub fn pass(&mut self, name: &'static str) {
         assert!(self.passes.len() < MAX_PASSES as usize, "too many passes");
         let name = self.timed_as.unwrap_or(name);
         // Before the barrier, because lavapipe may hold a timestamp back until the next one.
         if self.passes.last() != Some(&name) {
             self.timestamp();
+            self.relabel(Some(name));
             self.passes.push(name);
         }
         self.barrier();
+    }
+
+    /// Ends the last pass's label, and begins the next one's.
+    fn relabel(&self, name: Option<&str>) {
+        let Some(labels) = &self.device().labels else { return };
+        // SAFETY: recording; each pass has begun a label, and this ends it once.
+        unsafe {
+            if !self.passes.is_empty() {
+                labels.cmd_end_debug_utils_label(self.raw);
+            }
+            if let Some(Ok(name)) = name.map(std::ffi::CString::new) {
+                labels.cmd_begin_debug_utils_label(self.raw, &vk::DebugUtilsLabelEXT::default().label_name(&name));
+            }
+        }
     }
 
     fn timestamp(&self) {
@@ -165,6 +177,7 @@ impl Commands {
     /// Ends the last pass and submits. `semaphores` are the one to wait for and the one to signal.
     pub fn submit(&mut self, semaphores: Option<[vk::Semaphore; 2]>) -> Result<()> {
         self.timestamp();
+        self.relabel(None);
         self.barrier_to(vk::PipelineStageFlags2::HOST, vk::AccessFlags2::HOST_READ);
         let (buffers, stages) = ([self.raw], [vk::PipelineStageFlags::ALL_COMMANDS]);
         let mut info = vk::SubmitInfo::default().command_buffers(&buffers);

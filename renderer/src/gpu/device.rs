@@ -17,6 +17,7 @@ pub(crate) struct Device {
     pub(super) raw: ash::Device,
     /// Only the renderer that owns the device uses it, and only through `&mut self`.
     pub(super) queue: vk::Queue,
+    pub(super) labels: Option<ash::ext::debug_utils::Device>,
     allocator: ManuallyDrop<Mutex<Allocator>>,
     pub(super) allocated_bytes: AtomicU64,
     pub(super) memory_limit: u64,
@@ -28,6 +29,8 @@ impl Device {
         let adapter = Adapter::choose(&instance, surface, options.device)?;
         let core = vk::PhysicalDeviceFeatures::default()
             .shader_int64(true)
+            .texture_compression_bc(adapter.block_compression)
+            .full_draw_index_uint32(adapter.full_indices)
             .fragment_stores_and_atomics(true)
             .sampler_anisotropy(adapter.anisotropy > 1.0);
         let mut v12 = vk::PhysicalDeviceVulkan12Features::default()
@@ -66,6 +69,7 @@ impl Device {
         let allocator = ManuallyDrop::new(Mutex::new(allocator));
         Ok(Arc::new(Self {
             adapter,
+            labels: instance.has_labels.then(|| ash::ext::debug_utils::Device::new(&instance.raw, &raw)),
             raw,
             queue,
             allocator,

@@ -60,12 +60,13 @@ impl Commands {
         unsafe { self.vk().cmd_dispatch_indirect(self.raw, buffer.handle.raw, offset) }
     }
 
-    /// One indirect draw over a picture of `size`, with no attachments.
-    pub fn draw_visibility(&self, size: [u32; 2], buffer: &Buffer, offset: u64) {
+    /// Has `draw` draw over a picture of `size`, with no attachments.
+    pub fn render_visibility<T>(&self, size: [u32; 2], draw: impl FnOnce(&Self) -> T) -> T {
         self.begin_rendering(size, GUARD_BAND as f32, &[]);
-        self.draw_indirect(buffer, offset);
+        let drawn = draw(self);
         // SAFETY: rendering.
         unsafe { self.vk().cmd_end_rendering(self.raw) }
+        drawn
     }
 
     /// Clears `overlay`, has `draw` blend into it, and leaves it ready to be sampled.
@@ -84,7 +85,7 @@ impl Commands {
         drawn
     }
 
-    /// Within [`draw_overlay`](Self::draw_overlay), with a blending program bound.
+    /// While rendering, with a program bound that suits the attachments.
     pub fn draw_indirect(&self, buffer: &Buffer, offset: u64) {
         // SAFETY: rendering, with a program bound that suits the attachments.
         unsafe { self.vk().cmd_draw_indirect(self.raw, buffer.handle.raw, offset, 1, 0) }
@@ -94,6 +95,15 @@ impl Commands {
     pub fn draw(&self, vertices: u32) {
         // SAFETY: rendering, with a program bound that suits the attachments.
         unsafe { self.vk().cmd_draw(self.raw, vertices, 1, 0, 0) }
+    }
+
+    /// Likewise. It binds `indices`, which hold `count` from the `first` on.
+    pub fn draw_indexed(&self, indices: &Buffer, first: u32, count: u32, instances: u32) {
+        // SAFETY: rendering, with a program bound that suits the attachments.
+        unsafe {
+            self.vk().cmd_bind_index_buffer(self.raw, indices.handle.raw, 0, vk::IndexType::UINT32);
+            self.vk().cmd_draw_indexed(self.raw, count, instances, first, 0, 0);
+        }
     }
 
     fn begin_rendering(&self, [width, height]: [u32; 2], guard: f32, attachments: &[vk::RenderingAttachmentInfo]) {

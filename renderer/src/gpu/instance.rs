@@ -16,6 +16,8 @@ type FirstMessage = Mutex<Option<String>>;
 pub(crate) struct Instance {
     pub(super) entry: ash::Entry,
     pub(super) raw: ash::Instance,
+    /// Whether passes can be labelled for tools such as RenderDoc.
+    pub(super) has_labels: bool,
     messenger: Option<(debug_utils::Instance, vk::DebugUtilsMessengerEXT)>,
     /// Boxed, because the messenger has its address.
     message: Box<FirstMessage>,
@@ -37,8 +39,13 @@ impl Instance {
             ([VALIDATION_LAYER.as_ptr()], [vk::ValidationFeatureEnableEXT::SYNCHRONIZATION_VALIDATION]);
         let mut features = vk::ValidationFeaturesEXT::default().enabled_validation_features(&checks);
         let mut info = vk::InstanceCreateInfo::default().application_info(&application);
+        // SAFETY: the loader is loaded.
+        let offered = unsafe { entry.enumerate_instance_extension_properties(None) }.or_fail()?;
+        let has_labels =
+            validate || offered.iter().any(|offer| offer.extension_name_as_c_str() == Ok(debug_utils::NAME));
+        extensions.extend(has_labels.then_some(debug_utils::NAME.as_ptr()));
         if validate {
-            extensions.extend([debug_utils::NAME.as_ptr(), ash::ext::validation_features::NAME.as_ptr()]);
+            extensions.push(ash::ext::validation_features::NAME.as_ptr());
             info = info.enabled_layer_names(&layers).push_next(&mut features);
         }
         // SAFETY: everything that `info` points to outlives the call.
@@ -52,7 +59,7 @@ impl Instance {
             }
             other => other.or_fail(),
         }?;
-        let mut instance = Self { entry, raw, messenger: None, message: Box::default() };
+        let mut instance = Self { entry, raw, has_labels, messenger: None, message: Box::default() };
         if validate {
             use vk::{DebugUtilsMessageSeverityFlagsEXT as Severity, DebugUtilsMessageTypeFlagsEXT as Kind};
             let info = vk::DebugUtilsMessengerCreateInfoEXT::default()

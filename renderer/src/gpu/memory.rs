@@ -61,6 +61,7 @@ impl Buffer {
         let usage = Usage::STORAGE_BUFFER
             | Usage::UNIFORM_BUFFER
             | Usage::INDIRECT_BUFFER
+            | Usage::INDEX_BUFFER
             | Usage::SHADER_DEVICE_ADDRESS
             | Usage::TRANSFER_SRC
             | Usage::TRANSFER_DST;
@@ -87,11 +88,19 @@ impl Buffer {
 
 pub(super) const OVERLAY_FORMAT: vk::Format = vk::Format::R16G16B16A16_SFLOAT;
 
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(crate) enum Texels {
+    Rgba,
+    Bc3,
+    Bc7,
+}
+
 /// An image that shaders sample.
 pub(crate) struct Image {
     pub(super) view: Owned<vk::ImageView>,
     pub(super) handle: Owned<vk::Image>,
     pub size: [u32; 3],
+    pub(super) has_blocks: bool,
     _backing: Backing,
 }
 
@@ -104,13 +113,26 @@ pub(super) const WHOLE_IMAGE: vk::ImageSubresourceRange = vk::ImageSubresourceRa
 };
 
 impl Image {
-    /// Mipmapped RGBA; with `layers`, an array texture. The size must be within the device's limits.
-    pub fn new(device: &Arc<Device>, [width, height]: [u32; 2], layers: Option<u32>, srgb: bool) -> Result<Self> {
-        let format = if srgb { vk::Format::R8G8B8A8_SRGB } else { vk::Format::R8G8B8A8_UNORM };
+    /// Mipmapped; with `layers`, an array texture. The size and the format must be ones that the device has.
+    pub fn new(
+        device: &Arc<Device>,
+        [width, height]: [u32; 2],
+        layers: Option<u32>,
+        texels: Texels,
+        srgb: bool,
+    ) -> Result<Self> {
+        use vk::Format as F;
+        let formats = [
+            [F::R8G8B8A8_UNORM, F::R8G8B8A8_SRGB],
+            [F::BC3_UNORM_BLOCK, F::BC3_SRGB_BLOCK],
+            [F::BC7_UNORM_BLOCK, F::BC7_SRGB_BLOCK],
+        ];
+        let format = formats[texels as usize][usize::from(srgb)];
         let info =
             vk::ImageCreateInfo::default().mip_levels(width.max(height).ilog2() + 1).array_layers(layers.unwrap_or(1));
         let kind = if layers.is_some() { vk::ImageViewType::TYPE_2D_ARRAY } else { vk::ImageViewType::TYPE_2D };
         Self::create(device, info.usage(vk::ImageUsageFlags::TRANSFER_DST), kind, format, [width, height, 1])
+            .map(|image| Self { has_blocks: texels != Texels::Rgba, ..image })
     }
 
     /// Half floats, to be drawn into.
@@ -156,6 +178,7 @@ impl Image {
                 view: Owned::new(device, view, ash::Device::destroy_image_view)?,
                 handle,
                 size,
+                has_blocks: false,
                 _backing: backing,
             })
         }

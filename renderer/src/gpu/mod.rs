@@ -21,7 +21,7 @@ pub(crate) use commands::Commands;
 pub(crate) use descriptors::{DescriptorSet, Sampler};
 pub(crate) use device::Device;
 pub(crate) use instance::Instance;
-pub(crate) use memory::{Buffer, Image, Memory};
+pub(crate) use memory::{Buffer, Image, Memory, Texels};
 pub(crate) use pipelines::{Pipelines, Program};
 pub use swapchain::Window;
 pub(crate) use swapchain::{Surface, Swapchain};

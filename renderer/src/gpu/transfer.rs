@@ -75,7 +75,8 @@ impl Commands {
         for (layer, source, first_mip) in layers {
             let source: &Source = source.borrow();
             for (level, mip) in (0..).zip(&source.mips()[first_mip..]) {
-                let bytes = mip.as_flattened();
+                let blocks = source.blocks_of(first_mip + level as usize).filter(|_| to.has_blocks);
+                let bytes = blocks.unwrap_or(mip.as_flattened());
                 let (staged, offset) =
                     self.staging.write(&self.pool.device, bytes.len() as u64, [bytes].into_iter())?;
                 let staged = staged.handle.raw;

@@ -13,6 +13,7 @@ mod identify;
 mod mark_near;
 mod occlusion;
 mod output;
+mod raster_batches;
 mod raster_compute;
 mod raster_hardware;
 mod raster_impostors;
@@ -34,6 +35,7 @@ pub(crate) use identify::identify;
 pub(crate) use mark_near::mark_near;
 pub(crate) use occlusion::occlusion;
 pub(crate) use output::output;
+pub(crate) use raster_batches::raster_batches;
 pub(crate) use raster_compute::raster_compute;
 pub(crate) use raster_hardware::raster_hardware;
 pub(crate) use raster_impostors::raster_impostors;
@@ -120,11 +122,17 @@ impl<'a> Recorder<'a> {
         match program {
             Program::Compute(..) => self.commands.dispatch_indirect(counters, offset),
             _ => {
-                self.commands.draw_visibility(self.view.size(), counters, offset);
+                self.commands.render_visibility(self.view.size(), |commands| commands.draw_indirect(counters, offset));
                 self.draw_calls += 1;
             }
         }
         Ok(())
+    }
+
+    /// Runs `program` over the slots or the pieces that the CPU has chosen.
+    fn over_chosen(&mut self, program: Program, list: u32) -> Result<()> {
+        let (chosen, count) = &self.scene.batches.chosen;
+        self.over_items(program, Push { list, count: *count, source: chosen.address(), ..Push::default() }, *count)
     }
 
     /// Runs `program` once for each of `count` items.

@@ -16,9 +16,10 @@ use crate::hooks::Hooks;
 use crate::lists::{self, Capacities, Fit};
 use crate::passes::Recorder;
 use crate::scene::GpuScene;
+use crate::stats::Timeline;
 use crate::{
-    Canvas, DeviceInfo, FrameStats, Funnel, PlumeCounts, RenderError, RendererOptions, Result, Settings, Strategy,
-    Window, frame,
+    Canvas, Culler, DeviceInfo, Draws, FrameStats, Funnel, PlumeCounts, RenderError, RendererOptions, Result, Settings,
+    Strategy, Survey, Window, frame,
 };
 pub use read_back::Hit;
 
@@ -50,8 +51,8 @@ pub struct Renderer {
     slots: Vec<Slot>,
     next_slot: usize,
     rig: CameraRig,
-    /// Made when it is first needed.
-    picker: Option<CameraRig>,
+    /// For references, and for picking. Each is made when it is first needed.
+    spare_rigs: [Option<CameraRig>; 2],
     hooks: Hooks,
     scene: GpuScene,
     pipelines: Pipelines,
@@ -87,7 +88,7 @@ impl Renderer {
             slots: (0..FRAMES_IN_FLIGHT).map(slot).collect::<Result<_>>()?,
             next_slot: 0,
             rig: CameraRig::new(&device, &pipelines, options.list_limit, false)?,
-            picker: None,
+            spare_rigs: [None, None],
             hooks: Hooks::default(),
             scene: GpuScene::new(&pipelines)?,
             pipelines,
@@ -135,14 +136,17 @@ impl Renderer {
     fn record_and_submit(&mut self, world: &mut World, camera: &Camera, mut settings: Settings) -> Result<bool> {
         let (asked_error, may_coarsen) = (settings.lod_error_pixels, settings.strategy != Strategy::None);
         settings.lod_error_pixels = if may_coarsen { asked_error.max(self.forced_error) } else { asked_error };
-        let started = Instant::now();
+        let began = Instant::now();
+        world.refit();
+        let survey = Survey::new(world, self.rig.history.culling_camera(camera, &settings), &settings);
+        let plan = settings.strategy.plan(&survey).limited(settings.cull_tests);
         let Slot { commands, counters, pending } = &mut self.slots[self.next_slot];
         commands.begin()?;
         // Before a window's image is taken, so that the caller can mend a hook and go on.
         if !self.scene.has_models_of(world) || !self.hooks.has_plumes_of(world) {
             self.hooks.require(commands, &mut self.pipelines, world)?;
         }
-        let (mut busy, mut target) = (started.elapsed(), None);
+        let (mut busy, mut target) = (began.elapsed(), None);
         if let Some(swapchain) = &mut self.swapchain {
             let Some(acquired) = swapchain.acquire((settings.size, settings.vsync), self.next_slot)? else {
                 return Ok(false);
@@ -151,14 +155,20 @@ impl Renderer {
         }
 
         let started = Instant::now();
-        world.refit();
         world.advance_effects(settings.time);
         commands.pass("upload");
         let instance_upload_bytes = self.scene.upload(commands, &mut self.pipelines, world)?;
+        self.scene.follow(
+            commands,
+            &mut self.pipelines,
+            (world, camera, &settings),
+            &plan,
+            &mut self.rig.view.lists,
+        )?;
         let bgra = target.as_ref().is_some_and(|(swapchain, _)| swapchain.is_bgra);
-        self.rig.prepare(commands, &self.pipelines, (world, &self.scene), (camera, &settings, bgra))?;
+        self.rig.prepare(commands, &self.pipelines, (world, &self.scene), (camera, &settings, bgra), &plan)?;
         let mut recorder = Recorder::new(commands, &mut self.pipelines, &self.scene, &self.rig);
-        frame::record(&mut recorder, &settings)?;
+        frame::record(&mut recorder, &settings, &plan)?;
         let draw_calls = recorder.draw_calls;
         // The last pass counts nothing.
         (0..)
@@ -169,9 +179,11 @@ impl Renderer {
             swapchain.copy(commands, picture, acquired);
         }
         busy += started.elapsed();
-        let stats = FrameStats {
+        let mut stats = FrameStats {
+            timeline: Timeline { recorded: Some([began, Instant::now()]), ..Timeline::default() },
             cpu_ms: busy.as_secs_f64() * 1e3,
             draw_calls,
+            draws: plan.draws,
             instance_upload_bytes,
             overflow: settings.lod_error_pixels > asked_error,
             lod_error_pixels: settings.lod_error_pixels,
@@ -179,6 +191,12 @@ impl Renderer {
             ..FrameStats::default()
         };
 
+        if plan.draws != Draws::Indirect {
+            let batches = &self.scene.batches;
+            (stats.instances, stats.clusters, stats.triangles) =
+                (batches.instances, batches.clusters.into(), batches.triangles);
+            (stats.lod_error_pixels, stats.funnel) = (0.0, None);
+        }
         commands.submit(target.as_ref().map(|(_, acquired)| acquired.semaphores))?;
         *pending = Some(Pending {
             stats,
@@ -238,7 +256,7 @@ impl Renderer {
     /// Waits for a slot's frame, keeps its statistics and adapts to its counts.
     fn collect(&mut self, slot: usize) -> Result<()> {
         let slot = &mut self.slots[slot];
-        let passes = slot.commands.wait()?;
+        let (gpu_start_ms, stretches) = slot.commands.wait()?;
         self.device.instance.check_messages()?;
         let Some(Pending { stats, capacities, may_coarsen }) = slot.pending.take() else { return Ok(()) };
         let all: Vec<Counters> = bytemuck::pod_collect_to_vec(slot.counters.bytes());
@@ -274,13 +292,15 @@ impl Renderer {
         if self.stats.len() == KEPT_STATS {
             self.stats.pop_front();
         }
+        let timeline = Timeline { gpu_start_ms, stretches, ..stats.timeline };
         self.stats.push_back(FrameStats {
-            gpu_ms: passes.iter().map(|(_, ms)| ms).sum(),
-            passes,
-            instances: u64::from(counters.instances) + both(layout::LIST_IMPOSTORS),
+            gpu_ms: timeline.stretches.iter().map(|(_, ms)| ms).sum(),
+            passes: timeline.passes(),
+            timeline,
+            instances: stats.instances + u64::from(counters.instances) + both(layout::LIST_IMPOSTORS),
             impostors: both(layout::LIST_IMPOSTORS),
-            clusters: both(layout::LIST_CLUSTERS),
-            triangles: u64::from(counters.triangles[0]) | u64::from(counters.triangles[1]) << 32,
+            clusters: stats.clusters + both(layout::LIST_CLUSTERS),
+            triangles: stats.triangles + (u64::from(counters.triangles[0]) | u64::from(counters.triangles[1]) << 32),
             plumes: PlumeCounts { near, mid, far, culled, sorted: counters.effects.sort[0] > 0 },
             funnel: stats.funnel.map(|_| Funnel {
                 in_kept_chunks,

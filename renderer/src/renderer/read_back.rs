@@ -8,7 +8,7 @@ use super::Renderer;
 use crate::camera_rig::CameraRig;
 use crate::gpu::{Buffer, Memory};
 use crate::passes::{self, Recorder};
-use crate::{Picture, RenderError, Result, Settings, Strategy};
+use crate::{FrameStats, Picture, RenderError, Result, Settings, Strategy};
 
 /// Where a ray meets an instance.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -31,7 +31,7 @@ impl Renderer {
 
     /// Waits for the last frame that was drawn, and reads it back. `world` must be as it was then.
     pub fn last_picture(&mut self, world: &World) -> Result<Picture> {
-        let [colors, identities] = self.read()?;
+        let [colors, identities] = self.read(false)?;
         let (view, ids) = (&self.rig.view, &world.slots().ids);
         let sizes = [view.constants.look.output_size, view.size()];
         Ok(Picture::decode(sizes, colors.bytes(), view.has(layout::OUTPUT_BGRA), identities.bytes(), ids))
@@ -75,16 +75,10 @@ impl Renderer {
             ..plain
         };
 
-        self.finish()?;
-        let picker =
-            self.picker.take().map_or_else(|| CameraRig::new(&self.device, &self.pipelines, None, true), Ok)?;
-        let (view, swapchain) = (std::mem::replace(&mut self.rig, picker), self.swapchain.take());
-        let kept = (std::mem::take(&mut self.stats), self.forced_error);
-        let read = self.settle_or_fail(world, &camera, &settings).and_then(|()| self.read());
-        (self.picker, self.swapchain) = (Some(std::mem::replace(&mut self.rig, view)), swapchain);
-        (self.stats, self.forced_error) = kept;
-
-        let [slot, z]: [u32; 2] = bytemuck::pod_read_unaligned(&read?[1].bytes()[..8]);
+        let read = self.aside(true, |renderer| {
+            renderer.settle_or_fail(world, &camera, &settings).and_then(|()| renderer.read(false))
+        })?;
+        let [slot, z]: [u32; 2] = bytemuck::pod_read_unaligned(&read[1].bytes()[..8]);
         let ray = camera.view_from_world().transpose() * (-camera.shift_pixels / camera.focal(1)).extend(1.0);
         let position = camera.eye + (ray * f32::from_bits(z)).as_dvec3();
         let instance = world.slots().ids.get(slot as usize).and_then(|&id| Some((world.handle_of_slot(slot)?, id)));
@@ -121,6 +115,44 @@ impl Renderer {
         Ok(order.iter().map(|&[_, slot]| (slot, verdicts[slot as usize])).collect())
     }
 
+    /// Like [`capture`](Self::capture), but the frames before and after know nothing of it. Returns its figures too.
+    #[doc(hidden)]
+    pub fn capture_aside(
+        &mut self,
+        world: &mut World,
+        camera: &Camera,
+        settings: &Settings,
+    ) -> Result<(Picture, FrameStats)> {
+        self.aside(false, |renderer| {
+            Ok((renderer.capture(world, camera, settings)?, renderer.stats.pop_back().unwrap_or_default()))
+        })
+    }
+
+    /// How many of the last frame's triangles reach a pixel.
+    #[doc(hidden)]
+    pub fn triangles_seen(&mut self) -> Result<u64> {
+        let ([_, payloads], [width, height]) = (self.read(true)?, self.rig.view.size());
+        let pixels: &[[u32; 2]] = bytemuck::cast_slice(&payloads.bytes()[..width as usize * height as usize * 8]);
+        let drawn = pixels
+            .iter()
+            .filter(|&&[payload, z]| payload < layout::FIRST_IMPOSTOR_PAYLOAD && f32::from_bits(z).is_finite());
+        Ok(drawn.map(|pixel| pixel[0]).collect::<rustc_hash::FxHashSet<u32>>().len() as u64)
+    }
+
+    /// Has `work` draw with a spare rig, and not to the window.
+    fn aside<T>(&mut self, picks: bool, work: impl FnOnce(&mut Self) -> Result<T>) -> Result<T> {
+        self.finish()?;
+        let spare = self.spare_rigs[usize::from(picks)].take();
+        let spare = spare.map_or_else(|| CameraRig::new(&self.device, &self.pipelines, None, picks), Ok)?;
+        let (own, swapchain) = (std::mem::replace(&mut self.rig, spare), self.swapchain.take());
+        let kept = (std::mem::take(&mut self.stats), self.forced_error);
+        let result = work(self);
+        (self.spare_rigs[usize::from(picks)], self.swapchain) =
+            (Some(std::mem::replace(&mut self.rig, own)), swapchain);
+        (self.stats, self.forced_error) = kept;
+        result
+    }
+
     fn settle_or_fail(&mut self, world: &mut World, camera: &Camera, settings: &Settings) -> Result<()> {
         let before = world.baseline();
         self.settle(world, camera, settings)?;
@@ -128,7 +160,7 @@ impl Renderer {
     }
 
     /// The last frame's colours, and what the identify pass writes for it.
-    fn read(&mut self) -> Result<[Buffer; 2]> {
+    fn read(&mut self, payloads: bool) -> Result<[Buffer; 2]> {
         self.finish()?;
         let picture = self.rig.picture().filter(|_| self.scene.baseline.is_some()).ok_or_else(no_picture)?;
         let colors = Buffer::new(&self.device, picture.size, Memory::GpuToCpu)?;
@@ -139,7 +171,11 @@ impl Renderer {
         )?;
         let commands = &mut self.slots[self.next_slot].commands;
         commands.begin()?;
-        passes::identify(&mut Recorder::new(commands, &mut self.pipelines, &self.scene, &self.rig), &identities)?;
+        passes::identify(
+            &mut Recorder::new(commands, &mut self.pipelines, &self.scene, &self.rig),
+            &identities,
+            payloads,
+        )?;
         commands.copy(picture, &colors);
         commands.submit(None)?;
         commands.wait()?;

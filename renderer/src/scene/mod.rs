@@ -1,21 +1,26 @@
 //! The world's mirror on the GPU. A frame uploads what changed and nothing else.
 
+mod batches;
 mod effects;
 mod geometry;
 mod growing;
+mod lab;
 mod textures;
 
 use std::sync::Arc;
 
 use gleaner_assets::Model;
 use gleaner_layout::{self as layout, ModelRecord, NOT_DRAWN, SceneBuffers, TreeLevel};
-use gleaner_world::{ModelEntry, World};
+use gleaner_world::{Camera, ModelEntry, World};
 
-use crate::Result;
 use crate::gpu::{Commands, Pipelines};
+use crate::lists::Lists;
+use crate::{Plan, Result, Settings, constants};
+use batches::{Batches, LightChoice};
 use effects::GpuEffects;
 use geometry::Geometry;
 pub(crate) use growing::Growing;
+use lab::GpuLab;
 use textures::Textures;
 
 pub(crate) struct GpuScene {
@@ -29,6 +34,8 @@ pub(crate) struct GpuScene {
     /// A word for each model, which the light rule's pass fills.
     pub near_squares: Growing,
     pub effects: GpuEffects,
+    pub batches: Batches,
+    pub lab: GpuLab,
     geometry: Geometry,
     model_revision: Option<u64>,
     model_records: Growing,
@@ -49,6 +56,8 @@ impl GpuScene {
             sways: false,
             near_squares,
             effects: GpuEffects::default(),
+            batches: Batches::default(),
+            lab: GpuLab::default(),
             geometry,
             model_revision: None,
             model_records,
@@ -79,9 +88,11 @@ impl GpuScene {
         let revision = world.model_table().revision;
         if self.model_revision.replace(revision) != Some(revision) {
             self.upload_models(commands, world)?;
+            self.batches.forget_models();
             self.textures.upload(commands, pipelines)?;
         }
         let slots = world.slots();
+        self.lab.has_ids = self.lab.has_ids && slots.models.changed().is_empty();
         let mut bytes = self.positions.mirror(commands, pipelines, &slots.positions)?
             + self.rotations.mirror(commands, pipelines, &slots.rotations)?
             + self.scales.mirror(commands, pipelines, &slots.scales)?
@@ -91,6 +102,22 @@ impl GpuScene {
             *count = nodes.values().len() as u32;
         }
         Ok(bytes + self.effects.upload(commands, pipelines, world.effects())?)
+    }
+
+    /// Uploads what `plan` needs besides the world, and makes room for it in `lists`.
+    pub fn follow(
+        &mut self,
+        commands: &mut Commands,
+        pipelines: &mut Pipelines,
+        (world, camera, settings): (&World, &Camera, &Settings),
+        plan: &Plan,
+        lists: &mut Lists,
+    ) -> Result<()> {
+        plan.shader.iter().try_for_each(|shader| self.lab.prepare(commands, pipelines, world, shader))?;
+        let rule = constants::light_rule(self, camera, settings.regular_distance);
+        let light =
+            LightChoice { eye: camera.eye, rule, by_square: settings.light_by_chunk && rule.distance < f32::MAX };
+        self.batches.prepare(commands, (world, &self.geometry), plan, &light, lists)
     }
 
     fn upload_models(&mut self, commands: &mut Commands, world: &World) -> Result<()> {

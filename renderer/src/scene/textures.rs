@@ -7,7 +7,7 @@ use std::sync::{Arc, Weak};
 use gleaner_assets::{self as assets, Texture, Wrap};
 use gleaner_layout::TEXTURE_LAYER_SIZE;
 
-use crate::gpu::{Commands, DescriptorSet, Image, Pipelines, Sampler};
+use crate::gpu::{Commands, DescriptorSet, Image, Pipelines, Sampler, Texels};
 use crate::{RenderError, Result};
 
 struct Held {
@@ -92,8 +92,14 @@ impl Textures {
                     let fits = |&mip: &usize| {
                         source.size(mip).iter().all(|&side| side <= device.adapter.limits.max_image_dimension2_d)
                     };
-                    let first_mip = (0..).find(fits).unwrap_or(0);
-                    let image = entry.insert(Image::new(&device, source.size(first_mip), None, source.is_srgb())?);
+                    let first_mip = (source.payload().first_mip..).find(fits).unwrap_or(0);
+                    let texels = match source.blocks_of(first_mip).filter(|_| device.adapter.block_compression) {
+                        None => Texels::Rgba,
+                        Some(_) if source.has_alpha() => Texels::Bc3,
+                        Some(_) => Texels::Bc7,
+                    };
+                    let image =
+                        entry.insert(Image::new(&device, source.size(first_mip), None, texels, source.is_srgb())?);
                     commands.upload_image(image, true, [(0, &**source, first_mip)].into_iter())?;
                     image
                 }
@@ -116,7 +122,7 @@ impl Textures {
                 let layers = grown.max(needed).min(pipelines.texture_limit);
                 // With nothing to hold, it is there only to be bound.
                 let side = if needed == 0 { 1 } else { TEXTURE_LAYER_SIZE };
-                let array = Image::new(commands.device(), [side; 2], Some(layers.max(1)), true)?;
+                let array = Image::new(commands.device(), [side; 2], Some(layers.max(1)), Texels::Rgba, true)?;
                 let (set, sampler) =
                     (pipelines.texture_set()?, Sampler::new(commands.device(), [Wrap::Repeat; 2], false)?);
                 set.set_texture([0; 2], &array, &sampler);

@@ -6,10 +6,15 @@ use glam::{Affine3A, DAffine3, DMat4, DVec3};
 use gleaner_assets::{FileError, Mesh, gltf};
 
 use super::{Blueprint, Label, ModelPlan, Placement};
-use crate::Transform;
+use crate::config::{Player, SunTable};
+use crate::{Camera, LoadOptions, Transform};
 
-pub(super) fn read(path: &Path) -> Result<Blueprint, FileError> {
-    let gltf::Scene { meshes, placements, warnings, files } = gltf::load(path)?;
+pub(super) fn read(path: &Path, options: &LoadOptions) -> Result<Blueprint, FileError> {
+    let scene = gltf::load(path, &options.allow_files)?;
+    let sheared = scene.placements.iter().filter(|placement| decompose(&placement.1).is_none());
+    let copied = scene.check_copies(sheared.map(|placement| placement.0));
+    copied.map_err(|cause| FileError::new(path, format!("with a copy of its mesh for each sheared node, {cause}")))?;
+    let gltf::Scene { meshes, placements, warnings, files, staging } = scene;
     let mut blueprint = Blueprint {
         models: meshes.into_iter().map(|(name, mesh)| ModelPlan::new(name, mesh)).collect(),
         warnings: warnings.iter().map(|warning| format!("{}: {warning}", path.display())).collect(),
@@ -21,6 +26,7 @@ pub(super) fn read(path: &Path) -> Result<Blueprint, FileError> {
             // An instance cannot shear or flatten, so this one gets a mesh of its own that already has.
             let (original, mut copy) = (&blueprint.models[model], Mesh::default());
             let fits = copy.append(&original.mesh, Affine3A::from_mat3(glam::Mat3::from_mat4(matrix.as_mat4())));
+            let fits = fits && copy.positions().all(|position| position.abs().max_element() <= 1e9);
             blueprint.models.push(ModelPlan::new(original.name.clone(), copy));
             model = blueprint.models.len() - 1;
             Transform::at(if fits { matrix.w_axis.truncate() } else { DVec3::INFINITY })
@@ -30,6 +36,20 @@ pub(super) fn read(path: &Path) -> Result<Blueprint, FileError> {
             return Err(FileError::new(path, format!("mesh \"{name}\" has a position or scale beyond a billion")));
         }
         blueprint.placements.push(Placement { model, transform, label: Label { name, key: None } });
+    }
+    blueprint.scenery.sun = staging.sun.map(|way| SunTable {
+        azimuth: way.z.atan2(way.x).to_degrees() as f32,
+        elevation: way.y.clamp(-1.0, 1.0).asin().to_degrees() as f32,
+    });
+    if let Some((eye, forward, fov_degrees)) = staging.camera {
+        // It looks as far as the middle of the scene, which is then what it orbits.
+        let [min, max] = blueprint.bounds();
+        let distance = eye.distance((min + max) / 2.0).max(min.distance(max) / 10.0).max(1e-3);
+        let camera = Camera { fov_degrees, ..Camera::look_at(eye, eye + forward * distance) };
+        match camera.fault() {
+            None => blueprint.scenery.player = Some(Player(camera)),
+            Some(fault) => blueprint.warnings.push(format!("{}: its camera is not used: {fault}", path.display())),
+        }
     }
     Ok(blueprint)
 }

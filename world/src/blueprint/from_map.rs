@@ -36,15 +36,17 @@ pub(super) fn read(
         std::fs::read_dir(&folder).map_err(|error| FileError::new(&folder, error))?;
     }
 
+    let allowed = [&options.allow_files[..], &[folder.clone(), path.with_file_name("")]].concat();
+    let shelf = Arc::new(Shelf { folder: folder.clone(), allowed });
     let (mut blueprint, jobs) = (Blueprint::default(), Jobs::new());
     let (mut indices, mut reads) = (FxHashMap::<String, usize>::default(), Vec::<(Job<Found>, usize)>::new());
     let mut model_named = |name: String, nodes: usize| {
         let model = *indices.entry(name).or_insert_with_key(|name| {
-            let (folder, owned) = (folder.clone(), name.clone());
+            let (shelf, owned) = (shelf.clone(), name.clone());
             // An assembly needs no folder of its own.
             let optional = config.models.get(name).is_some_and(|rules| !rules.parts.is_empty());
             reads.push((
-                jobs.job(format!("reading {name}")).spawn(move |_| Ok(Found::search(&folder, owned, optional))),
+                jobs.job(format!("reading {name}")).spawn(move |_| Ok(Found::search(&shelf, owned, optional))),
                 0,
             ));
             reads.len() - 1
@@ -82,6 +84,12 @@ pub(super) fn read(
     Ok(blueprint)
 }
 
+/// Where the models are, and the folders that their URIs may lead into.
+struct Shelf {
+    folder: PathBuf,
+    allowed: Vec<PathBuf>,
+}
+
 /// What the models folder holds for one name.
 struct Found {
     name: String,
@@ -93,16 +101,16 @@ struct Found {
 }
 
 impl Found {
-    fn search(folder: &Path, name: String, optional: bool) -> Self {
+    fn search(shelf @ Shelf { folder, .. }: &Shelf, name: String, optional: bool) -> Self {
         let (mut warnings, mut doubts, mut files, mut light) = (Vec::new(), Vec::new(), Vec::new(), None);
         let regular = if optional && !folder.join(&name).exists() {
             Ok(Mesh::default())
         } else {
-            read_model(folder, &name, &mut warnings, &mut files)
+            read_model(shelf, &name, &mut warnings, &mut files)
         };
         let light_name = format!("{name}{LIGHT_SUFFIX}");
         if let (Ok(regular), true) = (&regular, folder.join(&light_name).is_dir()) {
-            match read_model(folder, &light_name, &mut warnings, &mut files) {
+            match read_model(shelf, &light_name, &mut warnings, &mut files) {
                 Ok(mesh) => {
                     let (own, other) = (mesh.triangle_count(), regular.triangle_count());
                     if own >= other {
@@ -122,7 +130,7 @@ impl Found {
 }
 
 fn read_model(
-    folder: &Path,
+    Shelf { folder, allowed }: &Shelf,
     name: &str,
     warnings: &mut Vec<String>,
     files: &mut Vec<PathBuf>,
@@ -134,10 +142,15 @@ fn read_model(
     let candidates: [PathBuf; 3] = ["model.glb", "model.gltf", &format!("{name}.gltf")].map(|file| home.join(file));
     files.extend(candidates.clone());
     let missing = || FileError::new(&home, format!("no model.glb, model.gltf or {name}.gltf"));
-    let path = candidates.iter().find(|path| path.exists()).ok_or_else(missing)?;
-    let mut scene = gltf::load(path)?;
-    files.append(&mut scene.files);
-    let mesh = scene.flatten();
+    let present: BTreeSet<PathBuf> =
+        std::fs::read_dir(&home).into_iter().flatten().flatten().map(|entry| entry.path()).collect();
+    let in_any_case = |wanted: &PathBuf| {
+        present.get(wanted).or(present.iter().find(|path| path.as_os_str().eq_ignore_ascii_case(wanted)))
+    };
+    let path = candidates.iter().find_map(in_any_case).ok_or_else(missing)?;
+    let mut scene = gltf::load(path, allowed)?;
+    files.extend(scene.files.drain(..).chain([path.clone()]));
+    let mesh = scene.flatten().map_err(|cause| FileError::new(path, format!("as one model, {cause}")))?;
     warnings.extend(scene.warnings.iter().map(|warning| format!("{}: {warning}", path.display())));
     Ok(mesh)
 }
@@ -146,7 +159,8 @@ fn read_model(
 fn unplaced(folder: &Path, placed: &FxHashMap<String, usize>, ignored: &[String]) -> Vec<String> {
     let entries = std::fs::read_dir(folder).into_iter().flatten().flatten().filter(|entry| entry.path().is_dir());
     let names: BTreeSet<String> = entries.map(|entry| entry.file_name().to_string_lossy().into()).collect();
-    let used = |name: &str| placed.keys().any(|placed| Path::new(placed).starts_with(name));
+    let tops: BTreeSet<&std::ffi::OsStr> = placed.keys().filter_map(|placed| Path::new(placed).iter().next()).collect();
+    let used = |name: &str| tops.contains(std::ffi::OsStr::new(name));
     let doubt = |name: &String| match name.strip_suffix(LIGHT_SUFFIX) {
         _ if name.starts_with('.') || placed.contains_key(name) || ignored.contains(name) || used(name) => None,
         Some(regular) if names.contains(regular) => None,

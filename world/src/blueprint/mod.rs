@@ -92,7 +92,7 @@ impl Blueprint {
         let config = config_path.as_deref().map(Config::read).transpose()?.unwrap_or_default();
         let mut blueprint = match (scene.to_str().and_then(|text| text.strip_prefix("demo:")), extension.to_str()) {
             (Some(name), _) => demo::by_name(name).map_err(|cause| FileError::new(scene, cause))?,
-            (_, Some("gltf" | "glb")) => from_gltf::read(scene)?,
+            (_, Some("gltf" | "glb")) => from_gltf::read(scene, options)?,
             (_, Some("json")) => from_map::read(scene, options, &config, progress)?,
             _ => {
                 Err(FileError::new(scene, "not a scene: expected a .gltf, .glb, .json or .gworld file, or demo:NAME"))?

@@ -6,7 +6,7 @@ use std::collections::BTreeMap;
 use std::path::Path;
 
 use glam::Vec3;
-use gleaner_assets::FileError;
+use gleaner_assets::{FileError, limits};
 use serde::{Deserialize, Deserializer, de::Error};
 
 pub(crate) use scenery::{Color, FogTable, Player, Scenery, SunTable, WindTable};
@@ -130,7 +130,7 @@ fn positive<'de, D: Deserializer<'de>>(input: D) -> Result<f32, D::Error> {
 
 impl Config {
     pub fn read(path: &Path) -> Result<Self, FileError> {
-        let text = std::fs::read_to_string(path).map_err(|error| FileError::new(path, error))?;
+        let text = limits::read_text(path, limits::TEXT_BYTES).map_err(|error| FileError::new(path, error))?;
         Self::parse(&text).map_err(|cause| FileError::new(path, cause))
     }
 

@@ -1,6 +1,7 @@
 //! Scenes made by code, so that the program needs no files.
 
 mod arena;
+mod city;
 mod riverhurst;
 mod squadron;
 mod valley;
@@ -11,13 +12,18 @@ use gleaner_assets::Mesh;
 use crate::config::{Player, SunTable};
 use crate::{Blueprint, Camera, ModelPlan, Placement, Transform};
 
-pub(crate) fn by_name(name: &str) -> Result<Blueprint, &'static str> {
+pub(crate) fn by_name(name: &str) -> Result<Blueprint, String> {
     match name {
         "valley" => Ok(valley::blueprint()),
         "arena" => Ok(arena::blueprint()),
         "squadron" => Ok(squadron::blueprint()),
         "riverhurst" => Ok(riverhurst::blueprint()),
-        _ => Err("no such demo; there are demo:valley, demo:arena, demo:squadron and demo:riverhurst"),
+        "city" => city::blueprint(""),
+        _ => {
+            city::blueprint(name.strip_prefix("city:").ok_or(
+                "no such demo; there are demo:valley, demo:arena, demo:squadron, demo:riverhurst and demo:city",
+            )?)
+        }
     }
 }
 

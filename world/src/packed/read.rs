@@ -29,7 +29,8 @@ impl Blocks {
             .and_then(|_| file.read_exact(&mut bytes))
             .map_err(|error| error.to_string())?;
         drop(file);
-        match Block::of(&bytes, block.offset).checksum == block.checksum {
+        // A fuzzer cannot guess checksums, and must reach what lies behind them.
+        match cfg!(fuzzing) || Block::of(&bytes, block.offset).checksum == block.checksum {
             true => Ok(bytes),
             false => Err("its checksum is wrong".into()),
         }

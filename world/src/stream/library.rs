@@ -3,7 +3,7 @@
 use std::sync::Arc;
 use std::sync::atomic::{AtomicU64, Ordering};
 
-use gleaner_assets::{Cache, Model, procedural};
+use gleaner_assets::{Cache, Model, TextureOptions, procedural};
 use gleaner_jobs::{Job, Jobs};
 
 use crate::{Catalog, LoadError, ModelFacts, ModelId, World, WorldError};
@@ -12,6 +12,12 @@ use crate::{Catalog, LoadError, ModelFacts, ModelId, World, WorldError};
 pub(super) struct Sizes {
     pub bytes: Vec<AtomicU64>,
     pub known: AtomicU64,
+}
+
+/// How models are cooked.
+pub(crate) struct Kitchen {
+    pub cache: Option<Cache>,
+    pub textures: TextureOptions,
 }
 
 struct Cooked {
@@ -38,7 +44,7 @@ struct Shelf {
 
 pub(super) struct Library {
     catalog: Arc<Catalog>,
-    cache: Arc<Option<Cache>>,
+    kitchen: Arc<Kitchen>,
     jobs: Jobs,
     pub sizes: Arc<Sizes>,
     shelves: Vec<Shelf>,
@@ -60,13 +66,13 @@ fn register(world: &mut World, facts: &ModelFacts) -> Result<ModelId, WorldError
 
 impl Library {
     /// Gives `world` every model's name and rules, but loads none.
-    pub fn new(catalog: Arc<Catalog>, cache: Option<Cache>, jobs: Jobs, world: &mut World) -> Result<Self, WorldError> {
+    pub fn new(catalog: Arc<Catalog>, kitchen: Kitchen, jobs: Jobs, world: &mut World) -> Result<Self, WorldError> {
         let models = &catalog.manifest.models;
         let shelf = |facts| Ok(Shelf { id: register(world, facts)?, state: State::Absent, claims: 0, priority: 0 });
         let shelves = models.iter().map(shelf).collect::<Result<_, WorldError>>()?;
         let sizes =
             Arc::new(Sizes { bytes: models.iter().map(|_| AtomicU64::new(0)).collect(), known: AtomicU64::new(0) });
-        Ok(Self { catalog, cache: Arc::new(cache), jobs, sizes, shelves, pending: 0, tended: None, debt: 0 })
+        Ok(Self { catalog, kitchen: Arc::new(kitchen), jobs, sizes, shelves, pending: 0, tended: None, debt: 0 })
     }
 
     /// `priority` counts for a model that nothing else has claimed.
@@ -137,7 +143,7 @@ impl Library {
                         .versions
                         .iter()
                         .flat_map(|version| version.textures())
-                        .map(|texture| texture.image.bytes());
+                        .map(|texture| self.kitchen.textures.bytes(texture.image.bytes()));
                     self.debt += cooked.versions.iter().map(|version| version.bytes()).chain(images).sum::<u64>();
                     let mut versions = cooked.versions.into_iter();
                     world.set_versions(id, versions.next(), versions.next()).map_err(refused)?;
@@ -153,15 +159,18 @@ impl Library {
     }
 
     fn cook(&self, index: usize, priority: i64) -> Job<Cooked> {
-        let (catalog, cache, sizes) = (self.catalog.clone(), self.cache.clone(), self.sizes.clone());
+        let (catalog, kitchen, sizes) = (self.catalog.clone(), self.kitchen.clone(), self.sizes.clone());
         let name = &self.catalog.manifest.models[index].name;
         let read = self.jobs.job(format!("reading {name}")).priority(priority).spawn(move |_| {
             let versions = 0..catalog.manifest.models[index].versions().count();
             Ok(versions.map(|version| catalog.mesh(index, version)).collect::<Result<Vec<_>, _>>()?)
         });
         self.jobs.job(format!("cooking {name}")).priority(priority).then(read, move |_, meshes| {
-            let cook = |mesh| Model::cook_cached(mesh, cache.as_ref().as_ref());
+            let cook = |mesh| Model::cook_cached(mesh, kitchen.cache.as_ref());
             let versions: Vec<Arc<Model>> = meshes.iter().map(|mesh| Arc::new(cook(mesh))).collect();
+            for texture in versions.iter().flat_map(|version| version.textures()) {
+                texture.image.prepare(kitchen.textures, kitchen.cache.as_ref());
+            }
             let new =
                 sizes.bytes[index].swap(versions.iter().map(|version| version.bytes()).sum(), Ordering::Relaxed) == 0;
             Ok(Cooked { versions, sizes_known: sizes.known.fetch_add(new.into(), Ordering::AcqRel) + u64::from(new) })

@@ -16,7 +16,6 @@ use std::sync::atomic::Ordering;
 use std::time::Duration;
 
 use glam::{DVec2, DVec3};
-use gleaner_assets::Cache;
 use gleaner_jobs::{Job, Jobs};
 use gleaner_layout::{CHUNK_SLOTS, Node, TREE_LEVELS};
 use rustc_hash::FxHashMap;
@@ -25,6 +24,7 @@ use crate::catalog::Record;
 use crate::fittings::Motion;
 use crate::{Catalog, Instance, InstanceHandle, LoadError, Preset, Progress, Transform, World};
 pub use collider::Collider;
+pub(crate) use library::Kitchen;
 use library::Library;
 use planner::{Key, Parcel, Plan, Planner, Request, distance};
 
@@ -128,13 +128,13 @@ pub(crate) struct Streamer {
 }
 
 impl Streamer {
-    pub fn new(catalog: Catalog, cache: Option<Cache>, world: &mut World) -> Result<Self, LoadError> {
+    pub fn new(catalog: Catalog, kitchen: Kitchen, world: &mut World) -> Result<Self, LoadError> {
         let pool = |threads: usize| {
             let pool = rayon::ThreadPoolBuilder::new().num_threads(threads).build();
             pool.map(Jobs::on).map_err(|error| catalog.blame(error))
         };
         let (readers, cooks, catalog) = (pool(2)?, pool(0)?, Arc::new(catalog));
-        let library = Library::new(catalog.clone(), cache, cooks, world).map_err(|error| catalog.blame(error))?;
+        let library = Library::new(catalog.clone(), kitchen, cooks, world).map_err(|error| catalog.blame(error))?;
         let (planning, planned, waiting, arriving, resident, leaving, warned_of_memory, damaged) = Default::default();
         let planner = Some(Planner::new(catalog.clone(), library.sizes.clone()));
         Ok(Self {

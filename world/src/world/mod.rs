@@ -8,15 +8,17 @@ mod tests;
 use std::sync::Arc;
 use std::sync::atomic::{AtomicU64, Ordering};
 
+use glam::{DVec3, Vec3};
 use gleaner_assets::{Bounds, Model};
-use gleaner_layout::{Affine, Moved, Node};
+use gleaner_layout::{Affine, CELL_SIZE, Moved, NOT_DRAWN, Node};
 use rustc_hash::FxHashMap;
 
 pub use effects::{Effects, FireHandle, Mount, Mounts, NozzleHandle};
 pub use instances::{Instance, InstanceHandle};
 
-use crate::models::{ModelId, Models};
-use crate::tree::Tree;
+use crate::models::{ModelEntry, ModelId, Models};
+use crate::slots::model_index;
+use crate::tree::{Tree, instance_box};
 use crate::weather::is_modest;
 use crate::{Column, Fog, Slots, Sun, Transform, Wind};
 
@@ -238,6 +240,23 @@ impl World {
         let mut records: Vec<Moved> = moved.filter_map(record).collect();
         records.sort_unstable_by_key(|record| record.slot);
         records
+    }
+
+    /// The model of a slot that is drawn.
+    pub fn drawn_model(&self, slot: u32) -> Option<(ModelId, &ModelEntry)> {
+        let word = *self.slots.models.values().get(slot as usize).filter(|&word| word & NOT_DRAWN == 0)?;
+        let entry = &self.models.entries()[model_index(word) as usize];
+        entry.regular.is_some().then(|| (self.models.id(model_index(word)), entry))
+    }
+
+    /// Where the instance in a slot stands, and a box from there that holds it in any wind.
+    pub fn slot_bounds(&self, slot: u32, entry: &ModelEntry) -> (DVec3, Bounds) {
+        let (slots, i) = (&self.slots, slot as usize);
+        let origin = slots.cell(slot).as_dvec3() * f64::from(CELL_SIZE) + slots.positions.values()[i].as_dvec3();
+        (
+            origin,
+            instance_box(entry, self.wind.strength, Vec3::ZERO, slots.rotations.values()[i], slots.scales.values()[i]),
+        )
     }
 
     pub fn slots(&self) -> &Slots {

@@ -2,8 +2,10 @@
 
 use clap::ValueEnum;
 use egui::{ComboBox, Slider, SliderClamping, Ui};
-use gleaner::{Diagram, PlumeSettings, Preset, Raster, Strategy};
+use gleaner::{Diagram, PlumeSettings, Preset, Raster};
 
+use crate::cli::Test;
+use crate::culling;
 use crate::quality::{Effect, Quality};
 use crate::stage::Stage;
 use crate::viewer::input::Action;
@@ -52,7 +54,19 @@ pub fn quality(ui: &mut Ui, quality: &mut Quality) {
 }
 
 pub fn culling(ui: &mut Ui, Stage { args, settings, .. }: &mut Stage) {
-    choice(ui, "Strategy", &mut args.strategy, Strategy::ALL.iter().copied(), |strategy| strategy.name());
+    // A file that was named as the strategy is on offer while it is in use.
+    let file = Some(args.cull.strategy[0].clone()).filter(|name| culling::is_file(name));
+    let names = culling::all().map(|strategy| strategy.name().into()).chain(file);
+    choice(ui, "Strategy", &mut args.cull.strategy[0], names, String::clone);
+    ui.horizontal_wrapped(|ui| {
+        for &test in Test::value_variants() {
+            let mut on = !args.cull.cull_off.contains(&test);
+            if ui.checkbox(&mut on, test.to_possible_value().unwrap_or_default().get_name()).changed() {
+                args.cull.cull_off.retain(|&other| other != test);
+                args.cull.cull_off.extend((!on).then_some(test));
+            }
+        }
+    });
     choice(ui, "Rasteriser", &mut args.raster, Raster::ALL.iter().copied(), |raster| raster.name());
     let views = [None].into_iter().chain(Diagram::ALL.iter().copied().map(Some));
     choice(ui, "View", &mut args.look.show, views, |view| view.map_or("picture", Diagram::name));

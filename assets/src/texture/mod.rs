@@ -4,13 +4,17 @@
 //! cutoff and vanish. Instead each texel knows what share of the full-size image under it passes the test, and error
 //! diffusion lets that share of texels pass. Shaders test a single texel of such a mip, so that filtering cannot undo it.
 
+mod file;
+mod payload;
+
 use std::hash::{Hash, Hasher};
-use std::sync::LazyLock;
+use std::sync::{LazyLock, OnceLock};
 
 use glam::{Vec2, Vec3, Vec4};
-use image::ImageEncoder;
 
 use crate::Wrap;
+pub(crate) use file::size_of_file;
+pub use payload::{Payload, TextureOptions};
 
 /// What an image's bytes mean.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -39,6 +43,7 @@ pub struct Image {
     mips: Vec<Vec<[u8; 4]>>,
     least_alpha: u8,
     digest: u128,
+    payload: OnceLock<Payload>,
 }
 
 impl Image {
@@ -56,7 +61,7 @@ impl Image {
             && least_alpha < 16
             && count(|alpha| (16..240).contains(&alpha)) * 5 < count(|alpha| alpha >= 240);
         let encoding = if is_cutout { Encoding::cutout(0.5, 1.0) } else { encoding };
-        let mut image = Self { size, encoding, mips: vec![texels], least_alpha, digest };
+        let mut image = Self { size, encoding, mips: vec![texels], least_alpha, digest, payload: OnceLock::new() };
         let levels = size[0].max(size[1]).ilog2() as usize + 1;
         match encoding {
             Encoding::Cutout(cutoff) if least_alpha < cutoff => image.build_cutout_mips(cutoff, levels),
@@ -64,26 +69,6 @@ impl Image {
             _ => (1..levels).for_each(|_| image.push_mip(|_| 1.0)),
         }
         image
-    }
-
-    /// Decodes the bytes of an image file.
-    pub fn from_file(bytes: &[u8], encoding: Encoding) -> Result<Self, String> {
-        let pixels = image::load_from_memory(bytes).map_err(|error| error.to_string())?.into_rgba8();
-        if pixels.is_empty() {
-            return Err("it has no pixels".into());
-        }
-        Ok(Self::new([pixels.width(), pixels.height()], pixels.as_chunks().0.to_vec(), encoding))
-    }
-
-    /// The bytes of a PNG file of the full size.
-    pub fn to_png(&self) -> Result<Vec<u8>, String> {
-        let (mut png, [width, height]) = (Vec::new(), self.size);
-        let encoder = image::codecs::png::PngEncoder::new(&mut png);
-        let texels = self.mips[0].as_flattened();
-        encoder
-            .write_image(texels, width, height, image::ExtendedColorType::Rgba8)
-            .map_err(|error| error.to_string())?;
-        Ok(png)
     }
 
     /// The size of mip `level`.
@@ -118,6 +103,7 @@ impl Image {
     /// A square copy in sRGB, for devices that keep all textures in one array of one format.
     pub fn resampled(&self, side: u32, wrap: [Wrap; 2], nearest: bool) -> Self {
         let level = (0..self.mips.len()).rfind(|&level| self.size(level).iter().all(|&n| n >= side)).unwrap_or(0);
+        let level = level.max(self.payload().first_mip);
         // A cutout's mips are dithered, and blending them would change the coverage.
         let nearest = nearest || (level > 0 && matches!(self.encoding, Encoding::Cutout(_)));
         let encoding = if self.is_srgb() { self.encoding } else { Encoding::Srgb };

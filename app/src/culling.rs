@@ -1,0 +1,85 @@
+//! From the options to a strategy: one that is built in or offered, with or without a shader from a file.
+
+use std::path::{Path, PathBuf};
+use std::sync::{Arc, OnceLock};
+
+use anyhow::{Result, anyhow};
+use gleaner::{CullShader, Culler, Plan, Strategy, Survey};
+use gleaner_assets::limits;
+
+use crate::cli::CullArgs;
+use crate::watch::Watch;
+
+static OFFERED: OnceLock<Vec<Strategy>> = OnceLock::new();
+
+pub fn offer(strategies: Vec<Strategy>) {
+    OFFERED.get_or_init(|| strategies);
+}
+
+/// Those that have names.
+pub fn all() -> impl Iterator<Item = &'static Strategy> {
+    OFFERED.get().into_iter().flatten().chain(Strategy::ALL)
+}
+
+pub fn is_file(name: &str) -> bool {
+    Path::new(name).extension().is_some_and(|extension| extension.eq_ignore_ascii_case("glsl"))
+}
+
+struct WithShader {
+    name: String,
+    base: Strategy,
+    shader: CullShader,
+}
+
+impl Culler for WithShader {
+    fn name(&self) -> &str {
+        &self.name
+    }
+
+    fn plan(&self, survey: &Survey) -> Plan {
+        let mut plan = self.base.plan(survey);
+        // The CPU's own draws could not call it.
+        (plan.shader, plan.draws) = (Some(self.shader.clone()), Default::default());
+        plan
+    }
+}
+
+/// The strategy in use, and what it was made from.
+pub struct Culling {
+    pub strategy: Strategy,
+    name: String,
+    watch: Watch,
+}
+
+impl Culling {
+    pub fn new(args: &CullArgs) -> Result<Self> {
+        let (name, watch) = (args.strategy[0].clone(), Watch::new(shader_file(args).as_slice()));
+        Ok(Self { strategy: strategy(args)?, name, watch })
+    }
+
+    /// Follows a change of name or a saved shader, and returns whether there was one. After an error it is as it was.
+    pub fn refresh(&mut self, args: &CullArgs) -> Result<bool> {
+        if self.name != args.strategy[0] {
+            (self.name, self.watch) = (args.strategy[0].clone(), Watch::new(shader_file(args).as_slice()));
+        } else if !self.watch.was_saved() {
+            return Ok(false);
+        }
+        self.strategy = strategy(args)?;
+        Ok(true)
+    }
+}
+
+fn shader_file(args: &CullArgs) -> Option<PathBuf> {
+    Some(&args.strategy[0]).filter(|name| is_file(name)).map(PathBuf::from).or(args.cull_shader.clone())
+}
+
+fn strategy(args: &CullArgs) -> Result<Strategy> {
+    let name = &args.strategy[0];
+    let base = all().find(|strategy| strategy.name() == name).cloned().unwrap_or(Strategy::None);
+    let Some(path) = shader_file(args) else { return Ok(base) };
+    let file = path.display().to_string();
+    let source = limits::read_text(&path, limits::TEXT_BYTES).map_err(|cause| anyhow!("{file}: {cause}"))?;
+    let shader = CullShader::new(&file, &source, &args.cull_param)?;
+    let name = if is_file(name) { file } else { format!("{name}+{file}") };
+    Ok(Strategy::Custom(Arc::new(WithShader { name, base, shader })))
+}

@@ -1,0 +1,41 @@
+//! How large an input may be. `docs/limits.md` lists the same figures.
+
+use std::io::Read;
+use std::path::Path;
+
+/// Bytes of a map, a glTF file, or a file that one refers to; and of a glTF file's decompressed views together.
+pub const FILE_BYTES: u64 = 2 << 30;
+/// Bytes of a config or a shader.
+pub const TEXT_BYTES: u64 = 16 << 20;
+/// Texels along a side of an image.
+pub const TEXTURE_SIDE: u64 = 16_384;
+/// Of a glTF file's images together.
+pub const TEXELS: u64 = 1 << 31;
+/// Of a glTF file's meshes together, and of one model.
+pub const VERTICES: u64 = 50_000_000;
+/// Likewise.
+pub const TRIANGLES: u64 = 100_000_000;
+/// In a glTF file.
+pub const INSTANCES: u64 = 16_000_000;
+
+/// `what` is in the plural.
+pub fn check(count: u64, limit: u64, what: &str) -> Result<(), String> {
+    if count <= limit { Ok(()) } else { Err(format!("it has {count} {what}; the limit is {limit}")) }
+}
+
+/// A whole file, of no more than `limit` bytes.
+pub fn read(path: &Path, limit: u64) -> Result<Vec<u8>, String> {
+    let describe = |error: std::io::Error| error.to_string();
+    let file = std::fs::File::open(path).map_err(describe)?;
+    let stated = file.metadata().map_err(describe)?.len();
+    check(stated, limit, "bytes")?;
+    let mut bytes = Vec::with_capacity(stated as usize);
+    // A pipe or a device states no length.
+    file.take(limit + 1).read_to_end(&mut bytes).map_err(describe)?;
+    check(bytes.len() as u64, limit, "bytes or more").map(|()| bytes)
+}
+
+/// The same as UTF-8.
+pub fn read_text(path: &Path, limit: u64) -> Result<String, String> {
+    String::from_utf8(read(path, limit)?).map_err(|error| error.to_string())
+}
