@@ -172,6 +172,7 @@ pub fn program(folder: &Path, arguments: &str) -> Command {
     let mut command = Command::new(env!("CARGO_BIN_EXE_gleaner"));
     command.current_dir(folder).args(arguments.split(' ').filter(|word| !word.is_empty()));
     command.env("GLEANER_CACHE", Path::new(env!("CARGO_TARGET_TMPDIR")).join("models"));
+    command.env("GLEANER_SETTINGS", folder.join("settings.json"));
     command
 }
 

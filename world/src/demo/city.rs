@@ -35,12 +35,18 @@ impl Default for Parameters {
     }
 }
 
+fn glossy(color: Vec3, roughness: f32) -> Material {
+    let mut material = Material::colored(color);
+    material.roughness = roughness;
+    material
+}
+
 fn building(random: &mut Rng) -> Mesh {
     let (mut mesh, storeys) = (Mesh::default(), 4 + (11.0 * random.f32() * random.f32().sqrt()) as u32);
     let tints = [vec3(0.5, 0.44, 0.35), vec3(0.36, 0.17, 0.11), vec3(0.42, 0.43, 0.44), vec3(0.62, 0.56, 0.42)];
     let wall = Material::colored(tints[random.usize(..4)] * (0.7 + 0.5 * random.f32()));
     let trim = Material::colored(wall.base_color.truncate().lerp(Vec3::splat(0.6), 0.5));
-    let glass = Material { roughness: 0.15, ..Material::colored(vec3(0.02, 0.04, 0.05 + 0.05 * random.f32())) };
+    let glass = glossy(vec3(0.02, 0.04, 0.05 + 0.05 * random.f32()), 0.15);
     let (height, half) = (storeys as f32 * STOREY, WIDTH / 2.0 - 0.3);
     add_box(&mut mesh, &wall, Vec3::Y * height / 2.0, vec3(2.0 * half, height, 2.0 * half));
     add_box(&mut mesh, &trim, Vec3::Y * (height + 0.25), vec3(WIDTH, 0.5, WIDTH));
@@ -68,8 +74,9 @@ fn building(random: &mut Rng) -> Mesh {
 }
 
 fn car(color: Vec3) -> Mesh {
-    let (mut mesh, paint) = (Mesh::default(), Material { roughness: 0.3, ..Material::colored(color) });
-    let dark = Material { roughness: 0.3, double_sided: true, ..Material::colored(Vec3::splat(0.02)) };
+    let (mut mesh, paint) = (Mesh::default(), glossy(color, 0.3));
+    let mut dark = glossy(Vec3::splat(0.02), 0.3);
+    dark.double_sided = true;
     add_box(&mut mesh, &paint, Vec3::Y * 0.6, vec3(4.2, 0.6, 1.75));
     add_box(&mut mesh, &dark, vec3(-0.2, 1.12, 0.0), vec3(2.2, 0.45, 1.55));
     add_box(&mut mesh, &paint, vec3(-0.2, 1.38, 0.0), vec3(2.1, 0.07, 1.55));
