@@ -19,5 +19,7 @@ libfuzzer_sys::fuzz_target!(
         let corpus = std::env::args().next_back().map(std::path::PathBuf::from).filter(|path| path.is_dir());
         corpus.iter().for_each(|corpus| std::fs::write(corpus.join("seed"), BENCH.1.seed(&BENCH.0)).unwrap());
     },
-    |bytes: &[u8]| _ = BENCH.1.run(&BENCH.0, bytes)
+    |bytes: &[u8]| {
+        let _ = BENCH.1.run(&BENCH.0, bytes);
+    }
 );

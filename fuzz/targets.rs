@@ -30,9 +30,20 @@ impl Bench {
             "config" => read("garden/gleaner.toml"),
             "gworld" => read("garden-1.gworld"),
             "accessors" => {
-                let accessors = [[0, 0, 5, 2, 4, 0, 0, 0], [1, 0, 1, 0, 6, 0, 0, 0], [0, 4, 2, 1, 4, 1, 1, 1], [0, 0, 5, 2, 2, 0, 0, 0]];
+                let accessors = [
+                    [0, 0, 5, 2, 4, 0, 0, 0],
+                    [1, 0, 1, 0, 6, 0, 0, 0],
+                    [0, 4, 2, 1, 4, 1, 1, 1],
+                    [0, 0, 5, 2, 2, 0, 0, 0],
+                ];
                 let corners = [0f32, 0., 0., 1., 0., 0., 0., 1., 0., 1., 1., 0.].map(f32::to_le_bytes);
-                [accessors.as_flattened(), &[0, 48, 0, 0, 48, 6, 0, 0, 4, 1], corners.as_flattened(), &[0, 1, 2, 2, 1, 3]].concat()
+                [
+                    accessors.as_flattened(),
+                    &[0, 48, 0, 0, 48, 6, 0, 0, 4, 1],
+                    corners.as_flattened(),
+                    &[0, 1, 2, 2, 1, 3],
+                ]
+                .concat()
             }
             _ => std::fs::read(self.cache_entry()).unwrap(),
         }
@@ -102,7 +113,8 @@ fn open(path: &Path, options: &LoadOptions, cooks: bool) -> Result<(), String> {
 /// Eight bytes describe each of four accessors, four each of two views, and two the primitive. So nearly every input
 /// gets past the JSON parser, which is not ours.
 fn gltf_of(head: &[u8; 42], length: usize) -> Value {
-    let number = |byte: u8| if byte < 240 { u64::from(byte) } else { (1 << (4 * (byte - 240) + 3)) + u64::from(byte & 1) };
+    let number =
+        |byte: u8| if byte < 240 { u64::from(byte) } else { (1 << (4 * (byte - 240) + 3)) + u64::from(byte & 1) };
     let accessor = |&[view, offset, kind, shape, count, normalized, sparse, index_kind]: &[u8; 8]| {
         let mut accessor = json!({
             "componentType": ([5120, 5121, 5122, 5123, 5125, 5126][usize::from(kind) % 6]),

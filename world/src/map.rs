@@ -51,7 +51,7 @@ fn parse(text: &str, select: Select) -> Result<Vec<DrawnNode>, String> {
     };
     // serde_json allows 127 levels, and a node and its list of children take two.
     let roots: Vec<Node> =
-        roots.map_err(|error| error.to_string().replace("recursion limit exceeded", "nodes nest more than 62 deep"))?;
+        roots.map_err(|error| error.to_string().replace("recursion limit exceeded", "nodes nest more than 63 deep"))?;
     let (mut stack, mut ancestors, mut drawn) = (vec![roots.into_iter()], Vec::<String>::new(), Vec::new());
     while let Some(siblings) = stack.last_mut() {
         let Some(node) = siblings.next() else {
@@ -126,8 +126,8 @@ mod tests {
             (json!({"scale": [1e39, 1, 1]}), "node \"bad\""),
             (json!({"children": [node("inner", json!({"scale": [1e39, 1, 1]}))]}), "node \"bad/inner\""),
             (
-                (0..62).fold(json!({}), |extra, _| json!({"children": [node("deep", extra)]})),
-                "nest more than 62 deep at line",
+                (0..63).fold(json!({}), |extra, _| json!({"children": [node("deep", extra)]})),
+                "nest more than 63 deep at line",
             ),
             (json!({"id": 4}), "expected a string"),
         ] {

@@ -153,7 +153,15 @@ fn misuse_is_status_2() {
         "bench --camera 1,1,1,1,1,1",
         "bench --lod-error nan",
         "bench --raster x",
+        "bench --strategy fastest",
+        "render -o out.png --tile 1,2",
     ] {
         assert_eq!(program(Path::new("."), arguments).output().unwrap().status.code(), Some(2), "{arguments}");
     }
+}
+
+#[test]
+fn completions_know_the_commands_and_their_options() {
+    let script = String::from_utf8(succeed(&mut program(Path::new("."), "completions bash")).stdout).unwrap();
+    assert!(script.contains("verify") && script.contains("--lod-error"));
 }

@@ -118,12 +118,15 @@ fn detail_follows_size_on_screen_and_not_where_the_camera_points() {
 }
 
 #[test]
-fn a_scene_far_from_the_origin_gives_the_same_frames() {
+fn a_scene_far_from_the_origin_gives_the_same_frames_shadows_and_sky() {
     let frames = [DVec3::ZERO, DVec3::new(100_000.0, 0.0, -100_000.0)].map(|shift| {
         let house = gleaner_assets::procedural::house(Vec3::new(9.0, 6.0, 7.0), Vec3::ONE, Vec3::X);
-        let mut set = Set::of(house, [Transform::at(shift)]);
+        let ground = scaled((shift - DVec3::Y * 0.5).into(), [30.0, 1.0, 30.0]);
+        let mut set = Set::of(house, [Transform::at(shift)]).and(cube(Vec3::ZERO), [ground]);
         let camera = |step: u32| Camera::look_at(shift + DVec3::new(9.0 + 0.003 * f64::from(step), 4.0, 12.0), shift);
-        [0, 1, 2, 3].map(|step| set.draw(&camera(step), &settings([128, 96], 1.0)))
+        let lit = with(&settings([128, 96], 1.0), |s| (s.shadow_size, s.shadow_distance) = (256, 40.0));
+        let full = with(&lit, |s| (s.atmosphere, s.ambient_occlusion, s.bloom) = (true, true, true));
+        [0, 1, 2, 3].map(|step| set.draw(&camera(step), if step < 2 { &lit } else { &full }))
     });
     for (home, away) in frames[0].iter().zip(&frames[1]) {
         let differing = home.colors.iter().zip(&away.colors).filter(|(a, b)| (0..3).any(|i| a[i].abs_diff(b[i]) > 1));

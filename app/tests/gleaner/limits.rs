@@ -62,3 +62,24 @@ fn an_empty_world_is_all_sky_and_bad_settings_are_refused() {
         assert!(matches!(renderer.capture(&mut world, &camera, &settings), Err(RenderError::InvalidInput(_))));
     }
 }
+
+#[test]
+fn running_out_of_gpu_memory_at_any_point_is_an_error_and_a_smaller_picture_still_draws() {
+    let (mut set, camera) = (Set::of(boulder(20), [at([0.0; 3])]), look([0.0, 1.0, 3.0], [0.0; 3]));
+    let limited = |bytes: u64| {
+        let mut options = options();
+        options.memory_limit = Some(bytes);
+        Renderer::new(&options)
+    };
+    let mut roomy = limited(64 << 20).unwrap();
+    let first = roomy.capture(&mut set.world, &camera, &settings([64, 64], 1.0)).unwrap();
+    let needed = roomy.gpu_bytes();
+    let huge = roomy.capture(&mut set.world, &camera, &settings([4000, 4000], 1.0));
+    assert!(matches!(huge, Err(RenderError::OutOfMemory)), "{:?}", huge.err());
+    assert!(roomy.capture(&mut set.world, &camera, &settings([64, 64], 1.0)).unwrap() == first);
+    for eighths in [0, 2, 5, 7] {
+        let drawn = limited(needed * eighths / 8)
+            .and_then(|mut renderer| renderer.capture(&mut set.world, &camera, &settings([64, 64], 1.0)));
+        assert_eq!(drawn.err().unwrap().to_string(), "the GPU is out of memory");
+    }
+}

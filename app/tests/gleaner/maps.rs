@@ -68,8 +68,8 @@ fn inspect_finds_each_kind_of_problem() {
         report["problems"].as_array().unwrap().iter().map(|text| text.as_str().unwrap()).collect();
     let expected = [
         "lost: no model.glb",
-        "buffer 0: corners.bin",
-        "image 0: paint.png",
+        "buffer 0: models/torn/corners.bin",
+        "image 0: models/blank/paint.png",
         "post-LOD: no model.glb",
         "sign-LOD: no lighter",
         "ghost-LOD: a light version, but there is no model",

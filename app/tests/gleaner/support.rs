@@ -167,11 +167,15 @@ pub fn real_data(path: &str) -> Option<PathBuf> {
     path.exists().then_some(path)
 }
 
+pub fn model_cache() -> PathBuf {
+    Path::new(env!("CARGO_TARGET_TMPDIR")).join("models")
+}
+
 /// The program, to be run in `folder`.
 pub fn program(folder: &Path, arguments: &str) -> Command {
     let mut command = Command::new(env!("CARGO_BIN_EXE_gleaner"));
     command.current_dir(folder).args(arguments.split(' ').filter(|word| !word.is_empty()));
-    command.env("GLEANER_CACHE", Path::new(env!("CARGO_TARGET_TMPDIR")).join("models"));
+    command.env("GLEANER_CACHE", model_cache());
     command.env("GLEANER_SETTINGS", folder.join("settings.json"));
     command
 }
@@ -194,7 +198,7 @@ pub fn read_json(path: &Path) -> serde_json::Value {
 /// With nothing loaded yet.
 pub fn scene_of(blueprint: Blueprint, tiles: u32) -> Scene {
     let mut options = LoadOptions::default();
-    options.cache = Some(Path::new(env!("CARGO_TARGET_TMPDIR")).join("models"));
+    options.cache = Some(model_cache());
     Scene::of(Catalog::of(blueprint, "blueprint".as_ref(), tiles).unwrap(), &options).unwrap()
 }
 

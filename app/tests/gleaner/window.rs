@@ -2,37 +2,166 @@
 #![cfg(target_os = "linux")]
 
 use std::io::{BufRead, BufReader};
+use std::path::Path;
 use std::process::{Child, Command, Stdio};
+use std::sync::mpsc::{self, Receiver};
+use std::time::Duration;
+
+use serde_json::json;
 
 use crate::command_line::map_folder;
 use crate::support::*;
 
+/// Killed when it is dropped.
+struct Process(Child);
+
+impl Drop for Process {
+    fn drop(&mut self) {
+        let _ = self.0.kill();
+        let _ = self.0.wait();
+    }
+}
+
 struct Display {
-    server: Child,
+    _server: Process,
     name: String,
 }
 
 impl Display {
     fn start() -> Self {
         let mut xvfb = Command::new("Xvfb");
-        xvfb.args(["-displayfd", "1", "-screen", "0", "640x480x24", "-nolisten", "tcp"]);
-        let mut server = xvfb.stdout(Stdio::piped()).stderr(Stdio::null()).spawn().expect("Xvfb is installed");
-        let number = BufReader::new(server.stdout.take().unwrap()).lines().next().unwrap().unwrap();
-        Self { server, name: format!(":{number}") }
+        xvfb.args(["-displayfd", "1", "-screen", "0", "640x480x24", "-nolisten", "tcp", "-noreset"]);
+        let mut server = Process(xvfb.stdout(Stdio::piped()).stderr(Stdio::null()).spawn().expect("Xvfb is installed"));
+        let number = BufReader::new(server.0.stdout.take().unwrap()).lines().next().unwrap().unwrap();
+        Self { _server: server, name: format!(":{number}") }
+    }
+
+    fn viewer(&self, folder: &Path, arguments: &str) -> Command {
+        let mut view = program(folder, &format!("view map.json --size 320x240 --validate {arguments}"));
+        view.env("DISPLAY", &self.name).env_remove("WAYLAND_DISPLAY");
+        view
+    }
+
+    fn xdotool(&self, arguments: &str) -> String {
+        let output = Command::new("xdotool").args(arguments.split(' ')).env("DISPLAY", &self.name).output().unwrap();
+        String::from_utf8(output.stdout).unwrap().trim().into()
     }
 }
 
-impl Drop for Display {
-    fn drop(&mut self) {
-        let _ = self.server.kill();
-        let _ = self.server.wait();
+/// Someone at a viewer of `map.json`, with its panels closed.
+struct Player {
+    viewer: Process,
+    display: Display,
+    window: String,
+    lines: Receiver<String>,
+}
+
+impl Player {
+    fn start(folder: &Path, arguments: &str) -> Self {
+        let display = Display::start();
+        let mut viewer = Process(display.viewer(folder, arguments).stderr(Stdio::piped()).spawn().unwrap());
+        let (log, (sender, lines)) = (BufReader::new(viewer.0.stderr.take().unwrap()), mpsc::channel());
+        std::thread::spawn(move || log.lines().try_for_each(|line| sender.send(line.unwrap())));
+        let window = loop {
+            match display.xdotool("search --name map.json") {
+                window if window.is_empty() => assert!(viewer.0.try_wait().unwrap().is_none(), "{:?}", lines.recv()),
+                window => break window,
+            }
+            std::thread::sleep(Duration::from_millis(100));
+        };
+        display.xdotool(&format!("windowfocus --sync {window} mousemove 160 120 key Tab"));
+        Self { viewer, display, window, lines }
+    }
+
+    /// Returns the next line of the log that has `part`.
+    #[track_caller]
+    fn hears(&self, part: &str) -> String {
+        let mut passed = Vec::new();
+        while let Ok(line) = self.lines.recv_timeout(Duration::from_secs(180)) {
+            if line.contains(part) {
+                return line;
+            }
+            passed.push(line);
+        }
+        panic!("no {part:?} in {passed:#?}");
+    }
+
+    #[track_caller]
+    fn does(&self, input: &str, answer: &str) -> String {
+        self.display.xdotool(input);
+        self.hears(answer)
+    }
+
+    fn quits(mut self) {
+        self.display.xdotool("key Escape");
+        assert!(self.viewer.0.wait().unwrap().success(), "{:?}", self.lines.iter().collect::<Vec<_>>());
     }
 }
 
 #[test]
-fn the_viewer_draws_its_frames_and_closes_without_a_validation_message() {
+fn a_player_picks_hides_moves_switches_preset_resizes_and_quits() {
+    let folder = map_folder("sign");
+    let (folder, file) = (folder.path(), |name: &str| folder.path().join(name));
+    std::fs::write(file("gleaner.toml"), "models.sign.families = ['boards']").unwrap();
+    let player = Player::start(folder, "--camera 0,0,3,0,0,-1");
+    player.does("key 1", "Preset: low");
+    assert!(player.does("click 1", "Picked").contains("id 3, model \"sign\""));
+    player.does("key x", "Hid boards");
+    player.does("click 1", "Picked sky");
+    player.does("key shift+x", "Showing everything");
+
+    player.does("key r", "Recording");
+    player.does("keydown s key 2", "Preset: medium");
+    player.does("key 3", "Preset: high");
+    player.does("keyup s mousedown 1 mousemove 200 120 mouseup 1 key 4", "Preset: ultra");
+    player.does("key r", "Saved gleaner-1.path.json");
+    let path = read_json(&file("gleaner-1.path.json"));
+    let last = path["keys"].as_array().unwrap().last().unwrap();
+    assert!(last["eye"][2].as_f64() > Some(3.0) && last["target"][0].as_f64() > Some(0.1), "{last}");
+
+    player.does(&format!("windowsize --sync {} 411 303 key c", player.window), "Camera: Orbit");
+    player.does("key c", "Camera: Walk");
+    player.does("key g", "Strategy: ");
+    player.does("key f", "frozen");
+    player.does("key v", "View: lod");
+    player.does("key p", "Saved gleaner-1.png");
+    assert_eq!(image::image_dimensions(file("gleaner-1.png")).unwrap(), (411, 303));
+    player.quits();
+
+    // The preset is kept, and neither the view nor what was hidden or frozen.
+    assert_eq!(read_json(&file("settings.json")), json!({"preset": "ultra"}));
+    succeed(&mut program(folder, "bench map.json --path gleaner-1.path.json --frames 3 --size 64x32 --validate"));
+}
+
+#[test]
+fn a_saved_map_or_shader_reloads_and_a_broken_one_leaves_the_old_in_place() {
+    let folder = map_folder("sign");
+    let save = |name: &str, text: &str| std::fs::write(folder.path().join(name), text).unwrap();
+    let map = std::fs::read_to_string(folder.path().join("map.json")).unwrap();
+    let keep = |test: &str| format!("bool keep(Instance instance, View view) {{\n return {test};\n}}");
+    save("cull.glsl", &keep("true"));
+    let player = Player::start(folder.path(), "--camera 0,0,3,0,0,-1 --cull-shader cull.glsl");
+    save("map.json", &map[..40]);
+    player.hears("map.json: not a valid map");
+    save("cull.glsl", &keep("maybe"));
+    player.hears("cull.glsl:2");
+    player.does("key 5", "Preset");
+    player.does("mousemove 160 130 click 1", "Picked id 3");
+    save("map.json", &map.replace("[0.0,0,0]", "[0.0,9,0]"));
+    player.hears("Reloaded map.json");
+    save("cull.glsl", &keep("instance.id > 1"));
+    player.hears("Strategy: gpu-occlusion+cull.glsl");
+    player.does("click 1", "Picked sky");
+    player.quits();
+}
+
+#[test]
+fn the_viewer_closes_after_its_frames_and_keeps_saved_settings_that_it_cannot_read() {
     let (display, folder) = (Display::start(), map_folder("sign"));
-    let mut view = program(folder.path(), "view map.json --frames 8 --size 200x150 --validate");
-    let output = succeed(view.env("DISPLAY", &display.name).env_remove("WAYLAND_DISPLAY"));
-    assert!(stderr(&output).contains("Drag to look"));
+    std::fs::write(folder.path().join("settings.json"), r#"{"render_scale": 9}"#).unwrap();
+    let log = stderr(&succeed(&mut display.viewer(folder.path(), "--frames 8")));
+    assert!(log.contains("Drag to look") && log.contains("settings.json") && log.contains("render_scale"), "{log}");
+    assert_eq!(read_json(&folder.path().join("settings.json")), json!({"render_scale": 9}));
+    let is_software = renderer().device().kind == "software";
+    assert_eq!(log.contains("This is a software driver, so the render scale is"), is_software, "{log}");
 }

@@ -75,7 +75,7 @@ fn broken_files_name_themselves_and_the_cause() {
         ("/nodes/1/mesh", json!(3), "nodes[1].mesh: index out of bounds"),
         ("/nodes/1/scale", json!([1e39, 1, 1]), "number out of range at line 1"),
         ("/nodes/0", json!({"scale": [3e38, 1, 1], "children": [1]}), "node 1 has a transform that is not finite"),
-        ("/buffers/0/uri", json!("gone.bin"), "buffer 0: gone.bin"),
+        ("/buffers/0/uri", json!("gone.bin"), "gone.bin: "),
         ("/extensionsRequired/0", json!("ACME_holograms"), "needs the extension ACME_holograms"),
     ] {
         let error = read(|file| *file.pointer_mut(pointer).unwrap() = value).unwrap_err();

@@ -1,0 +1,164 @@
+//! Cut, mutated and oversized input ends in a message or a picture.
+
+#[path = "../../../fuzz/targets.rs"]
+mod targets;
+
+use std::path::Path;
+use std::process::Command;
+
+use fastrand::Rng;
+use gleaner::{LoadOptions, Scene};
+use serde_json::{Value, json};
+
+use crate::command_line::{RENDER, ids_across, map_folder};
+use crate::support::*;
+
+const WORDS: [&str; 9] = ["-1", "0", "1e308", "1e-44", "4294967296", "nan", "\"\"", "[]", "null"];
+
+fn mutated(seed: &[u8], random: &mut Rng) -> Vec<u8> {
+    let (mut bytes, at) = (seed.to_vec(), random.usize(..seed.len()));
+    match random.u32(..8) {
+        0 => bytes.truncate(at),
+        1 => _ = bytes.splice(at..at, seed[random.usize(..seed.len())..].iter().copied().take(40)),
+        2..5 => (0..random.u32(1..4)).for_each(|_| bytes[random.usize(..seed.len())] = random.u8(..)),
+        _ => {
+            let start = at + seed[at..].iter().position(u8::is_ascii_digit).unwrap_or(0);
+            let length = seed[start..].iter().take_while(|byte| b"0123456789.".contains(byte)).count();
+            bytes.splice(start..start + length, WORDS[random.usize(..WORDS.len())].bytes());
+        }
+    }
+    bytes
+}
+
+#[test]
+fn each_parser_takes_its_seed_and_survives_mutations_of_it() {
+    let bench = targets::Bench::new(&Path::new(env!("CARGO_MANIFEST_DIR")).join("tests/stored"));
+    for target in targets::NAMES {
+        let (seed, mut random) = (bench.seed(target), Rng::with_seed(5));
+        assert_eq!(bench.run(target, &seed), Ok(()), "{target}");
+        let refused = (0..300).filter(|_| bench.run(target, &mutated(&seed, &mut random)).is_err()).count();
+        assert!(refused > 60, "{target} refused only {refused}");
+    }
+}
+
+#[test]
+fn mutated_compressed_files_are_refused_by_name_or_drawn() {
+    let Some(samples) = real_data("gltf") else { return };
+    let (mut options, mut random) = (LoadOptions::default(), Rng::with_seed(6));
+    (options.cache, options.compress_textures) = (None, false);
+    for sample in [
+        "Box/glTF-Draco/Box.gltf",
+        "BoxTextured/glTF-Meshopt/BoxTextured_meshopt.glb",
+        "BoxTextured/glTF-WebP/BoxTexturedWebp.gltf",
+        "SimpleInstancing/SimpleInstancing.glb",
+        "SimpleSparseAccessor/SimpleSparseAccessor.gltf",
+    ] {
+        let (sample, folder) = (samples.join(sample), tempfile::tempdir().unwrap());
+        let mut files = Vec::new();
+        for entry in sample.parent().unwrap().read_dir().unwrap().flatten() {
+            files.push((folder.path().join(entry.file_name()), std::fs::read(entry.path()).unwrap()));
+        }
+        let name = sample.file_name().unwrap();
+        for _ in 0..40 {
+            files.iter().for_each(|(path, bytes)| std::fs::write(path, bytes).unwrap());
+            let (path, bytes) = &files[random.usize(..files.len())];
+            std::fs::write(path, mutated(bytes, &mut random)).unwrap();
+            match Scene::load(folder.path().join(name), &options, |_| {}).map_err(|error| error.to_string()) {
+                Err(error) => assert!(error.contains(name.to_str().unwrap()) && !error.contains("panic"), "{error}"),
+                Ok(mut scene) => {
+                    let camera = scene.camera(None, 1.0);
+                    draw(&mut scene.world, &camera, &settings([16, 16], 1.0));
+                }
+            }
+        }
+    }
+}
+
+/// The program with 4 GiB of address space, where there is a way to say so.
+fn capped(folder: &Path, arguments: &str) -> Command {
+    if !cfg!(target_os = "linux") {
+        return program(folder, arguments);
+    }
+    let mut command = Command::new("prlimit");
+    command.args(["--as=4294967296", env!("CARGO_BIN_EXE_gleaner")]).args(arguments.split(' '));
+    command.current_dir(folder).env("RAYON_NUM_THREADS", "2");
+    command
+}
+
+#[test]
+fn oversized_and_impossible_files_are_refused_within_4_gib() {
+    let folder = map_folder("sign");
+    let folder = folder.path().join("models/sign");
+    let mut png = Vec::new();
+    image::RgbImage::new(1, 1).write_to(&mut std::io::Cursor::new(&mut png), image::ImageFormat::Png).unwrap();
+    png[16..24].copy_from_slice([60_000u32.to_be_bytes(); 2].as_flattened());
+    let crc = png[12..29]
+        .iter()
+        .fold(!0u32, |crc, &byte| (0..8).fold(crc ^ u32::from(byte), |crc, _| (crc >> 1) ^ (0xedb8_8320 * (crc & 1))));
+    png[29..33].copy_from_slice(&(!crc).to_be_bytes());
+    std::fs::write(folder.join("huge.png"), png).unwrap();
+    std::fs::write(folder.join("nan.bin"), bytemuck::bytes_of(&[f32::NAN; 9])).unwrap();
+    std::fs::File::create(folder.join("huge.bin")).unwrap().set_len(5 << 30).unwrap();
+
+    let copies = json!([{"mesh": 0, "extensions": {"EXT_mesh_gpu_instancing": {"attributes": {"TRANSLATION": 1}}}}]);
+    let corners = json!({"bufferView": 0, "componentType": 5126, "count": 3, "type": "VEC3"});
+    let indices = json!({"bufferView": 0, "componentType": 5121, "count": 6, "type": "SCALAR"});
+    let cases: [(Value, &str); 7] = [
+        (
+            json!({
+                "images": [{"uri": "huge.png"}], "textures": [{"source": 0}],
+                "materials": [{"emissiveTexture": {"index": 0}}],
+            }),
+            "16384",
+        ),
+        (json!({"buffers": [{"uri": "huge.bin", "byteLength": 36}]}), "the limit is 2147483648"),
+        (json!({"nodes": [{"children": [1]}, {"children": [0]}]}), "its own ancestor"),
+        (json!({"accessors": [{"componentType": 5126, "count": 4_000_000_000u32, "type": "VEC3"}]}), "the limit is"),
+        (
+            json!({
+                "accessors": [corners, indices],
+                "meshes": [{"primitives": [{"attributes": {"POSITION": 0}, "indices": 1}]}],
+            }),
+            "index",
+        ),
+        (
+            json!({"nodes": copies, "accessors": [corners, corners], "buffers": [{"uri": "nan.bin", "byteLength": 36}]}),
+            "finite",
+        ),
+        (
+            json!({"nodes": copies, "accessors": [corners, {"componentType": 5126, "count": 1 << 30, "type": "VEC3"}]}),
+            "claims 1073741824 elements",
+        ),
+    ];
+    for (changes, cause) in cases {
+        let mut file = read_json(&folder.join("model.gltf"));
+        changes.as_object().unwrap().iter().for_each(|(key, value)| file[key] = value.clone());
+        std::fs::write(folder.join("bad.gltf"), file.to_string()).unwrap();
+        fails_with(&mut capped(&folder, "inspect bad.gltf"), &["bad.gltf", cause]);
+    }
+    std::fs::write(folder.join("deep.json"), "[{\"children\":".repeat(100_000)).unwrap();
+    fails_with(&mut capped(&folder, "inspect deep.json"), &["deep.json", "nest more than"]);
+}
+
+#[test]
+fn files_as_people_save_them_load_like_clean_ones() {
+    let folder = map_folder("sign");
+    let (root, home) = (folder.path(), folder.path().join("Mes cartes (été)"));
+    std::fs::create_dir(&home).unwrap();
+    std::fs::rename(root.join("models"), home.join("models")).unwrap();
+    std::fs::rename(home.join("models/sign/model.gltf"), home.join("models/sign/MODEL.GLTF")).unwrap();
+    let on_windows = |text: &str| format!("\u{feff}{}", text.replace('\n', "\r\n"));
+    let map = format!("{:#}", read_json(&root.join("map.json")));
+    std::fs::write(home.join("Île 1.JSON"), on_windows(&map)).unwrap();
+    std::fs::write(home.join("gleaner.toml"), on_windows("[models.sign]\nfamilies = ['é']\n")).unwrap();
+    let render = |more: &str| {
+        let mut command = program(root, &format!("{} {more}", RENDER.replace("map.json", "")));
+        command.arg(home.join("Île 1.JSON"));
+        command
+    };
+    assert_eq!((stderr(&succeed(&mut render(""))), ids_across(&folder)), (String::new(), vec![0, 1, 0, 3, 0, 2, 0]));
+    succeed(&mut render("--hide é"));
+    assert_eq!(ids_across(&folder), [0]);
+    std::fs::write(home.join("gleaner.toml"), on_windows("[models.sign]\nfamilys = []\n")).unwrap();
+    fails_with(&mut render(""), &["gleaner.toml", "line 2", "familys", "families"]);
+}

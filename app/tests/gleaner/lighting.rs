@@ -1,0 +1,141 @@
+//! Shadows, blending and anti-aliasing.
+
+use glam::{Vec3, Vec4};
+use gleaner::{LoadOptions, Material, Mesh, Picture, Scene, Settings, Sun};
+use gleaner_assets::{Encoding, procedural};
+
+use crate::materials::slot;
+use crate::support::*;
+
+fn middle(picture: &Picture) -> [u8; 4] {
+    picture.colors[(picture.size[1] / 2 * picture.size[0] + picture.size[0] / 2) as usize]
+}
+
+fn shadowed(size: [u32; 2]) -> Settings {
+    with(&settings(size, 1.0), |settings| (settings.shadow_size, settings.shadow_distance) = (512, 60.0))
+}
+
+/// Ground at y = 0, with id 1.
+fn ground(sun: Sun) -> Set {
+    let mut set = Set::of(cube(Vec3::ZERO), [scaled([0.0, -0.5, 0.0], [200.0, 1.0, 200.0])]);
+    set.world.set_sun(sun).unwrap();
+    set
+}
+
+fn glass(color: Vec4) -> Material {
+    let mut material = Material::colored(Vec3::ZERO);
+    (material.base_color, material.blend, material.unlit, material.double_sided) = (color, true, true, true);
+    material
+}
+
+#[test]
+fn a_shadow_stays_when_its_caster_is_behind_the_camera_or_behind_a_wall() {
+    // The sun is low in the +Z, so the pillar's shadow lies along the Z axis, through the origin.
+    let pillar = scaled([0.0, 10.0, 20.0], [2.0, 20.0, 2.0]);
+    let wall = scaled([6.0, 10.0, 8.0], [6.0, 20.0, 0.2]);
+    for (eye, in_frustum) in [([0.0, 3.0, 6.0], false), ([12.0, 3.0, -4.0], true)] {
+        let mut set = ground(Sun::at(90.0, 15.0)).and(cube(Vec3::ZERO), [pillar, wall]);
+        let mut camera = look(eye, [0.0; 3]);
+        camera.fov_degrees = 100.0;
+        let shaded = set.draw(&camera, &shadowed([129, 65]));
+        assert_eq!((pixels_of(&shaded, 2), pixels_of(&shaded, 3) > 0), (0, in_frustum));
+        set.world.remove(set.handles[1]).unwrap();
+        let lit = set.draw(&camera, &shadowed([129, 65]));
+        assert!(brightness(middle(&shaded)) + 40 < brightness(middle(&lit)), "from {eye:?}");
+    }
+}
+
+#[test]
+fn open_ground_does_not_shadow_itself_under_any_sun() {
+    for elevation in [3.0, 20.0, 90.0] {
+        let (mut set, camera) = (ground(Sun::at(30.0, elevation)), look([0.0, 1.7, 0.0], [9.0, 0.0, 4.0]));
+        let [plain, shaded] = [settings([96, 64], 1.0), shadowed([96, 64])].map(|s| set.draw(&camera, &s));
+        assert!(covered(&plain) > 3000 && differing(&plain, &shaded, 1).is_empty(), "at {elevation}°");
+    }
+}
+
+#[test]
+fn the_sun_shines_through_the_holes_of_an_alpha_tested_leaf() {
+    let mut leaf = Material::colored(Vec3::ONE);
+    leaf.alpha_cutoff = Some(0.5);
+    leaf.textures[0] = slot(64, Encoding::cutout(0.5, 1.0), |x, _| [255, 255, 255, if x < 32 { 255 } else { 0 }]);
+    let mut set = ground(Sun::at(90.0, 45.0)).and(quad(&leaf), [scaled([0.0, 10.0, 10.0], [8.0; 3])]);
+    let [under_leaf, under_hole, open] = [-2.0, 2.0, 9.0]
+        .map(|x| brightness(middle(&set.draw(&look([x, 3.0, 3.0], [x, 0.0, 0.0]), &shadowed([33, 33])))));
+    assert!(under_leaf + 60 < open && under_hole.abs_diff(open) < 4, "{under_leaf}, {under_hole}, {open}");
+}
+
+#[test]
+fn concentric_glass_cubes_are_steady_with_the_outer_one_on_top() {
+    let glass_cube = |color: Vec4, side: f32| {
+        let mut mesh = Mesh::default();
+        procedural::add_box(&mut mesh, &glass(color), Vec3::ZERO, Vec3::splat(side));
+        mesh
+    };
+    let cubes = [glass_cube(Vec4::new(0.5, 0.0, 0.0, 0.7), 2.0), glass_cube(Vec4::new(0.0, 0.5, 0.0, 0.7), 1.0)];
+    let pictures = [[0, 1], [1, 0]].map(|order| {
+        let mut set = order.iter().fold(Set::default(), |set, &i| set.and(cubes[i].clone(), [at([0.0; 3])]));
+        [(); 5].map(|()| set.draw(&look([1.0, 0.7, 4.0], [0.0; 3]), &settings([65, 65], 1.0)))
+    });
+    assert!(pictures.as_flattened().iter().all(|picture| picture.colors == pictures[0][0].colors));
+    let [red, green, blue, _] = middle(&pictures[0][0]);
+    assert!(red > green + 20 && green > blue + 20, "{red}, {green}, {blue}");
+}
+
+#[test]
+fn of_two_panes_that_share_an_origin_the_nearer_is_on_top_from_either_side() {
+    let pane = |color: Vec4, z: f32| {
+        let mut mesh = Mesh::default();
+        mesh.append(&quad(&glass(color)), glam::Affine3A::from_translation(Vec3::Z * z));
+        mesh
+    };
+    let mut set = Set::of(pane(Vec4::new(0.5, 0.0, 0.0, 0.7), 0.2), [at([0.0; 3])])
+        .and(pane(Vec4::new(0.0, 0.5, 0.0, 0.7), -0.2), [at([0.0; 3])]);
+    let [front, back] = [2.0, -2.0].map(|z| middle(&set.draw(&look([0.0, 0.0, z], [0.0; 3]), &settings([9, 9], 1.0))));
+    assert!(front[0] > front[1] + 20 && back[1] > back[0] + 20, "{front:?}, {back:?}");
+}
+
+#[test]
+fn a_blend_material_with_no_alpha_is_drawn_as_opaque_and_at_that_cost() {
+    let blends = |world: &mut gleaner::World, camera| {
+        let (picture, stats) = draw(world, &camera, &settings([96, 96], 1.0));
+        assert!(covered(&picture) > 100);
+        stats.passes.iter().any(|(name, _)| name.contains("blend"))
+    };
+    for alpha in [255, 128] {
+        let mut material = glass(Vec4::ONE);
+        material.textures[0] = slot(4, Encoding::Srgb, |_, _| [90, 200, 60, alpha]);
+        let mut set = Set::of(quad(&material), [at([0.0; 3])]).and(cube(Vec3::ZERO), [at([0.0, 0.0, -2.0])]);
+        assert_eq!(blends(&mut set.world, look([0.0, 0.0, 2.0], [0.0; 3])), alpha < 255);
+    }
+    let Some(tree) = real_data("models/tree_island/model.glb") else { return };
+    let mut options = LoadOptions::default();
+    (options.cache, options.compress_textures) = (Some(model_cache()), false);
+    let mut scene = Scene::load(tree, &options, |_| {}).unwrap();
+    let camera = scene.camera(None, 1.0);
+    assert!(!blends(&mut scene.world, camera));
+}
+
+#[test]
+fn antialiasing_softens_edges_and_a_moving_object_leaves_no_trail() {
+    let mut bright = Material::colored(Vec3::ONE);
+    bright.unlit = true;
+    let mut set = Set::of(quad(&Material::colored(Vec3::ZERO)), [scaled([0.0, 0.0, -1.0], [50.0; 3])])
+        .and(quad(&bright), [at([-2.0, 0.0, 0.0])]);
+    let (camera, plain, mut renderer) = (look([0.3, 0.2, 5.0], [0.0; 3]), settings([128, 96], 1.0), renderer());
+    let smooth = with(&plain, |settings| settings.antialiasing = true);
+    let greys = |picture: &Picture| picture.colors.iter().filter(|color| (100..200).contains(&color[1])).count();
+    assert_eq!(greys(&renderer.capture(&mut set.world, &camera, &plain).unwrap()), 0);
+    assert!(greys(&renderer.capture(&mut set.world, &camera, &smooth).unwrap()) > 8);
+    for step in 1..=12 {
+        set.world.set_transform(set.handles[1], at([f64::from(step) * 0.25 - 2.0, 0.0, 0.0])).unwrap();
+        renderer.draw(&mut set.world, &camera, &smooth).unwrap();
+    }
+    let moved = renderer.last_picture(&set.world).unwrap();
+    let sharp = renderer.capture(&mut set.world, &camera, &plain).unwrap();
+    let by_an_edge = |[x, y]: &[u32; 2]| {
+        let id = |dx: u32, dy: u32| sharp.ids[((y + dy - 2) * 128 + x + dx - 2) as usize];
+        (0..25).any(|i| id(i % 5, i / 5) != id(2, 2))
+    };
+    assert!(differing(&moved, &sharp, 12).iter().all(by_an_edge));
+}

@@ -1,0 +1,90 @@
+//! What `bench` writes, and what `compare` makes of it.
+
+use std::path::Path;
+
+use serde_json::{Value, json};
+
+use crate::command_line::map_folder;
+use crate::support::*;
+
+fn stdout(folder: &Path, arguments: &str) -> String {
+    String::from_utf8(succeed(&mut program(folder, arguments)).stdout).unwrap()
+}
+
+#[test]
+fn lists_run_in_one_process_with_every_frame_in_the_report_the_table_and_the_trace() {
+    let folder = map_folder("sign");
+    let (folder, text) = (folder.path(), |name: &str| std::fs::read_to_string(folder.path().join(name)).unwrap());
+    let lists = "bench map.json --strategy instanced,gpu-occlusion --tile 1,2 --path orbit --frames 16 --size 32x32";
+    stdout(folder, &format!("{lists} --plain --json r.json --csv r.csv --trace t.json --validate"));
+    let report = read_json(&folder.join("r.json"));
+    let facts = |run: &Value| {
+        json!([run["settings"]["strategy"], run["instances"]["total"], run["samples"].as_array().unwrap().len()])
+    };
+    assert_eq!(
+        report["runs"].as_array().unwrap().iter().map(facts).collect::<Value>(),
+        json!([["instanced", 3, 16], ["gpu-occlusion", 3, 16], ["instanced", 12, 16], ["gpu-occlusion", 12, 16]])
+    );
+    assert!(text("r.csv").starts_with("scene,strategy,tile,frame,frame_ms,") && text("r.csv").lines().count() == 65);
+    let trace = read_json(&folder.join("t.json"));
+    let spans = |name: &str| {
+        let named = |event: &&Value| event["ph"] == "X" && event["name"].as_str().unwrap().contains(name);
+        trace["traceEvents"].as_array().unwrap().iter().filter(named).count()
+    };
+    assert!(spans("shade") == 64 && spans("cook") > 0, "{}", spans("shade"));
+
+    stdout(folder, "compare r.json --html r.html --plots plots");
+    for plot in ["frames", "passes", "funnel", "scaling"] {
+        assert!(text("r.html").contains(&text(&format!("plots/{plot}.svg"))), "{plot}");
+    }
+    assert!(!text("r.html").contains("src=") && !text("r.html").contains("href="));
+}
+
+#[test]
+fn names_that_look_like_markup_or_formulas_stay_text() {
+    let folder = map_folder("<script>alert(1)");
+    let (folder, text) = (folder.path(), |name: &str| std::fs::read_to_string(folder.path().join(name)).unwrap());
+    std::fs::rename(folder.join("map.json"), folder.join("=1+1<script>.json")).unwrap();
+    std::fs::write(folder.join("@<script>.glsl"), "bool keep(Instance i, View v) { return i.id != 3; }").unwrap();
+    let scene = "=1+1<script>.json --strategy @<script>.glsl --size 32x32 --frames 2 --plain";
+    stdout(folder, &format!("bench {scene} --hide <script>alert(1) --json r.json --csv r.csv"));
+    assert!(text("r.csv").lines().skip(1).all(|row| row.starts_with("'=1+1<script>.json,'@<script>.glsl,")));
+    stdout(folder, "compare r.json r.json --html r.html --plots plots");
+    for page in ["r.html", "plots/passes.svg", "plots/frames.svg"].map(text) {
+        assert!(page.contains("&lt;script&gt;") && !page.contains("<script"), "{page}");
+    }
+    program(folder, &format!("verify {scene} --camera 0,0,3,0,0,0 --json v.json")).output().unwrap();
+    assert_eq!(read_json(&folder.join("v.json"))["wrongly_culled"][0]["model"], "<script>alert(1)");
+}
+
+#[test]
+fn compare_tells_noise_from_change_warns_of_differences_and_gates() {
+    let folder = tempfile::tempdir().unwrap();
+    let write = |name: &str, device: &str, ms: [f64; 5]| {
+        let samples: Vec<Value> = (0..20).map(|frame| json!({"frame_ms": ms[frame / 4]})).collect();
+        let report = json!({
+            "schema": 1, "device": device, "settings": {"strategy": "none", "size": [device.len(), 1]},
+            "frame_ms": {"median": ms[2]}, "samples": samples,
+        });
+        std::fs::write(folder.path().join(name), format!("\u{feff}{report}")).unwrap();
+    };
+    write("base.json", "A", [10.0; 5]);
+    write("noisy.json", "A", [8.0, 9.0, 11.0, 12.0, 13.0]);
+    write("slow.json", "Other", [11.0; 5]);
+    assert!(stdout(folder.path(), "compare base.json noisy.json").contains("within noise (+10.0%"));
+    let output = succeed(&mut program(folder.path(), "compare base.json slow.json --fail-above 10.5"));
+    assert!(String::from_utf8_lossy(&output.stdout).contains("1.10× as slow"));
+    assert!(["the device differs", "the setting size differs"].iter().all(|part| stderr(&output).contains(part)));
+    fails_with(&mut program(folder.path(), "compare base.json noisy.json --fail-above 5"), &["noisy.json", "10.0%"]);
+    for (text, cause) in [("{\"schema\": 2}", "newer"), ("{\"schema\": 1}", "no frame times"), ("{", "line 1")] {
+        std::fs::write(folder.path().join("bad.json"), text).unwrap();
+        fails_with(&mut program(folder.path(), "compare base.json bad.json"), &["bad.json", cause]);
+    }
+}
+
+#[test]
+fn what_earlier_releases_stored_is_still_read() {
+    let stored = Path::new(env!("CARGO_MANIFEST_DIR")).join("tests/stored");
+    assert!(stdout(&stored, "compare bench-1.json bench-1.json").contains("within noise"));
+    assert!(stdout(&stored, "bench garden-1.gworld --path camera-1.path.json --size 32x32").contains("3 frames"));
+}

@@ -1,0 +1,50 @@
+//! Real glTF files from many exporters. They are not part of the project, so these tests say if they are skipped.
+
+use std::collections::BTreeMap;
+
+use glam::DVec3;
+use gleaner::{Camera, LoadOptions, Picture, Scene};
+
+use crate::support::*;
+
+/// Each file must match its folder's `expected.json`, and draw like the others under its first folder.
+fn check_folder(name: &str) {
+    let Some(folder) = real_data(name) else { return };
+    let mut options = LoadOptions::default();
+    (options.cache, options.max_texture_size) = (Some(model_cache()), Some(128));
+    let mut firsts = BTreeMap::<&str, (Camera, Picture)>::new();
+    let (expected, mut faults) = (read_json(&folder.join("expected.json")), Vec::new());
+    for (file, facts) in expected["files"].as_object().unwrap() {
+        let mut scene = Scene::load(folder.join(file), &options, |_| {}).unwrap();
+        let counts = [scene.triangle_count(), scene.instance_count()];
+        let corners = ["min", "max"].map(|key| serde_json::from_value::<DVec3>(facts["bbox"][key].clone()).unwrap());
+        let (bounds, slack) = (scene.bounds(), 1e-4 * corners[0].distance(corners[1]));
+        if facts["triangles"] != counts[0] || (0..2).any(|i| !bounds[i].abs_diff_eq(corners[i], slack)) {
+            faults.push(format!("{file}: {counts:?} in {bounds:?}, against {facts}"));
+        }
+        let model = file.split('/').next().unwrap();
+        let camera = firsts.get(model).map_or(scene.camera(None, 1.0), |first| first.0);
+        let picture = draw(&mut scene.world, &camera, &settings([96, 96], 1.0)).0;
+        let first = &firsts.entry(model).or_insert((camera, picture.clone())).1;
+        let (unlike, covered) = (differing(first, &picture, 24).len(), covered(&picture));
+        if unlike * 10 > covered || covered == 0 {
+            faults.push(format!("{file}: of {covered} pixels, {unlike} differ from its first variant's"));
+        }
+    }
+    assert!(faults.is_empty() && !firsts.is_empty(), "{faults:#?}");
+}
+
+#[test]
+fn every_feature_test_matches_its_figures_and_its_variants() {
+    check_folder("gltf");
+}
+
+#[test]
+fn every_artists_model_matches_its_figures() {
+    check_folder("models");
+}
+
+#[test]
+fn every_scene_matches_its_figures_and_its_variants() {
+    check_folder("scenes");
+}
