@@ -2,7 +2,9 @@
 
 mod coverage;
 mod cpu;
+mod effects;
 mod groves;
+mod growth;
 mod map;
 mod peers;
 mod plumes;
@@ -13,6 +15,7 @@ use std::path::PathBuf;
 
 use anyhow::Result;
 use clap::{Parser, Subcommand};
+use gleaner::measure::Run;
 use gleaner::{Renderer, RendererOptions};
 
 use groves::Plants;
@@ -38,6 +41,13 @@ enum Command {
     },
     /// Time to load and to the first picture, with a cold model cache and a warm one
     Load(MapArgs),
+    /// Load time and memory against the number of nodes in a file
+    Growth,
+    /// One row of growth
+    #[command(hide = true)]
+    Open { file: PathBuf },
+    /// A frame with every effect against a plain one, and each pass's share
+    Effects(MapArgs),
     /// Each plant's pixels as a share of those at full detail
     Coverage {
         #[command(flatten)]
@@ -69,21 +79,24 @@ enum Command {
 }
 
 fn main() -> Result<()> {
-    let command = Cli::parse().command;
-    let renderer = &mut renderer()?;
-    println!("{} ({})\n", renderer.device().name, renderer.device().driver);
-    match command {
-        Command::Speed(map) => speed::speed(renderer, &Map::open(map)?),
-        Command::Scale { map, tiles } => speed::scale(&Map::open(map)?, &tiles),
-        Command::Load(map) => speed::load(renderer, &Map::open(map)?),
-        Command::Coverage { map, tiles } => coverage::table(renderer, &Map::open(map)?, &tiles),
-        Command::Groves(plants) => groves::fidelity(renderer, &plants),
-        Command::FlyAway(plants) => groves::fly_away(renderer, &plants),
-        Command::Moving(map) => streaming::moving(renderer, &Map::open(map)?),
-        Command::Flight(flight) => streaming::flight(renderer, &flight),
-        Command::Plumes => plumes::tables(renderer),
+    let announced = || -> Result<Renderer> {
+        renderer().inspect(|renderer| println!("{} ({})\n", renderer.device().name, renderer.device().driver))
+    };
+    match Cli::parse().command {
+        Command::Growth => growth::table(),
+        Command::Open { file } => growth::open(file),
+        Command::Effects(map) => effects::table(&mut announced()?, &Map::open(map)?),
+        Command::Speed(map) => speed::speed(&mut announced()?, &Map::open(map)?),
+        Command::Scale { map, tiles } => announced().and_then(|_| speed::scale(&Map::open(map)?, &tiles)),
+        Command::Load(map) => speed::load(&mut announced()?, &Map::open(map)?),
+        Command::Coverage { map, tiles } => coverage::table(&mut announced()?, &Map::open(map)?, &tiles),
+        Command::Groves(plants) => groves::fidelity(&mut announced()?, &plants),
+        Command::FlyAway(plants) => groves::fly_away(&mut announced()?, &plants),
+        Command::Moving(map) => streaming::moving(&mut announced()?, &Map::open(map)?),
+        Command::Flight(flight) => streaming::flight(&mut announced()?, &flight),
+        Command::Plumes => plumes::tables(&mut announced()?),
         Command::Cpu => cpu::tables(),
-        Command::Peers { map, bevy } => peers::table(renderer, &Map::open(map)?, bevy),
+        Command::Peers { map, bevy } => peers::table(&mut announced()?, &Map::open(map)?, bevy),
     }
 }
 
@@ -104,4 +117,9 @@ fn row(name: &str, cells: impl IntoIterator<Item = String>) {
 /// Three figures or more.
 fn ms(value: f64) -> String {
     format!("{value:.*} ms", (2.0 - value.log10().floor()).clamp(0.0, 3.0) as usize)
+}
+
+/// The median, or 0 if the pass did not run.
+fn pass_ms(run: &Run, name: &str) -> f64 {
+    run.passes().iter().find(|pass| pass.0 == name).map_or(0.0, |pass| pass.1.median)
 }

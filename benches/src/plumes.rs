@@ -5,7 +5,7 @@ use glam::DVec3;
 use gleaner::measure::Run;
 use gleaner::{Camera, Mount, Plume, Renderer, Settings, Transform, World};
 
-use crate::{heading, ms, row};
+use crate::{heading, ms, pass_ms, row};
 
 /// In rows of 100, 20 m apart, blowing along +Z. The first is at the origin.
 fn nozzles(count: u32) -> Result<World> {
@@ -14,10 +14,6 @@ fn nozzles(count: u32) -> Result<World> {
         world.add_nozzle(Mount::at(Transform::at(place)), Plume::default(), 1.1)?;
     }
     Ok(world)
-}
-
-fn pass(run: &Run, name: &str) -> f64 {
-    run.passes().iter().find(|pass| pass.0 == name).map_or(0.0, |pass| pass.1.median)
 }
 
 pub fn tables(renderer: &mut Renderer) -> Result<()> {
@@ -41,7 +37,8 @@ pub fn tables(renderer: &mut Renderer) -> Result<()> {
     heading(["One afterburner", "Plume pass", "With compositing"]);
     let mut compare = |names: [&str; 2], cameras: [Camera; 2], change: fn(&mut Settings)| -> Result<()> {
         let runs = [time(&cameras[0], |_| {})?, time(&cameras[1], change)?];
-        let [first, second] = runs.map(|run| [pass(&run, "plumes"), pass(&run, "plumes") + pass(&run, "composite")]);
+        let [first, second] =
+            runs.map(|run| [pass_ms(&run, "plumes"), pass_ms(&run, "plumes") + pass_ms(&run, "composite")]);
         row(names[0], first.map(ms));
         row(names[1], [0, 1].map(|i| format!("{} ({:.2}×)", ms(second[i]), second[i] / first[i])));
         Ok(())

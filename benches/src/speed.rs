@@ -28,7 +28,7 @@ pub fn speed(renderer: &mut Renderer, map: &Map) -> Result<()> {
     })
 }
 
-fn against<'a>(runs: &'a [Run], base: &'a [Run]) -> impl Iterator<Item = String> + 'a {
+pub fn against<'a>(runs: &'a [Run], base: &'a [Run]) -> impl Iterator<Item = String> + 'a {
     let medians = runs.iter().zip(base).map(|(run, base)| (run.frame().median, base.frame().median));
     medians.map(|(time, base)| format!("{} ({:.1}×)", ms(time), time / base))
 }

@@ -7,7 +7,7 @@ use std::time::Instant;
 
 use anyhow::Result;
 use glam::DVec3;
-use gleaner::{Camera, FrameStats, ModelId, RenderError, Renderer, Settings, World};
+use gleaner::{Camera, FrameStats, ModelId, RenderError, Renderer, Settings, Strategy, World};
 use winit::dpi::PhysicalSize;
 use winit::event::WindowEvent;
 use winit::event_loop::ActiveEventLoop;
@@ -154,6 +154,10 @@ impl Viewer {
             .as_ref()
             .map_or(self.first.clone(), |Shown { stage, .. }| (stage.args.clone(), stage.quality.clone()));
         (args.hide, args.camera) = (Vec::new(), self.shown.as_ref().map(|shown| shown.stage.camera));
+        if self.shown.is_some() {
+            // The strategy in use is kept, so a shader that is broken just now must not stop the load.
+            (args.cull.strategy, args.cull.cull_shader) = (vec![Strategy::default().name().into()], None);
+        }
         if let Some(path) = path {
             (args.scene.path, args.scene.tile, args.scene.models, args.scene.config, args.camera) =
                 (path.into(), vec![1], None, None, None);
@@ -171,6 +175,7 @@ impl Viewer {
         let (mut mode, is_first) = (Mode::Fly, self.shown.is_none());
         if let Some(old) = self.shown.take() {
             (stage.quality, stage.settings.time) = (old.stage.quality.clone(), old.stage.settings.time);
+            (stage.culling, stage.args.cull) = (old.stage.culling, old.stage.args.cull);
             if is_reload {
                 (stage.camera, mode) = (old.stage.camera, old.pilot.mode);
                 super::actions::hide_alike(&old.stage.scene.world, &mut stage.scene.world)?;

@@ -104,7 +104,7 @@ fn verify_cleanly(scene: &Path, arguments: &str) {
 #[test]
 fn verify_passes_the_built_in_strategies() {
     verify_cleanly("demo:arena".as_ref(), &format!("--strategy {ALL} --path orbit --frames 3"));
-    verify_cleanly("demo:squadron".as_ref(), "--strategy chunked,gpu-occlusion --path fly-over --frames 3");
+    verify_cleanly("demo:squadron".as_ref(), "--strategy chunked,gpu-occlusion --path orbit --frames 3");
 }
 
 /// Runs `verify` with a `keep` that returns `test`, on three signs that are a few pixels each.

@@ -19,16 +19,19 @@ fn check_folder(name: &str) {
         let counts = [scene.triangle_count(), scene.instance_count()];
         let corners = ["min", "max"].map(|key| serde_json::from_value::<DVec3>(facts["bbox"][key].clone()).unwrap());
         let (bounds, slack) = (scene.bounds(), 1e-4 * corners[0].distance(corners[1]));
-        if facts["triangles"] != counts[0] || (0..2).any(|i| !bounds[i].abs_diff_eq(corners[i], slack)) {
+        let counted = facts["triangles"] == counts[0] && facts["mesh_instances"] == counts[1];
+        if !counted || (0..2).any(|i| !bounds[i].abs_diff_eq(corners[i], slack)) {
             faults.push(format!("{file}: {counts:?} in {bounds:?}, against {facts}"));
         }
         let model = file.split('/').next().unwrap();
         let camera = firsts.get(model).map_or(scene.camera(None, 1.0), |first| first.0);
         let picture = draw(&mut scene.world, &camera, &settings([96, 96], 1.0)).0;
         let first = &firsts.entry(model).or_insert((camera, picture.clone())).1;
-        let (unlike, covered) = (differing(first, &picture, 24).len(), covered(&picture));
-        if unlike * 10 > covered || covered == 0 {
-            faults.push(format!("{file}: of {covered} pixels, {unlike} differ from its first variant's"));
+        let channels = |picture: &Picture| picture.colors.as_flattened().to_vec();
+        let sum: usize = channels(first).into_iter().zip(channels(&picture)).map(|(a, b)| a.abs_diff(b) as usize).sum();
+        // Of 255. The lossy textures of the stained-glass lamp come nearest to it.
+        if sum >= 10 * 3 * covered(&picture) {
+            faults.push(format!("{file}: {} pixels differ from its first variant's by {sum}", covered(&picture)));
         }
     }
     assert!(faults.is_empty() && !firsts.is_empty(), "{faults:#?}");

@@ -70,14 +70,16 @@ impl Player {
             std::thread::sleep(Duration::from_millis(100));
         };
         display.xdotool(&format!("windowfocus --sync {window} mousemove 160 120 key Tab"));
-        Self { viewer, display, window, lines }
+        let player = Self { viewer, display, window, lines };
+        player.waits_for_frames();
+        player
     }
 
     /// Returns the next line of the log that has `part`.
     #[track_caller]
     fn hears(&self, part: &str) -> String {
         let mut passed = Vec::new();
-        while let Ok(line) = self.lines.recv_timeout(Duration::from_secs(180)) {
+        while let Ok(line) = self.lines.recv_timeout(Duration::from_secs(120)) {
             if line.contains(part) {
                 return line;
             }
@@ -90,6 +92,11 @@ impl Player {
     fn does(&self, input: &str, answer: &str) -> String {
         self.display.xdotool(input);
         self.hears(answer)
+    }
+
+    /// A panel that has gone still takes clicks for a frame or two. Each answer takes a frame.
+    fn waits_for_frames(&self) {
+        (0..4).for_each(|_| _ = self.does("key f", "Culling is"));
     }
 
     fn quits(mut self) {
@@ -145,12 +152,13 @@ fn a_saved_map_or_shader_reloads_and_a_broken_one_leaves_the_old_in_place() {
     player.hears("map.json: not a valid map");
     save("cull.glsl", &keep("maybe"));
     player.hears("cull.glsl:2");
-    player.does("key 5", "Preset");
+    player.waits_for_frames();
     player.does("mousemove 160 130 click 1", "Picked id 3");
     save("map.json", &map.replace("[0.0,0,0]", "[0.0,9,0]"));
     player.hears("Reloaded map.json");
     save("cull.glsl", &keep("instance.id > 1"));
     player.hears("Strategy: gpu-occlusion+cull.glsl");
+    player.waits_for_frames();
     player.does("click 1", "Picked sky");
     player.quits();
 }

@@ -14,7 +14,7 @@ use std::collections::BTreeSet;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
-use glam::{DMat4, DQuat, DVec3, Mat4, Quat, Vec3, Vec4};
+use glam::{DMat4, DVec3, Mat4, Quat, Vec3, Vec4};
 use rustc_hash::FxHashMap;
 
 use crate::{Bounds, FileError, Mesh, limits};
@@ -119,6 +119,10 @@ fn read_scene(document: &Document) -> Result<Scene> {
     if nodes.is_empty() {
         scene.warnings.insert("it has no scene with a node, so nothing is drawn".into());
     }
+    let stretches = |node: &gltf::Node| matches!(node.transform(), gltf::scene::Transform::Decomposed { rotation, .. } if !is_rounded_unit(rotation));
+    if let Some((node, _)) = nodes.iter().find(|(node, _)| stretches(node)) {
+        scene.warnings.insert(format!("node {}'s rotation is not a unit quaternion, so it may distort", node.index()));
+    }
     scene.staging = Staging::find(document, &nodes, &mut scene.warnings);
     nodes.retain(|(node, _)| node.mesh().is_some());
     let copies_of =
@@ -163,9 +167,15 @@ fn local_transform(node: &gltf::Node) -> DMat4 {
 }
 
 fn compose(translation: [f32; 3], rotation: [f32; 4], scale: [f32; 3]) -> DMat4 {
-    let rotation = glam::DVec4::from(Quat::from_array(rotation).as_dquat()).try_normalize();
+    let stored = Quat::from_array(rotation).as_dquat();
+    let rotation = if is_rounded_unit(rotation) { stored.normalize() } else { stored };
     let [translation, scale]: [DVec3; 2] = [translation, scale].map(|vector| Vec3::from(vector).as_dvec3());
-    DMat4::from_scale_rotation_translation(scale, rotation.map_or(DQuat::IDENTITY, DQuat::from_vec4), translation)
+    DMat4::from_scale_rotation_translation(scale, rotation, translation)
+}
+
+/// Any other quaternion is invalid. It is applied as it is stored, which is what three.js shows its author.
+fn is_rounded_unit(rotation: [f32; 4]) -> bool {
+    (Vec4::from(rotation).length() - 1.0).abs() < 0.02
 }
 
 /// The copies of a node's mesh that EXT_mesh_gpu_instancing asks for, or else just one.

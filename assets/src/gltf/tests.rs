@@ -111,7 +111,7 @@ fn the_first_camera_and_directional_light_are_found_and_a_point_light_is_named()
         file["cameras"] = json!([{"type": "perspective", "perspective": {"yfov": 0.5, "znear": 0.1}}]);
         file["extensions"] = json!({"KHR_lights_punctual": {"lights": [{"type": "point"}, {"type": "directional"}]}});
         (file["nodes"][0]["camera"], file["nodes"][0]["extensions"]) = (json!(0), light(0));
-        (file["nodes"][1]["rotation"], file["nodes"][1]["extensions"]) = (json!([-1, 0, 0, 1]), light(1));
+        (file["nodes"][1]["rotation"], file["nodes"][1]["extensions"]) = (json!([-0.71, 0, 0, 0.71]), light(1));
     });
     let Scene { staging, warnings, .. } = scene.unwrap();
     assert_eq!(staging.camera, Some((DVec3::X * 10.0, DVec3::NEG_Z, 0.5f32.to_degrees())));
@@ -130,4 +130,11 @@ fn a_primitive_reads_only_the_vertices_that_it_uses() {
     let primitive = &scene.meshes[0].1.primitives()[0];
     assert_eq!((primitive.vertices.len(), &primitive.triangles[..]), (2, &[[1, 0, 0]][..]));
     assert_eq!(primitive.vertices[1].position, Vec3::new(1.0, 1.0, 0.0));
+}
+
+#[test]
+fn a_rotation_that_is_far_from_a_unit_is_applied_as_stored_with_a_warning() {
+    let mut scene = read(|file| file["nodes"][1]["rotation"] = json!([-1, 0, 0, 1])).unwrap();
+    assert!(scene.flatten().unwrap().positions().any(|position| position == Vec3::new(10.0, -2.0, -4.0)));
+    assert!(scene.warnings.first().unwrap().starts_with("node 1's rotation is not a unit"));
 }
