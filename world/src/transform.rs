@@ -85,7 +85,7 @@ mod tests {
 
     #[test]
     fn far_positions_keep_their_precision() {
-        let (cell, offset) = split_position(DVec3::new(100_000.0001, -0.1, -6_400_032.5));
+        let (cell, offset) = split_position(DVec3::new(100_000.000_1, -0.1, -6_400_032.5));
         assert_eq!(cell, IVec3::new(1563, 0, -100_001));
         assert!(offset.abs_diff_eq(Vec3::new(-31.9999, -0.1, 31.5), 4e-6));
     }

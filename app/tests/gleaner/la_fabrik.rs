@@ -7,7 +7,6 @@ use gleaner::{LoadOptions, Raster, Scene, Streaming};
 use gleaner_world::Blueprint;
 use serde_json::json;
 
-use crate::reference;
 use crate::support::*;
 
 const CAMERAS: [[[f64; 3]; 2]; 2] = [[[-30.0, 5.0, -112.0], [10.0, 8.0, 2.0]], [[-20.0, 45.0, -175.0], [0.0; 3]]];
@@ -35,7 +34,7 @@ fn the_map_agrees_with_a_ray_caster_and_culling_changes_nothing() {
     let cameras = CAMERAS.map(|[eye, target]| look(eye, target));
     for (camera, raster) in cameras.iter().zip([Raster::Hardware, Raster::Compute]) {
         let picture = set.draw(camera, &with(&settings([480, 270], 0.0), |settings| settings.raster = raster));
-        let [ids, _] = reference::agreement(&picture, &reference::cast(&instances, camera, [480, 270]));
+        let [ids, _] = gleaner_reference::agreement(&picture, &gleaner_reference::cast(&instances, camera, [480, 270]));
         println!("{raster:?}: {ids} of ids");
         assert!(ids > 0.99, "{raster:?}: {ids}");
     }
@@ -110,7 +109,7 @@ fn the_raw_export_needs_its_meshes_selected_and_loads_with_no_models() {
 #[test]
 fn streaming_loads_what_the_games_chunks_would_and_each_plant_in_range() {
     let Some(map) = configured("la-fabrik/map.json", CONFIG, true) else { return };
-    let mut chunks: BTreeMap<(usize, [i32; 2]), Vec<(u32, DVec2)>> = BTreeMap::new();
+    let mut chunks = BTreeMap::<(usize, [i32; 2]), Vec<_>>::new();
     for (at, id) in map.placements.iter().zip(1..) {
         let place = at.transform.position.xz();
         chunks.entry((at.model, (place / 35.0).floor().as_ivec2().into())).or_default().push((id, place));

@@ -15,7 +15,6 @@ mod materials;
 mod packed;
 mod plumes;
 mod rasterisers;
-mod reference;
 mod reports;
 mod samples;
 mod streaming;

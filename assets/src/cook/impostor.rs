@@ -48,7 +48,7 @@ fn quality(soup: &Soup, radius: f32, is_foliage: bool) -> Option<Quality> {
         _ if flat || !(1e-12..1e12).contains(&radius) => None,
         ..24 => None,
         _ if is_foliage => Some(FOLIAGE),
-        ..400 => Some(SIMPLE_SOLID),
+        24..400 => Some(SIMPLE_SOLID),
         _ => Some(SOLID),
     }
 }

@@ -107,11 +107,24 @@ impl Image {
         // A cutout's mips are dithered, and blending them would change the coverage.
         let nearest = nearest || (level > 0 && matches!(self.encoding, Encoding::Cutout(_)));
         let encoding = if self.is_srgb() { self.encoding } else { Encoding::Srgb };
-        let texel = |i: u32| {
-            let uv = (Vec2::new((i % side) as f32, (i / side) as f32) + 0.5) / side as f32;
-            encode(self.sample_mip(level, uv, wrap, nearest), true)
-        };
-        Self::new([side; 2], (0..side * side).map(texel).collect(), encoding)
+        // Along each axis, the two source texels of each new one, and the second's share.
+        let [columns, rows] = [0, 1].map(|axis| {
+            let size = i64::from(self.size(level)[axis]);
+            let tap = |i: u32| {
+                let at = (i as f32 + 0.5) / side as f32 * size as f32;
+                let at = if nearest { at.floor() } else { at - 0.5 };
+                ([0, 1].map(|step| wrapped(at.floor() as i64 + step, size, wrap[axis]) as usize), at - at.floor())
+            };
+            (0..side).map(tap).collect::<Vec<_>>()
+        });
+        let (width, mut texels) = (self.size(level)[0] as usize, Vec::with_capacity(rows.len() * columns.len()));
+        for (pair, share) in rows {
+            let [above, below] = pair.map(|y| &self.mips[level][y * width..][..width]);
+            let row: Vec<Vec4> =
+                above.iter().zip(below).map(|(&a, &b)| self.decode(a).lerp(self.decode(b), share)).collect();
+            texels.extend(columns.iter().map(|&([a, b], share)| encode(row[a].lerp(row[b], share), true)));
+        }
+        Self::new([side; 2], texels, encoding)
     }
 
     pub(crate) fn sample(&self, uv: Vec2, wrap: [Wrap; 2], nearest: bool) -> Vec4 {

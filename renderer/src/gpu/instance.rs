@@ -51,7 +51,7 @@ impl Instance {
         // SAFETY: everything that `info` points to outlives the call.
         let raw = match unsafe { entry.create_instance(&info.enabled_extension_names(&extensions), None) } {
             Err(vk::Result::ERROR_LAYER_NOT_PRESENT) => {
-                Err(unsupported("the Vulkan validation layers are not installed"))
+                Err(unsupported("the Vulkan validation layers are not installed, or cannot be loaded"))
             }
             Err(vk::Result::ERROR_INCOMPATIBLE_DRIVER) => Err(unsupported("no Vulkan driver is installed")),
             Err(vk::Result::ERROR_EXTENSION_NOT_PRESENT) => {

@@ -73,7 +73,7 @@ impl CullTests {
 
 impl Default for CullTests {
     fn default() -> Self {
-        Self { frustum: false, size: false, occlusion: false, ..Self::ALL }
+        Self { frustum: false, size: false, occlusion: false, chunks: true, instances: true, clusters: true }
     }
 }
 

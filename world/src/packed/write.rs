@@ -1,6 +1,6 @@
 //! Writes a packed world in one pass, holding a few batches of instances and one page of each level of the index.
 
-use std::collections::BTreeSet;
+use std::collections::{BTreeSet, hash_map};
 use std::io::{BufWriter, Seek, Write};
 use std::path::Path;
 use std::sync::Arc;
@@ -106,10 +106,11 @@ impl<'a> Writer<'a> {
             for version in 0..facts.versions().count() {
                 let mesh = self.catalog.mesh(model, version)?;
                 for image in mesh.textures().into_iter().map(|texture| texture.image) {
-                    if !indices.contains_key(&image) {
+                    if let hash_map::Entry::Vacant(entry) = indices.entry(image) {
+                        let image = entry.key();
                         let png = self.block(&image.to_png().map_err(|cause| self.fail(cause))?)?;
                         images.push(StoredImage::new(png, image.encoding()));
-                        indices.insert(image, images.len() - 1);
+                        entry.insert(images.len() - 1);
                     }
                 }
                 let index = |image: &Arc<Image>| indices[image];
