@@ -18,10 +18,14 @@ pub fn slot(side: u32, encoding: Encoding, texel: impl Fn(u32, u32) -> [u8; 4]) 
     })
 }
 
-/// The quad, filling a picture of `side` pixels.
 fn face_on(material: &Material, side: u32, raster: Raster) -> Picture {
+    fill(&mut Set::of(quad(material), [at([0.0; 3])]), side, raster)
+}
+
+/// A quad at the origin, filling a picture of `side` pixels.
+fn fill(set: &mut Set, side: u32, raster: Raster) -> Picture {
     let camera = look([0.0, 0.0, 0.5 / 30f64.to_radians().tan()], [0.0; 3]);
-    Set::of(quad(material), [at([0.0; 3])]).draw(&camera, &with(&settings([side; 2], 1.0), |s| s.raster = raster))
+    set.draw(&camera, &with(&settings([side; 2], 1.0), |s| s.raster = raster))
 }
 
 #[test]
@@ -76,18 +80,21 @@ fn alpha_tested_leaves_keep_their_coverage_and_colour_in_the_mips() {
     let solid = |x: u32, y: u32| fastrand::Rng::with_seed(u64::from(y / 3 * 512 + x / 3)).f32() < 0.3;
     material.textures[0] =
         slot(512, Encoding::cutout(0.5, 1.0), |x, y| if solid(x, y) { [90, 200, 60, 255] } else { [0; 4] });
-    let mut greens = Vec::new();
-    for (side, raster) in [
-        (512, Raster::Hybrid),
-        (64, Raster::Hardware),
-        (48, Raster::Compute),
-        (16, Raster::Hardware),
-        (16, Raster::Compute),
+    let (mut set, mut greens) = (Set::of(quad(&material), [at([0.0; 3])]), Vec::new());
+    // One small picture has too few pixels for a steady share, so several sizes are taken together.
+    for (sides, raster) in [
+        (512..513, Raster::Hybrid),
+        (64..65, Raster::Hardware),
+        (48..49, Raster::Compute),
+        (13..21, Raster::Hardware),
+        (13..21, Raster::Compute),
     ] {
-        let picture = face_on(&material, side, raster);
-        let share = covered(&picture) as f32 / (side * side) as f32;
-        assert!((0.25..0.35).contains(&share), "{share} at {side} pixels, {raster:?}");
-        greens.extend(picture.colors.iter().zip(&picture.ids).filter(|(_, id)| **id != 0).map(|(color, _)| color[1]));
+        let pictures: Vec<_> = sides.clone().map(|side| fill(&mut set, side, raster)).collect();
+        let pixels = pictures.iter().flat_map(|picture| picture.colors.iter().zip(&picture.ids));
+        let solid: Vec<u8> = pixels.clone().filter(|(_, id)| **id != 0).map(|(color, _)| color[1]).collect();
+        let share = solid.len() as f32 / pixels.count() as f32;
+        assert!((0.25..0.35).contains(&share), "{share} at {sides:?} pixels, {raster:?}");
+        greens.extend(solid);
     }
     assert!(greens.iter().max().unwrap() - greens.iter().min().unwrap() < 12, "a dark fringe");
 }
