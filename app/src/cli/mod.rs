@@ -264,7 +264,7 @@ impl DrawArgs {
 #[derive(Clone, Copy, PartialEq, Eq, ValueEnum, serde::Serialize)]
 #[serde(rename_all = "kebab-case")]
 pub enum Textures {
-    /// Compressed, unless the driver is software, which decodes blocks slowly
+    /// Compressed, unless the driver is software
     Auto,
     /// BC7 or BC3: a byte a texel
     Compressed,
