@@ -13,6 +13,8 @@ const WARM_UP_FRAMES: usize = 3;
 
 /// Seconds from one measured frame to the next, however long they really take.
 pub const TIME_STEP: f64 = 1.0 / 60.0;
+/// A LOD error at which nothing is simplified, but what lies between pixel centres is still culled, which changes no pixel.
+pub const FULL_DETAIL: f32 = 1e-12;
 
 /// Instances, spread evenly through a world, that walk in circles as a crowd would.
 pub struct Movers {

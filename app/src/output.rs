@@ -12,10 +12,14 @@ pub fn write(path: &Path, bytes: &[u8]) -> Result<()> {
     std::fs::write(path, bytes).with_context(|| path.display().to_string())
 }
 
+/// Three bytes a pixel.
+pub fn rgb(picture: &Picture) -> Vec<u8> {
+    picture.colors.iter().flat_map(|&[red, green, blue, _]| [red, green, blue]).collect()
+}
+
 pub fn write_png(path: &Path, picture: &Picture) -> Result<()> {
-    let colors: Vec<u8> = picture.colors.iter().flat_map(|&[red, green, blue, _]| [red, green, blue]).collect();
     let ([width, height], mut png) = (picture.size, Vec::new());
-    PngEncoder::new(&mut png).write_image(&colors, width, height, image::ExtendedColorType::Rgb8)?;
+    PngEncoder::new(&mut png).write_image(&rgb(picture), width, height, image::ExtendedColorType::Rgb8)?;
     write(path, &png)
 }
 

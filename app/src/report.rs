@@ -1,7 +1,9 @@
 //! The reports that `render`, `bench` and `verify` write. Keys may be added, but never renamed.
 
+use std::collections::HashSet;
+
 use gleaner::measure::Run;
-use gleaner::{Diagram, FrameStats, PlumeCounts, Renderer};
+use gleaner::{Camera, Diagram, FrameStats, PlumeCounts, Renderer};
 use serde_json::{Map, Value, json};
 
 use crate::stage::Stage;
@@ -17,7 +19,7 @@ pub fn heading(Stage { scene, camera, settings, quality, args, .. }: &Stage, ren
         "settings": {
             "size": settings.size,
             "fov": as_typed(camera.fov_degrees),
-            "camera": ([camera.eye.to_array(), camera.target.to_array()].concat()),
+            "camera": eye_and_target(camera),
             "tile": args.scene.tile[0],
             "preset": quality.preset.name(),
             "view_distance": as_typed(settings.view_distance),
@@ -53,6 +55,17 @@ pub fn heading(Stage { scene, camera, settings, quality, args, .. }: &Stage, ren
             "validate": args.validate,
         },
     })
+}
+
+/// As `--camera` takes them.
+pub fn eye_and_target(camera: &Camera) -> Vec<f64> {
+    [camera.eye.to_array(), camera.target.to_array()].concat()
+}
+
+/// The names in these `passes` objects, each once, in the order in which they first occur.
+pub fn pass_names<'a>(passes: impl Iterator<Item = &'a Map<String, Value>>) -> Vec<&'a str> {
+    let mut seen = HashSet::new();
+    passes.flat_map(Map::keys).map(String::as_str).filter(|&name| seen.insert(name)).collect()
 }
 
 /// The keys of both objects.

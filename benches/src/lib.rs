@@ -138,7 +138,7 @@ fn view(distance: f64, size: [u32; 2]) -> (Camera, Settings) {
 /// The picture of an error of 0, drawn faster: nothing is simplified, but what lies between pixel centres is culled.
 pub fn full_detail(settings: &Settings) -> Settings {
     let mut settings = settings.clone();
-    settings.lod_error_pixels = 1e-12;
+    settings.lod_error_pixels = gleaner::measure::FULL_DETAIL;
     settings
 }
 

@@ -121,8 +121,7 @@ impl Variant {
         let (first, settings) = (path.camera(0, *frames), &mut report["settings"]);
         (settings["moving"], settings["path"]) =
             (report::as_typed(args.moving), args.camera_path.to_string_lossy().into());
-        (settings["camera"], report["samples"]) =
-            (json!([first.eye.to_array(), first.target.to_array()].concat()), report::samples(run).into());
+        (settings["camera"], report["samples"]) = (report::eye_and_target(&first).into(), report::samples(run).into());
         // Counting costs a little, so the last frame is drawn again for it.
         stage.settings.count_funnel = true;
         renderer.draw(&mut stage.scene.world, &stage.camera, &stage.settings)?;
@@ -148,15 +147,7 @@ fn csv(reports: &[Value]) -> Result<Vec<u8>> {
     fn samples(report: &Value) -> &[Value] {
         report["samples"].as_array().map_or(&[], Vec::as_slice)
     }
-    let mut passes: Vec<&String> = Vec::new();
-    for name in reports
-        .iter()
-        .flat_map(samples)
-        .filter_map(|sample| sample["passes"].as_object())
-        .flat_map(|passes| passes.keys())
-    {
-        passes.extend(Some(name).filter(|name| !passes.contains(name)));
-    }
+    let passes = report::pass_names(reports.iter().flat_map(samples).filter_map(|sample| sample["passes"].as_object()));
     let cell = |value: &Value| match value {
         Value::Null => String::new(),
         // A spreadsheet would run it as a formula.

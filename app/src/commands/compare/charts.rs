@@ -2,6 +2,7 @@
 
 use super::plot::{self, Bars};
 use super::runs::Run;
+use crate::report;
 
 /// A longer run is plotted as the worst frame of each stretch, so that no hitch is lost.
 const MOST_POINTS: usize = 1500;
@@ -52,10 +53,7 @@ fn costs(runs: &[Run]) -> String {
 }
 
 fn passes(runs: &[Run]) -> Option<String> {
-    let mut names: Vec<&str> = Vec::new();
-    for name in runs.iter().flat_map(|run| run.passes.keys()) {
-        names.extend(Some(name.as_str()).filter(|name| !names.contains(name)));
-    }
+    let names = report::pass_names(runs.iter().map(|run| &run.passes));
     let medians = |run: &Run| names.iter().map(|&name| run.passes.get(name)?["median"].as_f64()).collect();
     let rows: Vec<(&str, Vec<Option<f64>>)> = labels(runs).into_iter().zip(runs.iter().map(medians)).collect();
     (!names.is_empty()).then(|| plot::bars(["GPU passes", "median ms"], &names, &rows, Bars::Stacked))

@@ -74,11 +74,12 @@ fn cells(run: &Run, runs: &[Run]) -> [String; 9] {
 fn table(runs: &[Run]) -> Result<String> {
     let rows = runs.iter().map(|run| cells(run, runs).map(|cell| printable(&cell)));
     let rows: Vec<[String; 9]> = [COLUMNS.map(String::from)].into_iter().chain(rows).collect();
-    let (width, mut text) =
-        (|column: usize| rows.iter().map(|row| row[column].chars().count()).max().unwrap_or(0), String::new());
+    let widths: [usize; 8] =
+        std::array::from_fn(|column| rows.iter().map(|row| row[column].chars().count()).max().unwrap_or(0));
+    let mut text = String::new();
     for row in &rows {
-        write!(text, "{}{}", row[0], " ".repeat(width(0) - row[0].chars().count()))?;
-        (1..8).try_for_each(|column| write!(text, "  {:>1$}", row[column], width(column)))?;
+        write!(text, "{:1$}", row[0], widths[0])?;
+        (1..8).try_for_each(|column| write!(text, "  {:>1$}", row[column], widths[column]))?;
         writeln!(text, "  {}", row[8])?;
     }
     Ok(text)

@@ -3,17 +3,17 @@
 use std::collections::BTreeMap;
 
 use anyhow::Result;
+use gleaner::measure::FULL_DETAIL;
 use gleaner::{Camera, CullTests, Picture, Renderer, Strategy};
 use nv_flip::FlipImageRgb8;
 use serde::Serialize;
 
+use crate::output;
 use crate::stage::Stage;
 use crate::terminal::printable;
 
 /// Of a 27-inch 4K screen at 70 cm, which is the figure that FLIP's authors use.
 const PIXELS_PER_DEGREE: f32 = 67.0;
-/// Nothing is simplified, but what lies between pixel centres is still culled, which changes no pixel.
-const FULL_DETAIL: f32 = 1e-12;
 /// With fewer, a model's share is mostly noise.
 const LEAST_PIXELS: u64 = 500;
 
@@ -81,13 +81,8 @@ fn mean_flip(truth: &Picture, picture: &Picture) -> f64 {
     if truth.colors == picture.colors {
         return 0.0;
     }
-    let [truth, picture] = [truth, picture].map(|Picture { size, colors, .. }| {
-        FlipImageRgb8::with_data(
-            size[0],
-            size[1],
-            &colors.iter().flat_map(|color| &color[..3]).copied().collect::<Vec<u8>>(),
-        )
-    });
+    let [truth, picture] =
+        [truth, picture].map(|one| FlipImageRgb8::with_data(one.size[0], one.size[1], &output::rgb(one)));
     let errors = nv_flip::flip(truth, picture, PIXELS_PER_DEGREE).to_vec();
     errors.iter().copied().map(f64::from).sum::<f64>() / errors.len() as f64
 }

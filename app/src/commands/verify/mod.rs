@@ -8,7 +8,7 @@ use std::fmt::Write;
 
 use anyhow::{Result, ensure};
 use gleaner::measure::TIME_STEP;
-use gleaner::{Camera, CullTests, Draws, FrameStats, Picture, Raster, Renderer, Strategy};
+use gleaner::{CullTests, Draws, FrameStats, Picture, Raster, Renderer, Strategy};
 use serde::Serialize;
 use serde_json::{Value, json};
 
@@ -151,11 +151,10 @@ impl Findings {
         if difference.missing.is_empty() {
             return Ok(());
         }
-        let (models, Camera { eye, target, .. }) = (models_by_id(&scene.world)?, camera);
+        let models = models_by_id(&scene.world)?;
         for (&id, &pixels) in &difference.missing {
             let frames = self.lost.get(&id).map_or(1, |lost| lost.frames + 1);
-            let (model, camera) =
-                (models.get(&id).copied().unwrap_or_default().into(), [eye.to_array(), target.to_array()].concat());
+            let (model, camera) = (models.get(&id).copied().unwrap_or_default().into(), report::eye_and_target(camera));
             let worse = self.lost.remove(&id).filter(|lost| lost.pixels >= pixels);
             self.lost.insert(
                 id,
