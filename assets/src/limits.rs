@@ -3,6 +3,8 @@
 use std::io::Read;
 use std::path::Path;
 
+use glam::Vec3;
+
 /// Bytes of a map, a glTF file, or a file that one refers to; and of a glTF file's decompressed views together.
 pub const FILE_BYTES: u64 = 2 << 30;
 /// Bytes of a config or a shader.
@@ -17,6 +19,13 @@ pub const VERTICES: u64 = 50_000_000;
 pub const TRIANGLES: u64 = 100_000_000;
 /// In a glTF file.
 pub const INSTANCES: u64 = 16_000_000;
+/// Of a coordinate or a scale. It keeps a world's cells within 32 bits, and squared lengths within a float.
+pub const REACH: f32 = 1e9;
+
+/// False too if it is not finite.
+pub fn is_within_reach(position: Vec3) -> bool {
+    position.abs().cmple(Vec3::splat(REACH)).all()
+}
 
 /// `what` is in the plural.
 pub fn check(count: u64, limit: u64, what: &str) -> Result<(), String> {

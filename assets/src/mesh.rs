@@ -5,7 +5,7 @@ use std::sync::Arc;
 
 use glam::{Affine3A, Vec2, Vec3, Vec4};
 
-use crate::{Material, Texture};
+use crate::{Material, Texture, limits};
 
 /// A corner of a triangle.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -115,7 +115,7 @@ impl Mesh {
         let inner = part.parts.iter().map(|(mesh, within)| (mesh.clone(), transform * *within));
         let new: Vec<_> = inner.chain([(own, transform)]).filter(|(mesh, _)| !mesh.primitives.is_empty()).collect();
         let usable = |(mesh, transform): &(Arc<Mesh>, Affine3A)| {
-            let within = |position: Vec3| transform.transform_point3(position).abs().cmple(Vec3::splat(1e9)).all();
+            let within = |position: Vec3| limits::is_within_reach(transform.transform_point3(position));
             transform.matrix3.determinant().is_normal() && mesh.own_positions().all(within)
         };
         let fits = self.parts.len() + new.len() <= Self::MAX_PARTS && new.iter().all(usable);

@@ -5,8 +5,8 @@ use std::f32::consts::FRAC_1_SQRT_2;
 use glam::{DAffine3, DVec3, IVec3, Quat, Vec3};
 use gleaner_layout::CELL_SIZE;
 
-/// No coordinate or scale may be larger. It keeps cells within 32 bits and squared lengths within a float.
-pub(crate) const LIMIT: f64 = 1e9;
+/// No coordinate or scale may be larger.
+pub(crate) const LIMIT: f64 = gleaner_assets::limits::REACH as f64;
 
 /// Scale, then rotation, then translation. Metres, right-handed, +Y up.
 #[derive(Clone, Copy, Debug, PartialEq)]

@@ -8,7 +8,7 @@ use gltf::{Semantic, mesh::Mode};
 use super::accessor::{Elements, read_indices};
 use super::draco::Draco;
 use super::{Document, Result};
-use crate::{Material, Mesh, Vertex};
+use crate::{Material, Mesh, Vertex, limits};
 
 /// One attribute's values.
 enum Column<'a> {
@@ -49,7 +49,7 @@ pub(super) fn read_mesh(
             warnings.insert("primitives without positions are left out".into());
             continue;
         };
-        if !vertices.iter().all(|vertex| super::is_within_reach(vertex.position)) {
+        if !vertices.iter().all(|vertex| limits::is_within_reach(vertex.position)) {
             let index = source.index();
             warnings.insert(format!(
                 "a primitive of mesh {index} is left out: its positions are not finite, or beyond a billion"

@@ -41,6 +41,7 @@ pub(super) fn read_all(document: &Document, warnings: &mut BTreeSet<String>) -> 
     let used: FxHashSet<(usize, Encoding)> =
         used.filter_map(|reference| Some((image_of(&reference.texture)?, reference.encoding))).collect();
     let blame = |index: usize, cause: String| format!("image {index}: {cause}");
+    // Each file is read again to be decoded, so that they are never all in memory.
     let mut texels = 0;
     for &(index, _) in &used {
         let size =

@@ -49,7 +49,7 @@ impl Scene {
         for (index, transform, _) in self.placements.iter().filter(|placement| !boxes[placement.0].is_empty()) {
             let ((name, mesh), transform) = (&self.meshes[*index], glam::Affine3A::from_mat4(transform.as_mat4()));
             let reach = transform.matrix3.abs() * boxes[*index].half_size();
-            if !(is_within_reach(transform.transform_point3(boxes[*index].center()).abs() + reach)
+            if !(limits::is_within_reach(transform.transform_point3(boxes[*index].center()).abs() + reach)
                 && whole.append(mesh, transform))
             {
                 self.warnings.insert(format!("mesh \"{name}\" is left out: a node places it beyond a billion"));
@@ -66,11 +66,6 @@ impl Scene {
         let sizes: Vec<(u64, u64)> = self.meshes.iter().map(|(_, mesh)| size(mesh)).collect();
         check_sizes(meshes.map(|index| sizes[index]))
     }
-}
-
-/// Squares of such lengths still fit a float.
-fn is_within_reach(position: Vec3) -> bool {
-    position.abs().cmple(Vec3::splat(1e9)).all()
 }
 
 /// Of pairs of vertices and triangles.

@@ -201,7 +201,7 @@ impl LightChoice {
                 && locate(slot).is_some_and(|(near, square)| !near && !near_squares.contains(&square))
         };
         let version = |slot: u32| {
-            let (model, _) = world.drawn_model(slot).filter(|(_, entry)| world.model_table().is_shown(entry))?;
+            let (model, _) = world.drawn_model(slot)?;
             Some([slot, 2 * model.index() + u32::from(is_light(slot))])
         };
         slots.into_iter().filter_map(version).collect()

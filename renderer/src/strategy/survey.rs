@@ -93,10 +93,7 @@ impl<'a> Survey<'a> {
         let (world, chunks) = (self.world, self.world.tree()[0].values().par_iter().enumerate().with_min_len(BATCH));
         let kept = chunks.filter(|(_, node)| node.half_size[0] >= 0.0 && keep_chunk(&extent(node)));
         let slots = kept.flat_map_iter(|(index, _)| (index as u32 * CHUNK_SLOTS..).take(CHUNK_SLOTS as usize));
-        let passes = |&slot: &u32| {
-            let model = world.drawn_model(slot).filter(|(_, entry)| world.model_table().is_shown(entry));
-            model.is_some_and(|model| keep(&Candidate { world, slot, model }))
-        };
+        let passes = |&slot: &u32| world.drawn_model(slot).is_some_and(|model| keep(&Candidate { world, slot, model }));
         Selection(slots.filter(passes).collect())
     }
 }

@@ -3,7 +3,7 @@
 use std::path::Path;
 
 use glam::{Affine3A, DAffine3, DMat4, DVec3};
-use gleaner_assets::{FileError, Mesh, gltf};
+use gleaner_assets::{FileError, Mesh, gltf, limits};
 
 use super::{Blueprint, Label, ModelPlan, Placement};
 use crate::config::{Player, SunTable};
@@ -26,7 +26,7 @@ pub(super) fn read(path: &Path, options: &LoadOptions) -> Result<Blueprint, File
             // An instance cannot shear or flatten, so this one gets a mesh of its own that already has.
             let (original, mut copy) = (&blueprint.models[model], Mesh::default());
             let fits = copy.append(&original.mesh, Affine3A::from_mat3(glam::Mat3::from_mat4(matrix.as_mat4())));
-            let fits = fits && copy.positions().all(|position| position.abs().max_element() <= 1e9);
+            let fits = fits && copy.positions().all(limits::is_within_reach);
             blueprint.models.push(ModelPlan::new(original.name.clone(), copy));
             model = blueprint.models.len() - 1;
             Transform::at(if fits { matrix.w_axis.truncate() } else { DVec3::INFINITY })

@@ -246,7 +246,7 @@ impl World {
     pub fn drawn_model(&self, slot: u32) -> Option<(ModelId, &ModelEntry)> {
         let word = *self.slots.models.values().get(slot as usize).filter(|&word| word & NOT_DRAWN == 0)?;
         let entry = &self.models.entries()[model_index(word) as usize];
-        entry.regular.is_some().then(|| (self.models.id(model_index(word)), entry))
+        (entry.regular.is_some() && self.models.is_shown(entry)).then(|| (self.models.id(model_index(word)), entry))
     }
 
     /// Where the instance in a slot stands, and a box from there that holds it in any wind.
