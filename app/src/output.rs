@@ -57,6 +57,6 @@ pub fn grouped(count: u64) -> String {
 /// JSON as an editor may have saved it.
 pub fn read_json<T: serde::de::DeserializeOwned>(path: &Path) -> Result<T> {
     let text = || limits::read_text(path, limits::FILE_BYTES).map_err(anyhow::Error::msg);
-    let read = || anyhow::Ok(serde_json::from_str(text()?.trim_start_matches('\u{feff}'))?);
+    let read = || anyhow::Ok(serde_json::from_str(&text()?)?);
     read().with_context(|| path.display().to_string())
 }

@@ -10,6 +10,7 @@ mod hook;
 pub mod limits;
 mod material;
 mod mesh;
+pub mod paths;
 pub mod procedural;
 mod texture;
 

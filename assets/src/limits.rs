@@ -32,6 +32,14 @@ pub fn check(count: u64, limit: u64, what: &str) -> Result<(), String> {
     if count <= limit { Ok(()) } else { Err(format!("it has {count} {what}; the limit is {limit}")) }
 }
 
+/// Whether the system would give this process so much more memory. A small file can unpack to more than there is.
+pub fn check_memory(bytes: u64, what: &str) -> Result<(), String> {
+    let mut trial = Vec::<u8>::new();
+    let granted = trial.try_reserve_exact(bytes.try_into().unwrap_or(usize::MAX));
+    std::hint::black_box(&trial);
+    granted.map_err(|_| format!("its {what} need about {} MiB of memory, which is more than there is", bytes >> 20))
+}
+
 /// A whole file, of no more than `limit` bytes.
 pub fn read(path: &Path, limit: u64) -> Result<Vec<u8>, String> {
     let describe = |error: std::io::Error| error.to_string();
@@ -44,7 +52,13 @@ pub fn read(path: &Path, limit: u64) -> Result<Vec<u8>, String> {
     check(bytes.len() as u64, limit, "bytes or more").map(|()| bytes)
 }
 
-/// The same as UTF-8.
+/// The same as text, without its byte-order mark.
 pub fn read_text(path: &Path, limit: u64) -> Result<String, String> {
-    String::from_utf8(read(path, limit)?).map_err(|error| error.to_string())
+    match encoding_rs::UTF_8.decode(&read(path, limit)?) {
+        (text, _, false) => Ok(text.into()),
+        (text, encoding, true) => {
+            let line = 1 + text.lines().take_while(|line| !line.contains(char::REPLACEMENT_CHARACTER)).count();
+            Err(format!("line {line} is not valid {}; save the file as UTF-8", encoding.name()))
+        }
+    }
 }

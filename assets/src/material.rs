@@ -1,5 +1,6 @@
 //! Materials as authored.
 
+use std::hash::BuildHasher;
 use std::sync::Arc;
 
 use glam::{Affine2, Vec2, Vec3, Vec4};
@@ -68,6 +69,19 @@ impl Material {
         {
             *image = Arc::new(Image::new(image.size(0), image.mips()[0].clone(), encoding));
         }
+    }
+
+    /// The same for equal materials, and seldom for others.
+    pub(crate) fn fingerprint(&self) -> u64 {
+        // Adding zero turns -0 into 0.
+        let bits = |value: f32| (value + 0.0).to_bits();
+        let colors = [self.base_color, self.emissive.extend(self.alpha_cutoff.unwrap_or(-1.0))];
+        let factors = [self.metallic, self.roughness, self.normal_scale, self.occlusion_strength];
+        let textures = self.textures.each_ref().map(|slot| {
+            slot.as_ref().map(|slot| (&slot.texture, slot.uv_set, slot.transform.to_cols_array().map(bits)))
+        });
+        let numbers = (colors.map(|color| color.to_array().map(bits)), factors.map(bits));
+        rustc_hash::FxBuildHasher.hash_one((numbers, textures, [self.double_sided, self.blend, self.unlit], &self.hook))
     }
 
     pub(crate) fn slot(&self, index: u32) -> Option<&TextureSlot> {

@@ -3,7 +3,8 @@
 use std::borrow::Cow;
 use std::sync::Arc;
 
-use glam::{Affine3A, Vec2, Vec3, Vec4};
+use glam::{Affine3A, Mat3, Vec2, Vec3, Vec4};
+use rustc_hash::FxHashMap;
 
 use crate::{Material, Texture, limits};
 
@@ -94,6 +95,8 @@ pub struct Primitive {
 #[derive(Clone, Debug, Default)]
 pub struct Mesh {
     primitives: Vec<Primitive>,
+    /// From a material's fingerprint to its primitive.
+    places: FxHashMap<u64, usize>,
     source_primitives: usize,
     /// None has parts of its own.
     parts: Vec<(Arc<Mesh>, Affine3A)>,
@@ -171,11 +174,12 @@ impl Mesh {
             return;
         }
         self.source_primitives += 1;
-        let index = self.primitives.iter().position(|primitive| primitive.material == *material).unwrap_or_else(|| {
+        let place = self.places.entry(material.fingerprint()).or_insert(usize::MAX);
+        if self.primitives.get(*place).is_none_or(|primitive| primitive.material != *material) {
+            *place = self.primitives.len();
             self.primitives.push(Primitive { material: material.clone(), vertices: Vec::new(), triangles: Vec::new() });
-            self.primitives.len() - 1
-        });
-        let primitive = &mut self.primitives[index];
+        }
+        let primitive = &mut self.primitives[*place];
         let first = primitive.vertices.len() as u32;
         primitive.vertices.extend_from_slice(vertices);
         primitive.triangles.extend(triangles.iter().map(|triangle| triangle.map(|i| first + i)));
@@ -188,10 +192,8 @@ impl Mesh {
         if !other.positions().all(|position| transform.transform_point3(position).is_finite()) {
             return false;
         }
-        let [x, y, z] = [transform.x_axis, transform.y_axis, transform.z_axis].map(Vec3::from);
-        let sign = if x.cross(y).dot(z) < 0.0 { -1.0 } else { 1.0 };
-        // The cofactors turn normals as the inverse transpose does, and exist for flattened meshes too.
-        let normal_matrix = glam::Mat3::from_cols(y.cross(z), z.cross(x), x.cross(y)) * sign;
+        let sign = if transform.matrix3.determinant() < 0.0 { -1.0 } else { 1.0 };
+        let normal_matrix = normal_matrix(transform.matrix3.into());
         let source_primitives = self.source_primitives + other.source_primitives;
         for primitive in &other.primitives {
             let moved = |vertex: &Vertex| Vertex {
@@ -213,6 +215,7 @@ impl Mesh {
     #[doc(hidden)]
     pub fn restyle(&mut self, change: &dyn Fn(&mut Material)) {
         self.primitives.iter_mut().for_each(|primitive| change(&mut primitive.material));
+        self.places = self.primitives.iter().map(|primitive| primitive.material.fingerprint()).zip(0..).collect();
         let (distinct, places) = self.distinct_parts();
         let mut copies: Vec<Arc<Mesh>> = distinct.into_iter().cloned().collect();
         copies.iter_mut().for_each(|part| Arc::make_mut(part).restyle(change));
@@ -258,6 +261,12 @@ impl Mesh {
             primitive.triangles.as_flattened().iter().map(|&i| primitive.vertices[i as usize].position)
         })
     }
+}
+
+/// The cofactors turn normals as the inverse transpose does, and exist for flattened meshes too.
+pub(crate) fn normal_matrix(axes: Mat3) -> Mat3 {
+    let Mat3 { x_axis: x, y_axis: y, z_axis: z } = axes;
+    Mat3::from_cols(y.cross(z), z.cross(x), x.cross(y)) * if axes.determinant() < 0.0 { -1.0 } else { 1.0 }
 }
 
 #[cfg(test)]

@@ -15,13 +15,26 @@ struct Node {
     name: String,
     #[serde(rename = "type")]
     kind: String,
-    position: [f64; 3],
-    rotation: [f64; 3],
-    scale: [f64; 3],
+    position: Triple,
+    rotation: Triple,
+    scale: Triple,
     id: Option<String>,
     role: Option<Role>,
     #[serde(default)]
     children: Vec<Node>,
+}
+
+/// Not read as an array of three, for which a fourth item is reported as "trailing characters".
+#[derive(Deserialize)]
+#[serde(try_from = "Vec<f64>")]
+struct Triple([f64; 3]);
+
+impl TryFrom<Vec<f64>> for Triple {
+    type Error = String;
+
+    fn try_from(numbers: Vec<f64>) -> Result<Self, String> {
+        numbers.try_into().map(Self).map_err(|numbers: Vec<f64>| format!("expected 3 numbers, not {}", numbers.len()))
+    }
 }
 
 #[derive(Deserialize)]
@@ -44,7 +57,6 @@ pub(crate) fn read(path: &Path, select: Select) -> Result<Vec<DrawnNode>, FileEr
 }
 
 fn parse(text: &str, select: Select) -> Result<Vec<DrawnNode>, String> {
-    let text = text.trim_start_matches('\u{feff}');
     let roots = match text.trim_start().starts_with('[') {
         true => serde_json::from_str(text),
         false => serde_json::from_str(text).map(|root| vec![root]),
@@ -60,11 +72,11 @@ fn parse(text: &str, select: Select) -> Result<Vec<DrawnNode>, String> {
             continue;
         };
         // Every transform is in world space: a parent's is never applied to its children.
-        let [x, y, z] = node.rotation;
+        let [x, y, z] = node.rotation.0;
         let transform = Transform {
-            position: node.position.into(),
+            position: node.position.0.into(),
             rotation: DQuat::from_euler(EulerRot::XYZ, x, y, z).as_quat(),
-            scale: DVec3::from(node.scale).as_vec3(),
+            scale: DVec3::from(node.scale.0).as_vec3(),
         };
         if !transform.is_valid() {
             ancestors.push(node.name);
@@ -104,7 +116,7 @@ mod tests {
         let mesh = node("placeholder", json!({"type": "Mesh", "children": [node("b", json!({}))]}));
         let nodes = json!([node("a", json!({"children": [mesh], "other": 1})), node("c", json!({"id": "x"}))]);
         let nested = node("root", json!({"role": "group", "children": nodes}));
-        for text in [nodes.to_string(), format!("\u{feff}\r\n{nested:#}")] {
+        for text in [nodes.to_string(), format!("\r\n{nested:#}")] {
             let drawn = parse(&text).unwrap();
             assert_eq!(drawn.iter().map(|node| node.name.as_str()).collect::<Vec<_>>(), ["a", "b", "c"]);
             assert!(drawn.iter().all(|node| node.transform.position == DVec3::new(1.0, 2.0, 3.0)));
@@ -121,7 +133,8 @@ mod tests {
     #[test]
     fn one_invalid_node_rejects_the_map() {
         for (extra, cause) in [
-            (json!({"position": [1, 2]}), "expected an array of length 3 at line"),
+            (json!({"position": [1, 2]}), "expected 3 numbers, not 2 at line"),
+            (json!({"rotation": [0, 0, 0, "XYZ"]}), "string \"XYZ\", expected f64 at line"),
             (json!({"role": "leaf"}), "unknown variant `leaf`"),
             (json!({"scale": [1e39, 1, 1]}), "node \"bad\""),
             (json!({"children": [node("inner", json!({"scale": [1e39, 1, 1]}))]}), "node \"bad/inner\""),

@@ -11,6 +11,9 @@ pub fn render(args: &RenderArgs) -> Result<()> {
     let (mut stage, mut renderer) = Stage::offscreen(&args.draw)?;
     let picture = renderer.capture(&mut stage.scene.world, &stage.camera, &stage.settings)?;
     super::warn_of_overflow(renderer.take_stats().last());
+    if args.output.extension().is_some_and(|extension| !extension.eq_ignore_ascii_case("png")) {
+        log::warn!("{}: it is written as a PNG file, whatever its name", args.output.display());
+    }
     output::write_png(&args.output, &picture)?;
     if let Some(path) = &args.depth {
         output::write_npy(path, picture.size, 'f', picture.depths.iter().map(|depth| depth.to_le_bytes()))?;

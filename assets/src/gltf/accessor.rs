@@ -1,6 +1,6 @@
 //! Reads accessors of every form: any component type, normalised or not, interleaved, sparse or without a view.
 
-use glam::Vec4;
+use glam::{Mat4, Vec4};
 use gltf::accessor::{DataType, Dimensions, sparse::IndexType};
 use rustc_hash::FxHashMap;
 
@@ -40,6 +40,13 @@ impl<'a> Elements<'a> {
         }
     }
 
+    pub fn matrices(document: &'a Document, accessor: &gltf::Accessor) -> Result<Self> {
+        match (accessor.dimensions(), accessor.data_type()) {
+            (Dimensions::Mat4, DataType::F32) => Self::new(document, accessor),
+            _ => Err(format!("accessor {} does not hold 4 × 4 matrices of floats", accessor.index())),
+        }
+    }
+
     fn new(document: &'a Document, accessor: &gltf::Accessor) -> Result<Self> {
         let (size, count) = (accessor.size(), accessor.count());
         let blame = |cause: &str| format!("accessor {} {cause}", accessor.index());
@@ -76,7 +83,7 @@ impl<'a> Elements<'a> {
     }
 
     fn bytes(&self, index: usize) -> &[u8] {
-        let stored = || self.stored.as_ref().map_or(&[0; 16][..self.size], |stored| stored.get(index));
+        let stored = || self.stored.as_ref().map_or(&[0; 64][..self.size], |stored| stored.get(index));
         self.sparse.get(&index).copied().unwrap_or_else(stored)
     }
 
@@ -87,6 +94,11 @@ impl<'a> Elements<'a> {
             vector[i] = fraction(number(component, self.kind), self.kind, self.normalized);
         }
         vector
+    }
+
+    /// `index` is below the count.
+    pub fn matrix(&self, index: usize) -> Mat4 {
+        Mat4::from_cols_array(&std::array::from_fn(|i| number(&self.bytes(index)[4 * i..][..4], self.kind)))
     }
 }
 

@@ -3,13 +3,15 @@
 use std::collections::BTreeSet;
 use std::path::{Path, PathBuf};
 
+use glam::DVec3;
 use gltf::json::validation::{Checked, Error, Validate};
 use rustc_hash::FxHashMap;
 use serde::Deserialize;
 
 use super::Result;
+use super::json::{self, Parsed};
 use super::meshopt::{self, Packed};
-use crate::limits;
+use crate::{limits, paths};
 
 const EXTENSIONS: [&str; 11] = [
     "EXT_mesh_gpu_instancing",
@@ -27,6 +29,9 @@ const EXTENSIONS: [&str; 11] = [
 
 pub(super) struct Document {
     pub gltf: gltf::Document,
+    /// Each node's, in double precision.
+    pub translations: Vec<DVec3>,
+    is_animated: bool,
     buffers: Vec<Vec<u8>>,
     /// The views that were compressed.
     decoded: FxHashMap<usize, Vec<u32>>,
@@ -37,18 +42,14 @@ pub(super) struct Document {
 
 impl Document {
     pub fn open(path: &Path, allowed: &[PathBuf]) -> Result<Self> {
-        let bytes = limits::read(path, limits::FILE_BYTES)?;
-        // The gltf crate subtracts the header's 12 bytes from the stated length without looking.
-        if let [b'g', b'l', b'T', b'F', _, _, _, _, 0..12, 0, 0, 0, ..] = bytes[..] {
-            return Err("not valid glTF: the header states an impossible length".into());
-        }
-        let bytes = bytes.strip_prefix("\u{feff}".as_bytes()).unwrap_or(&bytes);
-        let gltf::Gltf { document: gltf, mut blob } =
-            gltf::Gltf::from_slice_without_validation(bytes).map_err(|error| format!("not valid glTF: {error}"))?;
-        validate(gltf.as_json())?;
+        let Parsed { root, is_animated, translations, mut blob } =
+            json::parse(&limits::read(path, limits::FILE_BYTES)?)?;
+        validate(&root)?;
+        let gltf = gltf::Document::from_json_without_validation(root);
         let folder: PathBuf = path.parent().unwrap_or(path).into();
         let roots = allowed.iter().chain([&folder]).flat_map(|root| root.join(".").canonicalize()).collect();
-        let mut document = Self { gltf, buffers: Vec::new(), decoded: FxHashMap::default(), folder, roots };
+        let (buffers, decoded) = Default::default();
+        let mut document = Self { gltf, translations, is_animated, buffers, decoded, folder, roots };
         let mut total = 0;
         for buffer in document.gltf.buffers() {
             let mut marks = meshopt::EXTENSIONS.iter().filter_map(|name| buffer.extension_value(name));
@@ -81,6 +82,7 @@ impl Document {
         }
         let total = views.iter().map(|(_, packed)| packed.decoded_bytes() as u64).fold(0, u64::saturating_add);
         limits::check(total, limits::FILE_BYTES, "bytes once decompressed")?;
+        limits::check_memory(total, "decompressed views")?;
         let decode = |(index, packed): (usize, Packed)| {
             let source = self.bytes(packed.buffer, packed.byte_offset, packed.byte_length);
             let words =
@@ -111,7 +113,7 @@ impl Document {
         if path.contains("://") || path.starts_with("//") {
             return Err(format!("\"{uri}\" is not a local file"));
         }
-        Ok(self.folder.join(path))
+        Ok(paths::find(&self.folder, path.as_ref()))
     }
 
     /// Those of the buffers and images.
@@ -137,11 +139,15 @@ impl Document {
     pub fn ignored_features(&self) -> BTreeSet<String> {
         let root = self.gltf.as_json();
         let morphs = root.meshes.iter().flat_map(|mesh| &mesh.primitives).any(|primitive| primitive.targets.is_some());
-        let features =
-            [("animations", !root.animations.is_empty()), ("skins", !root.skins.is_empty()), ("morph targets", morphs)];
-        let mut names: Vec<&str> = features.iter().filter(|(_, used)| *used).map(|(name, _)| *name).collect();
-        names.extend(self.gltf.extensions_used().filter(|name| !EXTENSIONS.contains(name)));
-        (!names.is_empty()).then(|| format!("not supported, so ignored: {}", names.join(", "))).into_iter().collect()
+        let moving = [("animations", self.is_animated), ("skins", !root.skins.is_empty()), ("morph targets", morphs)];
+        let moving: Vec<&str> = moving.iter().filter(|(_, used)| *used).map(|(name, _)| *name).collect();
+        let unknown: Vec<&str> = self.gltf.extensions_used().filter(|name| !EXTENSIONS.contains(name)).collect();
+        let kinds = [("loaded at rest", moving), ("not supported, so ignored", unknown)];
+        kinds
+            .iter()
+            .filter(|(_, names)| !names.is_empty())
+            .map(|(fate, names)| format!("{fate}: {}", names.join(", ")))
+            .collect()
     }
 }
 

@@ -6,9 +6,12 @@ use glam::{Vec3, Vec4, Vec4Swizzles};
 use gltf::{Semantic, mesh::Mode};
 
 use super::accessor::{Elements, read_indices};
+use super::cutouts::Cutouts;
 use super::draco::Draco;
+use super::materials::Materials;
+use super::pose::{self, Skeleton};
 use super::{Document, Result};
-use crate::{Material, Mesh, Vertex, limits};
+use crate::{Mesh, Vertex, limits};
 
 /// One attribute's values.
 enum Column<'a> {
@@ -32,38 +35,50 @@ impl Column<'_> {
     }
 }
 
-/// `materials` are the file's, followed by glTF's default one.
+/// A mesh in one pose.
+pub(super) struct Posed<'a> {
+    pub mesh: gltf::Mesh<'a>,
+    /// Of its morph targets.
+    pub weights: Vec<f32>,
+    pub skeleton: Option<&'a Skeleton>,
+}
+
 pub(super) fn read_mesh(
     document: &Document,
-    source: &gltf::Mesh,
-    materials: &[Material],
+    source: &Posed,
+    (materials, cutouts): (&Materials, &mut Cutouts),
     warnings: &mut BTreeSet<String>,
 ) -> Result<Mesh> {
     let mut mesh = Mesh::default();
-    for primitive in source.primitives() {
+    for primitive in source.mesh.primitives() {
         if !matches!(primitive.mode(), Mode::Triangles | Mode::TriangleStrip | Mode::TriangleFan) {
             warnings.insert("points and lines are not drawn".into());
             continue;
         }
-        let Some((vertices, triangles)) = read_primitive(document, &primitive)? else {
+        let Some((vertices, triangles)) = read_primitive(document, &primitive, source)? else {
             warnings.insert("primitives without positions are left out".into());
             continue;
         };
         if !vertices.iter().all(|vertex| limits::is_within_reach(vertex.position)) {
-            let index = source.index();
+            let index = source.mesh.index();
             warnings.insert(format!(
                 "a primitive of mesh {index} is left out: its positions are not finite, or beyond a billion"
             ));
             continue;
         }
-        mesh.add(&materials[primitive.material().index().unwrap_or(materials.len() - 1)], &vertices, &triangles);
+        let material = &materials[&primitive.material().index()];
+        mesh.add(
+            cutouts.instead_of(material, &vertices, &triangles).as_ref().unwrap_or(material),
+            &vertices,
+            &triangles,
+        );
     }
     Ok(mesh)
 }
 
 type Surface = (Vec<Vertex>, Vec<[u32; 3]>);
 
-fn read_primitive(document: &Document, primitive: &gltf::Primitive) -> Result<Option<Surface>> {
+fn read_primitive(document: &Document, primitive: &gltf::Primitive, posed: &Posed) -> Result<Option<Surface>> {
     let draco = Draco::decode(document, primitive)?;
     let column = |semantic: &Semantic| {
         let Some(accessor) = primitive.get(semantic) else { return Ok(None) };
@@ -83,16 +98,14 @@ fn read_primitive(document: &Document, primitive: &gltf::Primitive) -> Result<Op
         return Err(format!("index {index} is out of range for {} vertices", positions.len()));
     }
     let mut vertices: Vec<Vertex> = used.iter().map(|&i| Vertex::new(positions.get(i).xyz(), Vec3::ZERO)).collect();
-    let mut fill = |semantic: Semantic, set: fn(&mut Vertex, Vec4)| {
-        let Some(values) = column(&semantic)? else { return Ok(()) };
-        if values.len() != positions.len() {
-            return Err(format!(
-                "{} has {} values for {} positions",
-                semantic.to_string(),
-                values.len(),
-                positions.len()
-            ));
+    let attribute = |semantic: Semantic| match column(&semantic)? {
+        Some(values) if values.len() != positions.len() => {
+            Err(format!("{} has {} values for {} positions", semantic.to_string(), values.len(), positions.len()))
         }
+        values => Ok(values),
+    };
+    let mut fill = |semantic: Semantic, set: fn(&mut Vertex, Vec4)| {
+        let Some(values) = attribute(semantic)? else { return Result::Ok(()) };
         // Exporters write NaN for the normals and coordinates of degenerate faces; those keep their defaults.
         let pairs = vertices.iter_mut().zip(used.iter().map(|&i| values.get(i)));
         pairs.filter(|(_, value)| value.is_finite()).for_each(|(vertex, value)| set(vertex, value));
@@ -103,6 +116,21 @@ fn read_primitive(document: &Document, primitive: &gltf::Primitive) -> Result<Op
     fill(Semantic::TexCoords(0), |vertex, value| vertex.uv[0] = value.xy())?;
     fill(Semantic::TexCoords(1), |vertex, value| vertex.uv[1] = value.xy())?;
     fill(Semantic::Colors(0), |vertex, value| vertex.color = value)?;
+    if posed.weights.iter().any(|&weight| weight != 0.0) {
+        pose::morph(document, primitive, &posed.weights, (&mut vertices, &used))?;
+    }
+    if let Some(skeleton) = posed.skeleton {
+        let set = |i: u32| Ok(attribute(Semantic::Joints(i))?.zip(attribute(Semantic::Weights(i))?));
+        let sets: Vec<(Column, Column)> = (0..).map(set).map_while(Result::transpose).collect::<Result<_>>()?;
+        let mut mirrored = 0;
+        for (vertex, &i) in vertices.iter_mut().zip(&used) {
+            let sets = sets.iter().map(|(joints, weights)| (joints.get(i), weights.get(i)));
+            mirrored += usize::from(skeleton.bend(vertex, sets)?);
+        }
+        if 2 * mirrored > vertices.len() {
+            triangles.iter_mut().for_each(|triangle| triangle.swap(1, 2));
+        }
+    }
     Ok(Some((vertices, triangles)))
 }
 

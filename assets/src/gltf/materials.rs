@@ -1,7 +1,7 @@
 //! A glTF file's materials and the images that they use.
 
 use std::borrow::Cow;
-use std::collections::BTreeSet;
+use std::collections::{BTreeMap, BTreeSet};
 use std::sync::Arc;
 
 use glam::{Affine2, Vec2, Vec3};
@@ -14,6 +14,9 @@ use serde::Deserialize;
 use super::{Document, Result};
 use crate::texture::size_of_file;
 use crate::{Encoding, Image, Material, Texture, TextureSlot, Wrap, limits};
+
+/// What a texel takes besides its mips while its image is being decoded.
+const DECODING_BYTES: u64 = 6;
 
 /// One of a material's references to a texture.
 struct Reference<'a> {
@@ -35,32 +38,44 @@ struct Transform {
 
 type Images = FxHashMap<(usize, Encoding), Arc<Image>>;
 
-/// The file's materials, followed by glTF's default one.
-pub(super) fn read_all(document: &Document, warnings: &mut BTreeSet<String>) -> Result<Vec<Material>> {
-    let used = document.gltf.materials().flat_map(|material| references(&material)).flatten();
+/// By their indices, of which glTF's default material has none.
+pub(super) type Materials = FxHashMap<Option<usize>, Material>;
+
+/// Those that `primitives` use.
+pub(super) fn read_used<'a>(
+    document: &Document,
+    primitives: impl Iterator<Item = gltf::Primitive<'a>>,
+    warnings: &mut BTreeSet<String>,
+) -> Result<Materials> {
+    let sources: BTreeMap<Option<usize>, gltf::Material> =
+        primitives.map(|primitive| primitive.material()).map(|material| (material.index(), material)).collect();
+    let used = sources.values().flat_map(references).flatten();
     let used: FxHashSet<(usize, Encoding)> =
         used.filter_map(|reference| Some((image_of(&reference.texture)?, reference.encoding))).collect();
     let blame = |index: usize, cause: String| format!("image {index}: {cause}");
     // Each file is read again to be decoded, so that they are never all in memory.
-    let mut texels = 0;
+    let (mut texels, mut sizes) = (0, Vec::new());
     for &(index, _) in &used {
         let size =
             file_of(document, index).and_then(|file| size_of_file(&file)).map_err(|cause| blame(index, cause))?;
-        texels += u64::from(size[0]) * u64::from(size[1]);
+        let count = u64::from(size[0]) * u64::from(size[1]);
+        texels += count;
+        sizes.push(count);
         limits::check(texels, limits::TEXELS, "texels or more")?;
     }
+    sizes.sort_unstable();
+    let at_once: u64 = sizes.iter().rev().take(rayon::current_num_threads()).sum();
+    limits::check_memory(texels * 16 / 3 + at_once * DECODING_BYTES, "images")?;
     let decoded = used.into_par_iter().map(|(index, encoding)| {
         let image = file_of(document, index).and_then(|file| Image::from_file(&file, encoding));
         Ok(((index, encoding), Arc::new(image.map_err(|cause| blame(index, cause))?)))
     });
     let images: Images = decoded.collect::<Result<_>>()?;
-    let mut materials = Vec::new();
-    for (index, source) in document.gltf.materials().enumerate() {
-        let material = read(&source, &images, warnings).map_err(|cause| format!("material {index}: {cause}"))?;
-        materials.push(material);
-    }
-    materials.push(Material { metallic: 1.0, roughness: 1.0, ..Material::colored(Vec3::ONE) });
-    Ok(materials)
+    let material = |(index, source): (Option<usize>, gltf::Material)| {
+        let read = read(&source, &images, warnings);
+        Ok((index, read.map_err(|cause| format!("material {}: {cause}", index.unwrap_or_default()))?))
+    };
+    sources.into_iter().map(material).collect()
 }
 
 /// The plain image if there is one, since the others are lossy copies of it.
@@ -126,20 +141,17 @@ fn read(source: &gltf::Material, images: &Images, warnings: &mut BTreeSet<String
         });
     }
     let pbr = source.pbr_metallic_roughness();
-    let is_cutout =
-        textures[0].as_ref().is_some_and(|slot| matches!(slot.texture.image.encoding(), Encoding::Cutout(_)));
-    let blend = source.alpha_mode() == AlphaMode::Blend;
     let strength =
         source.extension_value("KHR_materials_emissive_strength").and_then(|value| value["emissiveStrength"].as_f64());
     Ok(Material {
-        blend,
+        blend: source.alpha_mode() == AlphaMode::Blend,
         unlit: source.extension_value("KHR_materials_unlit").is_some(),
         base_color: pbr.base_color_factor().into(),
         metallic: pbr.metallic_factor(),
         roughness: pbr.roughness_factor(),
         emissive: Vec3::from(source.emissive_factor()) * strength.unwrap_or(1.0).clamp(0.0, 1e6) as f32,
         double_sided: source.double_sided(),
-        alpha_cutoff: alpha_cutoff(source).or((blend && is_cutout && pbr.base_color_factor()[3] == 1.0).then_some(0.5)),
+        alpha_cutoff: alpha_cutoff(source),
         hook: None,
         normal_scale: source.normal_texture().map_or(1.0, |texture| texture.scale()),
         occlusion_strength: source.occlusion_texture().map_or(1.0, |texture| texture.strength()),

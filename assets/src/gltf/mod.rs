@@ -1,11 +1,14 @@
 //! glTF 2.0 import.
 
 mod accessor;
+mod cutouts;
 mod document;
 mod draco;
 mod geometry;
+mod json;
 mod materials;
 mod meshopt;
+mod pose;
 mod staging;
 #[cfg(test)]
 mod tests;
@@ -17,13 +20,21 @@ use std::sync::Arc;
 use glam::{DMat4, DVec3, Mat4, Quat, Vec3, Vec4};
 use rustc_hash::FxHashMap;
 
-use crate::{Bounds, FileError, Mesh, limits};
+use crate::{Bounds, FileError, Mesh, Vertex, limits};
 use accessor::Elements;
+use cutouts::Cutouts;
 use document::Document;
-pub use staging::Staging;
+use geometry::Posed;
+use pose::Skeleton;
+pub use staging::{Lens, Staging};
 
 /// Why a file cannot be read. [`load`] adds the file's name.
 type Result<T> = std::result::Result<T, String>;
+
+/// What a vertex and a triangle take at most while a mesh is read: each is there twice, in arrays that grow.
+const READING_BYTES: (u64, u64) = (3 * size_of::<Vertex>() as u64, 48);
+/// What an instance takes at most on its way into a scene.
+const INSTANCE_BYTES: u64 = 512;
 
 /// What a glTF file's default scene draws.
 #[derive(Debug, Default)]
@@ -72,7 +83,9 @@ impl Scene {
 fn check_sizes(sizes: impl Iterator<Item = (u64, u64)>) -> Result<()> {
     let (vertices, triangles) =
         sizes.fold((0u64, 0u64), |sum, size| (sum.0.saturating_add(size.0), sum.1.saturating_add(size.1)));
-    limits::check(vertices, limits::VERTICES, "vertices").and(limits::check(triangles, limits::TRIANGLES, "triangles"))
+    limits::check(vertices, limits::VERTICES, "vertices")?;
+    limits::check(triangles, limits::TRIANGLES, "triangles")?;
+    limits::check_memory(vertices * READING_BYTES.0 + triangles * READING_BYTES.1, "meshes")
 }
 
 /// The vertices and triangles that a primitive can have at most, by its accessors' counts.
@@ -100,7 +113,7 @@ fn walk(document: &Document) -> Result<Vec<(gltf::Node<'_>, DMat4)>> {
         if std::mem::replace(&mut visited[node.index()], true) {
             return Err(format!("node {} is its own ancestor or has two parents", node.index()));
         }
-        let (transform, first_child) = (parent * local_transform(&node), stack.len());
+        let (transform, first_child) = (parent * local_transform(document, &node), stack.len());
         stack.extend(node.children().map(|child| (child, transform)));
         stack[first_child..].reverse();
         nodes.push((node, transform));
@@ -119,31 +132,39 @@ fn read_scene(document: &Document) -> Result<Scene> {
         scene.warnings.insert(format!("node {}'s rotation is not a unit quaternion, so it may distort", node.index()));
     }
     scene.staging = Staging::find(document, &nodes, &mut scene.warnings);
+    let skeletons = Skeleton::of_all(document, &nodes)?;
     nodes.retain(|(node, _)| node.mesh().is_some());
     let copies_of =
         |node: &gltf::Node| Copies::of(document, node).map_err(|cause| format!("node {}: {cause}", node.index()));
 
     // Every count is checked before anything is decoded.
-    let (mut places, mut sources, mut instances) = (FxHashMap::<usize, usize>::default(), Vec::new(), 0u64);
-    for (node, mesh) in nodes.iter().filter_map(|(node, _)| Some((node, node.mesh()?))) {
+    let (mut known, mut sources, mut places, mut instances) = (FxHashMap::default(), Vec::new(), Vec::new(), 0u64);
+    for (node, transform) in &mut nodes {
+        let Some(mesh) = node.mesh() else { continue };
         instances = instances.saturating_add(copies_of(node)?.count as u64);
-        places.entry(mesh.index()).or_insert_with(|| {
+        let (skin, weights) = (node.skin().map(|skin| skin.index()), node.weights().or(mesh.weights()).unwrap_or(&[]));
+        let skeleton = skin.and_then(|skin| skeletons.get(&skin));
+        *transform = skeleton.map_or(*transform, |skeleton| DMat4::from_translation(skeleton.origin));
+        let key = (mesh.index(), skin, bytemuck::cast_slice::<f32, u32>(weights).to_vec());
+        places.push(*known.entry(key).or_insert_with(|| {
             let name = mesh.name().or(node.name()).map_or_else(|| format!("mesh {}", mesh.index()), String::from);
-            sources.push((name, mesh));
+            sources.push((name, Posed { mesh: mesh.clone(), weights: weights.into(), skeleton }));
             sources.len() - 1
-        });
+        }));
     }
     limits::check(instances, limits::INSTANCES, "instances")?;
-    check_sizes(sources.iter().flat_map(|(_, mesh)| mesh.primitives()).map(|primitive| count_of(&primitive)))?;
+    limits::check_memory(instances * INSTANCE_BYTES, "instances")?;
+    let primitives = || sources.iter().flat_map(|(_, posed)| posed.mesh.primitives());
+    check_sizes(primitives().map(|primitive| count_of(&primitive)))?;
 
-    let materials = materials::read_all(document, &mut scene.warnings)?;
-    for (name, mesh) in sources {
-        let read = geometry::read_mesh(document, &mesh, &materials, &mut scene.warnings);
-        scene.meshes.push((name, read.map_err(|cause| format!("mesh {}: {cause}", mesh.index()))?));
+    let materials = materials::read_used(document, primitives(), &mut scene.warnings)?;
+    let mut cutouts = Cutouts::default();
+    for (name, posed) in sources {
+        let read = geometry::read_mesh(document, &posed, (&materials, &mut cutouts), &mut scene.warnings);
+        scene.meshes.push((name, read.map_err(|cause| format!("mesh {}: {cause}", posed.mesh.index()))?));
     }
-    for (node, transform) in &nodes {
+    for ((node, transform), place) in nodes.iter().zip(places) {
         let (copies, name) = (copies_of(node)?, node.name().map(Arc::<str>::from));
-        let place = node.mesh().map_or(0, |mesh| places[&mesh.index()]);
         for transform in (0..copies.count).map(|index| *transform * copies.get(index)) {
             if !transform.as_mat4().is_finite() {
                 return Err(format!("node {} has a transform that is not finite", node.index()));
@@ -154,11 +175,13 @@ fn read_scene(document: &Document) -> Result<Scene> {
     Ok(scene)
 }
 
-fn local_transform(node: &gltf::Node) -> DMat4 {
-    match node.transform() {
+fn local_transform(document: &Document, node: &gltf::Node) -> DMat4 {
+    let mut matrix = match node.transform() {
         gltf::scene::Transform::Matrix { matrix } => Mat4::from_cols_array_2d(&matrix).as_dmat4(),
         gltf::scene::Transform::Decomposed { translation, rotation, scale } => compose(translation, rotation, scale),
-    }
+    };
+    matrix.w_axis = document.translations[node.index()].extend(matrix.w_axis.w);
+    matrix
 }
 
 fn compose(translation: [f32; 3], rotation: [f32; 4], scale: [f32; 3]) -> DMat4 {

@@ -8,14 +8,29 @@ use gltf::camera::Projection;
 use super::Document;
 
 const LIGHTS: &str = "KHR_lights_punctual";
+/// From the vertical, in radians: well above a float's rounding, and a tenth of a pixel.
+const LEAST_TILT: f64 = 1e-4;
 
 /// The first of each, depth first.
 #[derive(Debug, Default)]
 pub struct Staging {
-    /// A perspective camera's eye, the way that it looks, and its vertical field of view in degrees.
-    pub camera: Option<(DVec3, DVec3, f32)>,
+    /// A perspective one.
+    pub camera: Option<Lens>,
     /// The way to a directional light.
     pub sun: Option<DVec3>,
+}
+
+/// A camera that keeps +Y up.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct Lens {
+    /// Where it stands.
+    pub eye: DVec3,
+    /// The way that it looks. It is never quite vertical, so that it has a heading.
+    pub forward: DVec3,
+    /// Vertical.
+    pub fov_degrees: f32,
+    /// Nothing nearer is drawn.
+    pub near: f32,
 }
 
 impl Staging {
@@ -25,11 +40,18 @@ impl Staging {
             // Both point along their node's -Z.
             let Some(back) = transform.z_axis.truncate().try_normalize() else { continue };
             match node.camera().as_ref().map(gltf::Camera::projection) {
-                Some(Projection::Perspective(lens)) => {
-                    staging.camera.get_or_insert((transform.w_axis.truncate(), -back, lens.yfov().to_degrees()));
+                Some(Projection::Perspective(lens)) if staging.camera.is_none() => {
+                    let (eye, up) = (transform.w_axis.truncate(), transform.y_axis.truncate().normalize_or_zero());
+                    let is_vertical = back.with_y(0.0).length() < LEAST_TILT;
+                    let forward = if is_vertical { (up * LEAST_TILT - DVec3::Y) * back.y.signum() } else { -back };
+                    if forward.cross(DVec3::Y).normalize_or_zero().cross(forward).dot(up) < 1f64.to_radians().cos() {
+                        warnings.insert("its camera's roll is not used".into());
+                    }
+                    staging.camera =
+                        Some(Lens { eye, forward, fov_degrees: lens.yfov().to_degrees(), near: lens.znear() });
                 }
                 Some(Projection::Orthographic(_)) => _ = warnings.insert("orthographic cameras are not used".into()),
-                None => {}
+                _ => {}
             }
             let Some(index) = node.extension_value(LIGHTS).and_then(|light| light["light"].as_u64()) else { continue };
             if !lights.is_some_and(|lights| lights["lights"][index as usize]["type"] == "directional") {
@@ -37,6 +59,9 @@ impl Staging {
             } else if *staging.sun.get_or_insert(back) != back {
                 warnings.insert("only the first directional light is used".into());
             }
+        }
+        if staging.sun.is_some_and(|way| way.y < 0.0) {
+            warnings.insert("its directional light shines upwards, so the sun is below the horizon".into());
         }
         staging
     }

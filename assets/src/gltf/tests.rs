@@ -1,7 +1,7 @@
 use glam::{DVec3, Vec3};
 use serde_json::{Value, json};
 
-use super::{Scene, load};
+use super::{Lens, Scene, load};
 
 /// A unit square of signed, normalised, interleaved bytes, then a sparse index and value.
 const BYTES: [u8; 24] = [0, 0, 0, 9, 127, 0, 0, 9, 0, 127, 0, 9, 127, 127, 0, 9, 3, 0, 0, 0, 128, 127, 0, 0];
@@ -73,7 +73,10 @@ fn broken_files_name_themselves_and_the_cause() {
         ("/meshes/0/primitives/0/attributes/POSITION", json!(7), "accessor 7, which does not exist"),
         ("/nodes/0/children", json!([0]), "node 0 is its own ancestor"),
         ("/nodes/1/mesh", json!(3), "nodes[1].mesh: index out of bounds"),
-        ("/nodes/1/scale", json!([1e39, 1, 1]), "number out of range at line 1"),
+        ("/nodes/1/scale", json!([1, "2", 1]), "nodes[1]: invalid type: string \"2\""),
+        ("/nodes/0", json!({"scale": [1e39, 1, 1], "children": [1]}), "node 1 has a transform that is not finite"),
+        ("/asset/version", json!("1.0"), "it is glTF 1.0"),
+        ("/asset", json!({"version": "2.1", "minVersion": "2.1"}), "it is glTF 2.1"),
         ("/nodes/0", json!({"scale": [3e38, 1, 1], "children": [1]}), "node 1 has a transform that is not finite"),
         ("/buffers/0/uri", json!("gone.bin"), "gone.bin: "),
         ("/extensionsRequired/0", json!("ACME_holograms"), "needs the extension ACME_holograms"),
@@ -114,7 +117,8 @@ fn the_first_camera_and_directional_light_are_found_and_a_point_light_is_named()
         (file["nodes"][1]["rotation"], file["nodes"][1]["extensions"]) = (json!([-0.71, 0, 0, 0.71]), light(1));
     });
     let Scene { staging, warnings, .. } = scene.unwrap();
-    assert_eq!(staging.camera, Some((DVec3::X * 10.0, DVec3::NEG_Z, 0.5f32.to_degrees())));
+    let lens = Lens { eye: DVec3::X * 10.0, forward: DVec3::NEG_Z, fov_degrees: 0.5f32.to_degrees(), near: 0.1 };
+    assert_eq!(staging.camera, Some(lens));
     assert!(staging.sun.unwrap().abs_diff_eq(DVec3::Y, 1e-6));
     assert!(warnings.iter().eq(["point lights and spot lights give no light"]));
 }
@@ -137,4 +141,89 @@ fn a_rotation_that_is_far_from_a_unit_is_applied_as_stored_with_a_warning() {
     let mut scene = read(|file| file["nodes"][1]["rotation"] = json!([-1, 0, 0, 1])).unwrap();
     assert!(scene.flatten().unwrap().positions().any(|position| position == Vec3::new(10.0, -2.0, -4.0)));
     assert!(scene.warnings.first().unwrap().starts_with("node 1's rotation is not a unit"));
+}
+
+#[test]
+fn what_the_format_allows_and_what_is_not_drawn_change_nothing() {
+    let unusual = corners(|file| {
+        file["scenes"].as_array_mut().unwrap().push(json!({"name": "empty"}));
+        file["animations"] = json!([{"channels": [{"sampler": 0, "target": {"path": "pointer"}}], "samplers": []}]);
+        (file["nodes"][0]["extras"], file["nodes"][1]["extras"], file["extras"]) =
+            (json!("a"), json!(null), json!([1]));
+        (file["accessors"][0]["count"], file["accessors"][0]["max"]) = (json!(4.0), json!([1e308, 0, 0]));
+        (file["images"], file["textures"]) = (json!([{"uri": "gone.png"}]), json!([{"source": 0}]));
+        file["materials"] = json!([{"emissiveTexture": {"index": 0}}]);
+        file["buffers"][0]["uri"] = json!("DE\u{301}JA\u{300} VU.bin");
+    });
+    assert_eq!(unusual, corners(|_| ()));
+}
+
+#[test]
+fn a_binary_file_may_have_chunks_of_other_kinds_but_not_be_cut_or_a_pointer() {
+    let (folder, mut file) = (tempfile::tempdir().unwrap(), square());
+    file["buffers"][0] = json!({"byteLength": 24});
+    let chunk = |kind: &[u8], data: &[u8]| [&(data.len() as u32).to_le_bytes(), kind, data].concat();
+    let body = [chunk(b"JSON", file.to_string().as_bytes()), chunk(b"ACME", &[1; 4]), chunk(b"BIN\0", &BYTES)].concat();
+    let whole = [b"glTF\x02\0\0\0", &(12 + body.len() as u32).to_le_bytes()[..], &body].concat();
+    let read = |bytes: &[u8]| {
+        std::fs::write(folder.path().join("a.glb"), bytes).unwrap();
+        load(&folder.path().join("a.glb"), &[]).map_err(|error| error.to_string())
+    };
+    assert_eq!(read(&whole).unwrap().meshes[0].1.triangle_count(), 2);
+    assert!((4..whole.len()).all(|length| read(&whole[..length]).unwrap_err().contains("cut short")));
+    assert!(read(b"version https://git-lfs.github.com/spec/v1\n").unwrap_err().contains("git lfs pull"));
+}
+
+#[test]
+fn a_translation_keeps_its_centimetres_far_from_the_origin() {
+    let scene = read(|file| file["nodes"][0]["translation"] = json!([4_510_023.37, 0, 0])).unwrap();
+    assert_eq!(scene.placements[0].1.w_axis.x, 4_510_023.37);
+}
+
+#[test]
+fn a_skin_follows_its_joints_and_not_its_node_and_a_morph_has_its_stored_weight() {
+    let skinned = corners(|file| {
+        let halving = glam::Mat4::from_scale(Vec3::splat(0.5)).to_cols_array();
+        let uri: String =
+            halving.map(f32::to_le_bytes).as_flattened().iter().map(|byte| format!("%{byte:02x}")).collect();
+        let mut push = |list: &str, item: Value| file[list].as_array_mut().unwrap().push(item);
+        push("buffers", json!({"uri": format!("data:,{uri}"), "byteLength": 64}));
+        push("bufferViews", json!({"buffer": 1, "byteLength": 64}));
+        push("accessors", json!({"bufferView": 2, "componentType": 5126, "count": 1, "type": "MAT4"}));
+        push("accessors", json!({"componentType": 5121, "count": 4, "type": "VEC4"}));
+        push(
+            "accessors",
+            json!({"bufferView": 0, "componentType": 5121, "normalized": true, "count": 4, "type": "VEC4"}),
+        );
+        push("nodes", json!({"translation": [10, 1, 0], "scale": [6, 6, 6]}));
+        (file["scenes"][0]["nodes"], file["nodes"][1]["skin"]) = (json!([0, 2]), json!(0));
+        file["skins"] = json!([{"joints": [2], "inverseBindMatrices": 1}]);
+        file["meshes"][0]["primitives"][0]["attributes"] = json!({"POSITION": 0, "JOINTS_0": 2, "WEIGHTS_0": 3});
+    });
+    let wanted = [[0.0, 1.0], [3.0, 1.0], [0.0, 4.0]];
+    assert!(skinned.as_flattened().iter().zip(wanted.as_flattened()).all(|(a, b)| (a - b).abs() < 1e-5), "{skinned:?}");
+    let morphed = corners(|file| {
+        file["meshes"][0]["primitives"][0]["targets"] = json!([{"POSITION": 0}]);
+        file["meshes"][0]["weights"] = json!([0.5]);
+    });
+    assert_eq!(morphed[..3], [[0.0, 0.0], [3.0, 0.0], [0.0, 3.0]]);
+}
+
+#[test]
+fn a_camera_that_looks_straight_down_keeps_its_heading_and_a_roll_is_named() {
+    let turned = |rotation: glam::Quat| {
+        let scene = read(|file| {
+            file["cameras"] = json!([{"type": "perspective", "perspective": {"yfov": 0.5, "znear": 0.1}}]);
+            (file["nodes"][0]["camera"], file["nodes"][0]["rotation"]) = (json!(0), json!(rotation.to_array()));
+        });
+        scene
+            .map(|scene| (scene.staging.camera.unwrap().forward.with_y(0.0).normalize(), scene.warnings.len()))
+            .unwrap()
+    };
+    for yaw in [0.0, 1.0, 3.0] {
+        let (heading, warnings) =
+            turned(glam::Quat::from_rotation_y(yaw) * glam::Quat::from_rotation_x(-90f32.to_radians()));
+        assert!(warnings == 0 && heading.abs_diff_eq(glam::DQuat::from_rotation_y(yaw.into()) * DVec3::NEG_Z, 1e-3));
+    }
+    assert_eq!(turned(glam::Quat::from_rotation_z(0.3)), (DVec3::NEG_Z, 1));
 }

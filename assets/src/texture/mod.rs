@@ -25,7 +25,7 @@ pub enum Encoding {
     Srgb,
     /// Colour, with a hole wherever alpha is below this byte.
     Cutout(u8),
-    /// Colour, with an alpha that is blended. One whose texels are nearly all clear or opaque becomes a cutout.
+    /// Colour, with an alpha that is blended.
     Blend,
 }
 
@@ -55,12 +55,6 @@ impl Image {
         assert!(!texels.is_empty() && texels.len() == size[0] as usize * size[1] as usize, "wrong number of texels");
         let least_alpha = texels.iter().map(|texel| texel[3]).min().unwrap_or(u8::MAX);
         let digest = xxhash_rust::xxh3::xxh3_128(texels.as_flattened());
-        let count = |test: fn(u8) -> bool| texels.iter().filter(|texel| test(texel[3])).count();
-        // Leaves are often marked for blending, and would be many layers deep.
-        let is_cutout = encoding == Encoding::Blend
-            && least_alpha < 16
-            && count(|alpha| (16..240).contains(&alpha)) * 5 < count(|alpha| alpha >= 240);
-        let encoding = if is_cutout { Encoding::cutout(0.5, 1.0) } else { encoding };
         let mut image = Self { size, encoding, mips: vec![texels], least_alpha, digest, payload: OnceLock::new() };
         let levels = size[0].max(size[1]).ilog2() as usize + 1;
         match encoding {

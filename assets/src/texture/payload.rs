@@ -7,11 +7,13 @@ use super::{Encoding, Image};
 use crate::Cache;
 
 const BLOCK_BYTES: usize = 16;
+/// Of 256 × 256 texels with their mips. Palettes and pixel art are this small, and a block cannot hold their colours.
+const NEVER_COMPRESSED_BYTES: u64 = 256 * 256 * 16 / 3;
 
 /// How images are made ready.
 #[derive(Clone, Copy, Debug)]
 pub struct TextureOptions {
-    /// To a byte a texel.
+    /// To a byte a texel, unless they are small.
     pub compress: bool,
     /// Larger mips are left out.
     pub max_side: u32,
@@ -20,7 +22,11 @@ pub struct TextureOptions {
 impl TextureOptions {
     /// About what an image takes on the GPU, if all its mips have `plain` bytes.
     pub fn bytes(&self, plain: u64) -> u64 {
-        plain.min(u64::from(self.max_side).pow(2).saturating_mul(16) / 3) / if self.compress { 4 } else { 1 }
+        plain.min(u64::from(self.max_side).pow(2).saturating_mul(16) / 3) / if self.compresses(plain) { 4 } else { 1 }
+    }
+
+    fn compresses(&self, plain: u64) -> bool {
+        self.compress && plain > NEVER_COMPRESSED_BYTES
     }
 }
 
@@ -42,7 +48,7 @@ impl Image {
         let fits = |&mip: &usize| self.size(mip).iter().all(|&side| side <= options.max_side.max(1));
         let first_mip = (0..).find(fits).unwrap_or(0);
         let mut blocks = Vec::new();
-        if options.compress {
+        if options.compresses(self.bytes()) {
             let mips = first_mip..self.mips.len();
             let encode = || mips.clone().flat_map(|mip| self.compress(mip)).collect();
             let name = format!("{self:?} {first_mip} {}", include_str!("payload.rs"));
@@ -96,12 +102,22 @@ mod tests {
     use super::*;
 
     #[test]
+    fn a_palette_is_not_compressed() {
+        let (image, options) = (
+            Image::new([256; 2], vec![[9; 4]; 256 * 256], Encoding::Srgb),
+            TextureOptions { compress: true, max_side: 999 },
+        );
+        image.prepare(options, None);
+        assert_eq!((image.blocks_of(0), options.bytes(image.bytes())), (None, image.bytes()));
+    }
+
+    #[test]
     fn a_capped_cutout_of_odd_size_keeps_its_alpha_exactly_in_a_byte_a_texel() {
-        let texels = (0..131 * 70).map(|i: u32| [i as u8, 160, 20, if i % 7 < 3 { 255 } else { 0 }]).collect();
-        let image = Image::new([131, 70], texels, Encoding::cutout(0.5, 1.0));
+        let texels = (0..524 * 280).map(|i: u32| [i as u8, 160, 20, if i % 7 < 3 { 255 } else { 0 }]).collect();
+        let image = Image::new([524, 280], texels, Encoding::cutout(0.5, 1.0));
         image.prepare(TextureOptions { compress: true, max_side: 100 }, None);
-        assert_eq!((image.blocks_of(0), image.blocks_of(7).map(<[u8]>::len)), (None, Some(16)));
-        let (blocks, mut decoded) = (image.blocks_of(1).unwrap(), vec![[0u8; 4]; 68 * 36]);
+        assert_eq!((image.blocks_of(2), image.blocks_of(9).map(<[u8]>::len)), (None, Some(16)));
+        let (blocks, mut decoded) = (image.blocks_of(3).unwrap(), vec![[0u8; 4]; 68 * 36]);
         assert_eq!(blocks.len(), decoded.len());
         block_compression::decode::decompress_blocks_as_rgba8(
             CompressionVariant::BC3,
@@ -110,6 +126,6 @@ mod tests {
             blocks,
             decoded.as_flattened_mut(),
         );
-        assert!(image.mips[1].iter().enumerate().all(|(i, texel)| decoded[i / 65 * 68 + i % 65][3] == texel[3]));
+        assert!(image.mips[3].iter().enumerate().all(|(i, texel)| decoded[i / 65 * 68 + i % 65][3] == texel[3]));
     }
 }

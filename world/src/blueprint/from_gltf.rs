@@ -9,10 +9,17 @@ use super::{Blueprint, Label, ModelPlan, Placement};
 use crate::config::{Player, SunTable};
 use crate::{Camera, LoadOptions, Transform};
 
+/// Matrices that were written to three or four decimals shear by less, and their nodes should still share a mesh.
+const ROUNDING: f64 = 2e-3;
+
 pub(super) fn read(path: &Path, options: &LoadOptions) -> Result<Blueprint, FileError> {
     let scene = gltf::load(path, &options.allow_files)?;
-    let sheared = scene.placements.iter().filter(|placement| decompose(&placement.1).is_none());
-    let copied = scene.check_copies(sheared.map(|placement| placement.0));
+    let mut users = vec![0; scene.meshes.len()];
+    scene.placements.iter().for_each(|placement| users[placement.0] += 1);
+    let decompose = |mesh: usize, matrix: &DMat4| decompose(matrix, if users[mesh] > 1 { ROUNDING } else { 1e-5 });
+    let sheared = scene.placements.iter().filter(|placement| decompose(placement.0, &placement.1).is_none());
+    let sheared: Vec<usize> = sheared.map(|placement| placement.0).collect();
+    let copied = scene.check_copies(sheared.iter().copied());
     copied.map_err(|cause| FileError::new(path, format!("with a copy of its mesh for each sheared node, {cause}")))?;
     let gltf::Scene { meshes, placements, warnings, files, staging } = scene;
     let mut blueprint = Blueprint {
@@ -21,8 +28,12 @@ pub(super) fn read(path: &Path, options: &LoadOptions) -> Result<Blueprint, File
         files,
         ..Blueprint::default()
     };
+    if let count @ 1.. = sheared.iter().filter(|&&mesh| users[mesh] > 1).count() {
+        let cause = "shear or flatten a mesh that others use, and each has a copy of its own";
+        blueprint.doubts.push(format!("{}: {count} nodes {cause}", path.display()));
+    }
     for (mut model, matrix, name) in placements {
-        let transform = decompose(&matrix).unwrap_or_else(|| {
+        let transform = decompose(model, &matrix).unwrap_or_else(|| {
             // An instance cannot shear or flatten, so this one gets a mesh of its own that already has.
             let (original, mut copy) = (&blueprint.models[model], Mesh::default());
             let fits = copy.append(&original.mesh, Affine3A::from_mat3(glam::Mat3::from_mat4(matrix.as_mat4())));
@@ -41,11 +52,13 @@ pub(super) fn read(path: &Path, options: &LoadOptions) -> Result<Blueprint, File
         azimuth: way.z.atan2(way.x).to_degrees() as f32,
         elevation: way.y.clamp(-1.0, 1.0).asin().to_degrees() as f32,
     });
-    if let Some((eye, forward, fov_degrees)) = staging.camera {
+    if let Some(gltf::Lens { eye, forward, fov_degrees, near }) = staging.camera {
         // It looks as far as the middle of the scene, which is then what it orbits.
         let [min, max] = blueprint.bounds();
         let distance = eye.distance((min + max) / 2.0).max(min.distance(max) / 10.0).max(1e-3);
-        let camera = Camera { fov_degrees, ..Camera::look_at(eye, eye + forward * distance) };
+        let mut camera = Camera { fov_degrees, ..Camera::look_at(eye, eye + forward * distance) };
+        // A farther plane is there for a depth buffer's sake, which ours does not need.
+        camera.near = if near.is_normal() && near > 0.0 { near.min(camera.near) } else { camera.near };
         match camera.fault() {
             None => blueprint.scenery.player = Some(Player(camera)),
             Some(fault) => blueprint.warnings.push(format!("{}: its camera is not used: {fault}", path.display())),
@@ -54,12 +67,12 @@ pub(super) fn read(path: &Path, options: &LoadOptions) -> Result<Blueprint, File
     Ok(blueprint)
 }
 
-/// The matrix as scale, rotation and translation, if it is that.
-fn decompose(matrix: &DMat4) -> Option<Transform> {
+/// The matrix as scale, rotation and translation, if that moves no axis by more than this share of its length.
+fn decompose(matrix: &DMat4, tolerance: f64) -> Option<Transform> {
     let affine = DAffine3::from_mat4(*matrix);
     let (scale, rotation, position) =
         Some(affine).filter(|a| a.matrix3.determinant() != 0.0)?.to_scale_rotation_translation();
-    let transform = Transform { position, rotation: rotation.as_quat(), scale: scale.as_vec3() };
+    let transform = Transform { position, rotation: rotation.normalize().as_quat(), scale: scale.as_vec3() };
     let again = transform.matrix().matrix3;
-    (0..3).all(|i| again.col(i).distance(affine.matrix3.col(i)) <= 1e-5 * scale[i].abs()).then_some(transform)
+    (0..3).all(|i| again.col(i).distance(affine.matrix3.col(i)) <= tolerance * scale[i].abs()).then_some(transform)
 }

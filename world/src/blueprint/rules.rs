@@ -25,7 +25,9 @@ const LISTED_DUPLICATES: usize = 20;
 /// `source` is the config's file, or the scene's if there is none.
 pub(super) fn apply(blueprint: &mut Blueprint, config: Config, source: &Path) -> Result<(), FileError> {
     let Blueprint { models, placements, .. } = blueprint;
-    placements.retain(|placement| !config.nodes.ignore.contains(&models[placement.model].name));
+    placements.retain(|Placement { model, label, .. }| {
+        !config.nodes.ignore.iter().any(|name| *name == models[*model].name || label.name.as_deref() == Some(name))
+    });
     find_duplicates(blueprint, config.nodes.drop_duplicates);
     let Blueprint { models, placements, warnings, doubts, scenery, .. } = blueprint;
     let names: FxHashSet<&String> = models.iter().map(|model| &model.name).collect();

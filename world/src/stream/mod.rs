@@ -129,11 +129,11 @@ pub(crate) struct Streamer {
 
 impl Streamer {
     pub fn new(catalog: Catalog, kitchen: Kitchen, world: &mut World) -> Result<Self, LoadError> {
-        let pool = |threads: usize| {
-            let pool = rayon::ThreadPoolBuilder::new().num_threads(threads).build();
+        let pool = |name: &'static str, threads: usize| {
+            let pool = rayon::ThreadPoolBuilder::new().num_threads(threads).thread_name(|_| name.into()).build();
             pool.map(Jobs::on).map_err(|error| catalog.blame(error))
         };
-        let (readers, cooks, catalog) = (pool(2)?, pool(0)?, Arc::new(catalog));
+        let (readers, cooks, catalog) = (pool("reader", 2)?, pool("cook", 0)?, Arc::new(catalog));
         let library = Library::new(catalog.clone(), kitchen, cooks, world).map_err(|error| catalog.blame(error))?;
         let (planning, planned, waiting, arriving, resident, leaving, warned_of_memory, damaged) = Default::default();
         let planner = Some(Planner::new(catalog.clone(), library.sizes.clone()));
@@ -189,8 +189,10 @@ impl Streamer {
                 .is_some_and(|(request, _)| request.sizes_known >= self.library.sizes.known.load(Ordering::Acquire));
         if let Some(metres) = self.cut.filter(|_| sized && !std::mem::replace(&mut self.warned_of_memory, true)) {
             let budget = limits.memory_bytes as f64 / f64::from(1 << 20);
-            let cause =
-                format!("the memory budget of {budget:.0} MiB is full, so what lies beyond {metres:.0} m is left out");
+            let cause = format!(
+                "the memory budget of {budget:.0} MiB is full, so what lies beyond {metres:.0} m is left out; \
+                 --memory-budget or --max-texture-size makes room"
+            );
             warnings.push(self.catalog.blame(cause).to_string());
         }
         Ok(!busy && self.planning.is_none() && self.leaving.is_empty() && self.library.pending == 0)

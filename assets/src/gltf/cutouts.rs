@@ -1,0 +1,91 @@
+//! Finds leaves that are marked for blending, as many exporters mark them. Blended, they would be many layers deep, and
+//! have no LOD that keeps their coverage.
+
+use std::ops::Range;
+use std::sync::Arc;
+
+use glam::Vec2;
+use rustc_hash::FxHashMap;
+
+use crate::{Encoding, Image, Material, Vertex};
+
+const CUTOFF: f32 = 0.5;
+/// Alphas that are neither clear nor opaque.
+const TRANSLUCENT: Range<u8> = 16..240;
+
+/// For each blended image that has been looked at, itself as a cutout if it is one.
+#[derive(Default)]
+pub(super) struct Cutouts(FxHashMap<Arc<Image>, Option<Arc<Image>>>);
+
+impl Cutouts {
+    /// `material` with an alpha test, if these triangles are translucent only along the edges of its texture's holes.
+    pub fn instead_of(&mut self, material: &Material, vertices: &[Vertex], triangles: &[[u32; 3]]) -> Option<Material> {
+        let slot = material.textures[0].as_ref().filter(|_| material.blend && material.base_color.w == 1.0)?;
+        let image = self.0.entry(slot.texture.image.clone()).or_insert_with_key(|image| {
+            let cut = || Image::new(image.size(0), image.mips()[0].clone(), Encoding::cutout(CUTOFF, 1.0));
+            has_only_soft_edges(image).then(cut).map(Arc::new)
+        });
+        // Glass that takes its alpha from a palette, or from a corner of an atlas.
+        let is_pane = |triangle: &[u32; 3]| {
+            let corners = triangle.map(|i| vertices[i as usize].uv[slot.uv_set]);
+            let middle = corners.iter().sum::<Vec2>() / 3.0;
+            let alphas = corners.map(|corner| (slot.sample([corner.midpoint(middle); 2]).w * 255.0).round() as u8);
+            TRANSLUCENT.contains(&alphas[0]) && alphas == [alphas[0]; 3]
+        };
+        let image = image.clone()?;
+        (vertices.iter().all(|vertex| vertex.color.w >= 1.0) && !triangles.iter().any(is_pane)).then(|| {
+            let mut cutout = Material { alpha_cutoff: Some(CUTOFF), ..material.clone() };
+            cutout.textures[0].iter_mut().for_each(|slot| slot.texture.image = image.clone());
+            cutout
+        })
+    }
+}
+
+/// It has holes, few translucent texels, and no square of a 64th of its side that is all translucent.
+fn has_only_soft_edges(image: &Image) -> bool {
+    let (texels, [width, height]) = (&image.mips()[0], image.size(0).map(|side| side as usize));
+    let count = |test: fn(u8) -> bool| texels.iter().filter(|texel| test(texel[3])).count();
+    let side = (width.max(height) / 64).max(4);
+    let is_translucent = |column: usize, row: usize| {
+        let mut square = (0..side).flat_map(|y| &texels[(row * side + y) * width + column * side..][..side]);
+        square.all(|texel| TRANSLUCENT.contains(&texel[3]))
+    };
+    count(|alpha| alpha < TRANSLUCENT.start) > 0
+        && count(|alpha| TRANSLUCENT.contains(&alpha)) * 5 < count(|alpha| alpha >= TRANSLUCENT.end)
+        && !(0..height / side).any(|row| (0..width / side).any(|column| is_translucent(column, row)))
+}
+
+#[cfg(test)]
+mod tests {
+    use glam::{Affine2, Vec3};
+
+    use super::*;
+    use crate::{Texture, TextureSlot, Wrap};
+
+    /// A triangle within `reach` of the texture's first corner. The texture's last quarter is a hole with a soft edge.
+    fn is_cut(pane_side: u32, reach: f32, vertex_alpha: f32) -> bool {
+        let alpha = |x: u32, y: u32| match y {
+            _ if x.max(y) < pane_side => 100,
+            ..48 => 255,
+            48 => 128,
+            _ => 0,
+        };
+        let texels = (0..64 * 64).map(|i| [9, 9, 9, alpha(i % 64, i / 64)]).collect();
+        let image = Arc::new(Image::new([64; 2], texels, Encoding::Blend));
+        let mut material = Material { blend: true, ..Material::colored(Vec3::ONE) };
+        let texture = Texture { image, wrap: [Wrap::Clamp; 2], nearest: true };
+        material.textures[0] = Some(TextureSlot { texture, uv_set: 0, transform: Affine2::IDENTITY });
+        let vertices = [Vec2::ZERO, Vec2::X, Vec2::Y].map(|uv| Vertex {
+            uv: [uv * reach; 2],
+            color: Vec3::ONE.extend(vertex_alpha),
+            ..Vertex::new(uv.extend(0.0), Vec3::Z)
+        });
+        Cutouts::default().instead_of(&material, &vertices, &[[0, 1, 2]]).is_some()
+    }
+
+    #[test]
+    fn a_leaf_is_cut_out_but_not_a_painted_window_a_palettes_glass_or_a_faded_vertex() {
+        assert!(is_cut(0, 1.0, 1.0));
+        assert_eq!([is_cut(8, 1.0, 1.0), is_cut(1, 0.0, 1.0), is_cut(0, 1.0, 0.4)], [false; 3]);
+    }
+}

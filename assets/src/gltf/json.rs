@@ -1,0 +1,136 @@
+//! From a file's bytes to the gltf crate's model of it. That crate's own parser refuses much that the format allows.
+
+use glam::DVec3;
+use gltf::json::{Root, Scene};
+use rayon::prelude::*;
+use rustc_hash::FxHashMap;
+use serde::de::DeserializeOwned;
+use serde_json::{Value, json, value::RawValue};
+
+use super::Result;
+
+/// Objects that are worth handing to another thread.
+const BATCH: usize = 1024;
+
+pub(super) struct Parsed {
+    /// Without its animations.
+    pub root: Root,
+    pub is_animated: bool,
+    /// Each node's, in double precision, which the model lacks.
+    pub translations: Vec<DVec3>,
+    /// A binary file's buffer.
+    pub blob: Option<Vec<u8>>,
+}
+
+pub(super) fn parse(bytes: &[u8]) -> Result<Parsed> {
+    if bytes.starts_with(b"version https://git-lfs") {
+        return Err("it is a Git LFS pointer; `git lfs pull` fetches the file itself".into());
+    }
+    let (text, blob) = if bytes.starts_with(b"glTF") { chunks(bytes)? } else { (bytes, None) };
+    let text = text.strip_prefix("\u{feff}".as_bytes()).unwrap_or(text);
+    let members = Members(serde_json::from_slice(text).map_err(|error| format!("not valid glTF: {error}"))?);
+    let asset: Value = members.one("asset")?.ok_or("not valid glTF: it has no `asset`")?;
+    let unread = |key: &str, read: &str| asset[key].as_str().filter(|version| !version.starts_with(read));
+    if let Some(version) = unread("version", "2").or(unread("minVersion", "2.0")) {
+        return Err(format!("it is glTF {version}, and only 2.0 is read"));
+    }
+    let node = |node: Value| {
+        let (array, first) = node.get("matrix").map_or((&node["translation"], 0), |matrix| (matrix, 12));
+        let translation = DVec3::from([0, 1, 2].map(|i| array[first + i].as_f64().unwrap_or(0.0)));
+        Ok((serde_json::from_value(node)?, translation))
+    };
+    let scene =
+        |scene: Value| serde_json::from_value::<Scene>(json!({"nodes": scene.get("nodes").unwrap_or(&json!([]))}));
+    let (nodes, translations) = members.each("nodes", node)?.into_iter().unzip();
+    let root = Root {
+        accessors: members.list("accessors")?,
+        buffers: members.list("buffers")?,
+        buffer_views: members.list("bufferViews")?,
+        cameras: members.list("cameras")?,
+        extensions: members.one("extensions")?,
+        extensions_required: members.list("extensionsRequired")?,
+        extensions_used: members.list("extensionsUsed")?,
+        images: members.list("images")?,
+        materials: members.list("materials")?,
+        meshes: members.list("meshes")?,
+        nodes,
+        samplers: members.list("samplers")?,
+        scene: members.one("scene")?.flatten(),
+        scenes: members.each("scenes", scene)?,
+        skins: members.list("skins")?,
+        textures: members.list("textures")?,
+        ..Root::default()
+    };
+    let is_animated = !members.items("animations")?.is_empty();
+    Ok(Parsed { root, is_animated, translations, blob: blob.map(Vec::from) })
+}
+
+/// A binary file's JSON and its buffer. Chunks of other kinds are to be ignored.
+fn chunks(bytes: &[u8]) -> Result<(&[u8], Option<&[u8]>)> {
+    const CUT: &str = "not valid glTF: it is cut short";
+    let word = |at: usize| Some(u32::from_le_bytes(*bytes.get(at..)?.first_chunk()?) as usize);
+    let (version, length) = word(4).zip(word(8)).filter(|&(_, length)| length <= bytes.len()).ok_or(CUT)?;
+    if version != 2 {
+        return Err(format!("it is glTF {version}.0, and only 2.0 is read"));
+    }
+    let (mut at, mut text, mut blob) = (12, None, None);
+    while at + 8 <= length.max(20) && (text.is_none() || blob.is_none()) {
+        let chunk = word(at).and_then(|size| bytes.get(at + 8..)?.get(..size)).ok_or(CUT)?;
+        match &bytes[at + 4..at + 8] {
+            b"JSON" => text = text.or(Some(chunk)),
+            b"BIN\0" => blob = blob.or(Some(chunk)),
+            _ => {}
+        }
+        at += 8 + chunk.len();
+    }
+    Ok((text.ok_or("not valid glTF: it has no JSON chunk")?, blob))
+}
+
+/// Those of the top level. One object at a time becomes a [`Value`], since that takes many times the text's memory.
+struct Members<'a>(FxHashMap<String, &'a RawValue>);
+
+impl<'a> Members<'a> {
+    fn one<T: DeserializeOwned>(&self, name: &str) -> Result<Option<T>> {
+        let read = self.0.get(name).map(|text| tidy(text).and_then(serde_json::from_value));
+        read.transpose().map_err(|error| format!("not valid glTF: {name}: {error}"))
+    }
+
+    fn items(&self, name: &str) -> Result<Vec<&'a RawValue>> {
+        let items = self.0.get(name).map_or(Ok(Vec::new()), |text| serde_json::from_str(text.get()));
+        items.map_err(|_| format!("not valid glTF: {name} is not an array"))
+    }
+
+    fn list<T: DeserializeOwned + Send>(&self, name: &str) -> Result<Vec<T>> {
+        self.each(name, serde_json::from_value)
+    }
+
+    fn each<T: Send>(&self, name: &str, read: impl Fn(Value) -> serde_json::Result<T> + Sync) -> Result<Vec<T>> {
+        let read = |(index, text): (usize, &RawValue)| {
+            tidy(text).and_then(&read).map_err(|error| format!("not valid glTF: {name}[{index}]: {error}"))
+        };
+        let mut results = Vec::new();
+        self.items(name)?.into_par_iter().enumerate().with_min_len(BATCH).map(read).collect_into_vec(&mut results);
+        results.into_iter().collect()
+    }
+}
+
+/// Without `extras`, which may be anything; with `4.0` as an integer; and with no number that a float cannot hold.
+fn tidy(text: &RawValue) -> serde_json::Result<Value> {
+    fn visit(value: &mut Value) {
+        match value {
+            Value::Array(items) => items.iter_mut().for_each(visit),
+            Value::Object(members) => {
+                members.remove("extras");
+                members.values_mut().for_each(visit);
+            }
+            Value::Number(number) if number.is_f64() => {
+                let float = number.as_f64().unwrap_or(0.0).clamp(f32::MIN.into(), f32::MAX.into());
+                *value = if float == f64::from(float as u32) { json!(float as u32) } else { json!(float) };
+            }
+            _ => {}
+        }
+    }
+    let mut value = serde_json::from_str(text.get())?;
+    visit(&mut value);
+    Ok(value)
+}

@@ -1,0 +1,88 @@
+//! A mesh at rest: under its morph targets' stored weights, and with its skin's joints where their nodes stand.
+
+use glam::{DMat4, DVec3, Mat3, Mat4, Vec4};
+use rustc_hash::FxHashMap;
+
+use super::accessor::Elements;
+use super::{Document, Result};
+use crate::Vertex;
+
+/// Where each joint takes its vertices.
+pub(super) struct Skeleton {
+    /// Where the posed mesh stands. A skinned node's own transform does not count.
+    pub origin: DVec3,
+    /// From the mesh to the world, less the origin.
+    joints: Vec<Mat4>,
+}
+
+impl Skeleton {
+    /// Of each skin that these nodes use, if all its joints are among them.
+    pub fn of_all(document: &Document, nodes: &[(gltf::Node, DMat4)]) -> Result<FxHashMap<usize, Self>> {
+        let skins: FxHashMap<usize, gltf::Skin> =
+            nodes.iter().filter_map(|(node, _)| node.skin()).map(|skin| (skin.index(), skin)).collect();
+        let places: FxHashMap<usize, &DMat4> =
+            nodes.iter().take_while(|_| !skins.is_empty()).map(|(node, place)| (node.index(), place)).collect();
+        let mut skeletons = FxHashMap::default();
+        for (index, skin) in skins {
+            let joints: Option<Vec<&DMat4>> = skin.joints().map(|joint| places.get(&joint.index()).copied()).collect();
+            let Some(joints) = joints.filter(|joints| !joints.is_empty()) else { continue };
+            let binds = skin.inverse_bind_matrices().map(|accessor| Elements::matrices(document, &accessor));
+            let binds = binds.transpose().map_err(|cause| format!("skin {index}: {cause}"))?;
+            if binds.as_ref().is_some_and(|binds| binds.count < joints.len()) {
+                return Err(format!("skin {index} has fewer inverse bind matrices than joints"));
+            }
+            let origin = joints[0].w_axis.truncate();
+            let joint = |(i, &place): (usize, &&DMat4)| {
+                let bind = binds.as_ref().map_or(DMat4::IDENTITY, |binds| binds.matrix(i).as_dmat4());
+                (DMat4::from_translation(-origin) * place * bind).as_mat4()
+            };
+            skeletons.insert(index, Self { origin, joints: joints.iter().enumerate().map(joint).collect() });
+        }
+        Ok(skeletons)
+    }
+
+    /// Moves a vertex by sets of four joints and their weights. Returns whether that mirrors it.
+    pub fn bend(&self, vertex: &mut Vertex, sets: impl Iterator<Item = (Vec4, Vec4)>) -> Result<bool> {
+        let (mut sum, mut total) = (Mat4::ZERO, 0.0);
+        let pairs = sets.flat_map(|(joints, weights)| joints.to_array().into_iter().zip(weights.to_array()));
+        for (joint, weight) in pairs.filter(|&(_, weight)| weight > 0.0) {
+            sum += *self.joints.get(joint as usize).ok_or_else(|| format!("its skin has no joint {joint}"))? * weight;
+            total += weight;
+        }
+        let matrix = if total > 0.0 { sum / total } else { self.joints[0] };
+        let axes = Mat3::from_mat4(matrix);
+        let sign = axes.determinant().signum();
+        vertex.position = axes * vertex.position + matrix.w_axis.truncate();
+        vertex.normal = (crate::mesh::normal_matrix(axes) * vertex.normal).normalize_or_zero();
+        vertex.tangent = (axes * vertex.tangent.truncate()).normalize_or_zero().extend(vertex.tangent.w * sign);
+        Ok(sign < 0.0)
+    }
+}
+
+/// Adds the targets of `primitive` to `vertices`, which are those at `used` in its accessors.
+pub(super) fn morph(
+    document: &Document,
+    primitive: &gltf::Primitive,
+    weights: &[f32],
+    (vertices, used): (&mut [Vertex], &[u32]),
+) -> Result<()> {
+    for (target, &weight) in primitive.morph_targets().zip(weights).filter(|(_, weight)| **weight != 0.0) {
+        for (accessor, is_normal) in [(target.positions(), false), (target.normals(), true)] {
+            let Some(offsets) = accessor.map(|accessor| Elements::vectors(document, &accessor)).transpose()? else {
+                continue;
+            };
+            if used.last().is_some_and(|&last| last as usize >= offsets.count) {
+                return Err("a morph target has fewer values than there are positions".into());
+            }
+            for (vertex, &index) in vertices.iter_mut().zip(used) {
+                let offset = offsets.vector(index as usize).truncate() * weight;
+                match is_normal {
+                    true => vertex.normal += offset,
+                    false => vertex.position += offset,
+                }
+            }
+        }
+    }
+    vertices.iter_mut().for_each(|vertex| vertex.normal = vertex.normal.normalize_or_zero());
+    Ok(())
+}
