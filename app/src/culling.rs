@@ -69,6 +69,34 @@ impl Culling {
     }
 }
 
+/// Of options that would have no effect, or another than they seem to.
+pub fn warn_of_surprises(args: &CullArgs) {
+    let files = || args.strategy.iter().filter(|name| is_file(name));
+    if args.cull_shader.is_some() {
+        files().for_each(|file| log::warn!("{file} is a strategy's only test, so --cull-shader is not added to it"));
+        let classic = [Strategy::PerObject, Strategy::Instanced, Strategy::Chunked];
+        for name in args.strategy.iter().filter(|name| classic.iter().any(|one| one.name() == *name)) {
+            log::warn!("with --cull-shader, {name} draws indirectly and with LOD, as the GPU's strategies do");
+        }
+    } else if !args.cull_param.is_empty() && files().next().is_none() {
+        log::warn!("--cull-param has no effect without a shader");
+    }
+}
+
+/// The options for one strategy of the list. A parameter that only the others' shaders name is left out.
+pub fn narrowed(list: &CullArgs, name: &str) -> CullArgs {
+    let only = |name: &str| CullArgs { strategy: vec![name.into()], ..list.clone() };
+    let names = |strategy: &str, parameter: &str| {
+        let source = shader_file(&only(strategy)).and_then(|path| limits::read_text(&path, limits::TEXT_BYTES).ok());
+        source.is_some_and(|text| text.split(|c: char| !c.is_alphanumeric() && c != '_').any(|word| word == parameter))
+    };
+    let mut own = only(name);
+    if list.strategy.len() > 1 {
+        own.cull_param.retain(|(key, _)| names(name, key) || !list.strategy.iter().any(|other| names(other, key)));
+    }
+    own
+}
+
 fn shader_file(args: &CullArgs) -> Option<PathBuf> {
     Some(&args.strategy[0]).filter(|name| is_file(name)).map(PathBuf::from).or(args.cull_shader.clone())
 }

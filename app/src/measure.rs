@@ -65,7 +65,7 @@ impl Timing {
 /// The frames of one measurement.
 #[derive(Clone, Debug, Default)]
 pub struct Run {
-    /// Wall time from each frame to the next.
+    /// From the end of the frame before to each one's end, with all waiting.
     pub frame_ms: Vec<f64>,
     pub stats: Vec<FrameStats>,
 }
@@ -96,17 +96,17 @@ impl Run {
             once.antialiasing = false;
             renderer.settle(world, &camera, &once)?;
         }
-        let (mut run, mut last, mut advance_ms) = (Self::default(), Instant::now(), Vec::new());
+        let (mut run, mut advance_ms) = (Self::default(), Vec::new());
         for frame in 1..=WARM_UP_FRAMES + frames {
+            let began = Instant::now();
             let (world, camera, settings) = advance(state, frame.saturating_sub(WARM_UP_FRAMES))?;
-            advance_ms.push(last.elapsed().as_secs_f64() * 1e3);
+            advance_ms.push(began.elapsed().as_secs_f64() * 1e3);
             renderer.draw(world, &camera, &settings)?;
             run.stats.extend(renderer.take_stats());
-            run.frame_ms.push(std::mem::replace(&mut last, Instant::now()).elapsed().as_secs_f64() * 1e3);
         }
         renderer.finish()?;
         run.stats.extend(renderer.take_stats());
-        run.frame_ms.drain(..WARM_UP_FRAMES);
+        run.frame_ms = intervals(&run.stats[run.stats.len().saturating_sub(frames + 1)..]);
         run.stats.drain(..run.stats.len().saturating_sub(frames));
         run.stats.iter_mut().zip(&advance_ms[WARM_UP_FRAMES..]).for_each(|(stats, ms)| stats.cpu_ms += ms);
         Ok(run)
@@ -140,9 +140,28 @@ impl Run {
     }
 }
 
+/// From each frame's end to the next one's, by the GPU's clock. The CPU learns of an end only two frames later, so its
+/// clock would charge a slow frame to another.
+fn intervals(frames: &[FrameStats]) -> Vec<f64> {
+    let end = |stats: &FrameStats| stats.timeline.gpu_start_ms + stats.gpu_ms;
+    // Some devices' clocks start again every hour.
+    let interval = |[last, next]: &[FrameStats; 2]| Some(end(next) - end(last)).filter(|&ms| ms >= 0.0);
+    frames.array_windows().map(|pair| interval(pair).unwrap_or(pair[1].gpu_ms)).collect()
+}
+
 #[cfg(test)]
 mod tests {
-    use super::Timing;
+    use super::*;
+
+    #[test]
+    fn a_frame_is_charged_its_own_work_and_the_wait_before_it() {
+        let frames = [(100.0, 5.0), (105.0, 40.0), (148.0, 5.0), (2.0, 6.0)].map(|times| {
+            let mut stats = FrameStats::default();
+            (stats.timeline.gpu_start_ms, stats.gpu_ms) = times;
+            stats
+        });
+        assert_eq!(intervals(&frames), [40.0, 8.0, 6.0]);
+    }
 
     #[test]
     fn percentiles_are_by_nearest_rank() {

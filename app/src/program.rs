@@ -20,6 +20,7 @@ pub fn run(strategies: Vec<Strategy>) -> ExitCode {
             .exit();
     }
     terminal::start_logging();
+    command.culling().into_iter().for_each(culling::warn_of_surprises);
     let result = match command {
         Command::View(args) => viewer::run(&args),
         Command::Render(args) => commands::render(&args),

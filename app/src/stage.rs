@@ -1,6 +1,7 @@
 //! From the command line's options to a scene, a camera and settings.
 
 use anyhow::{Result, ensure};
+use glam::DVec3;
 use gleaner::{
     Camera, LoadOptions, ModelId, Preset, Progress, Renderer, RendererOptions, Scene, Settings, Streaming, World,
 };
@@ -22,6 +23,8 @@ pub struct Stage {
     pub quality: Quality,
     pub culling: Culling,
     pub args: DrawArgs,
+    /// What is loaded lies around this. It stays behind while the culling is frozen.
+    streamed_eye: DVec3,
 }
 
 impl Stage {
@@ -51,8 +54,8 @@ impl Stage {
         camera.fov_degrees = args.fov.unwrap_or(camera.fov_degrees);
         let mut settings = Settings::default();
         (settings.size, settings.time) = (size, args.time.into());
-        let mut stage =
-            Self { scene, camera, settings, streaming: Streaming::default(), quality, culling, args: args.clone() };
+        let (streaming, streamed_eye) = (Streaming::default(), camera.eye);
+        let mut stage = Self { scene, camera, settings, streaming, quality, culling, args: args.clone(), streamed_eye };
         stage.settle(progress)?;
         let Self { scene, settings, .. } = &stage;
         if scene.world.instance_count() == 0 && scene.instance_count() > 0 && scene.memory_horizon().is_none() {
@@ -73,7 +76,10 @@ impl Stage {
     /// One frame's streaming around the camera, and motion.
     pub fn advance(&mut self) -> Result<()> {
         self.derive_settings();
-        self.scene.stream(self.camera.eye, &self.streaming)?;
+        if !self.settings.freeze_culling {
+            self.streamed_eye = self.camera.eye;
+        }
+        self.scene.stream(self.streamed_eye, &self.streaming)?;
         self.scene.animate(self.settings.time)?;
         self.log_warnings();
         Ok(())
@@ -81,7 +87,7 @@ impl Stage {
 
     /// Sets all that follows from the options, the quality and the camera.
     fn derive_settings(&mut self) {
-        let Self { scene, camera, settings, streaming, quality, culling, args } = self;
+        let Self { scene, camera, settings, streaming, quality, culling, args, .. } = self;
         settings.use_preset(quality.preset);
         settings.view_distance = args.view_distance.unwrap_or(settings.view_distance);
         *streaming = args.view_distance.map_or(quality.preset.into(), Streaming::within);

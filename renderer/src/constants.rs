@@ -6,7 +6,7 @@ use gleaner_world::{Camera, Fog, World, split_position};
 
 use crate::scene::GpuScene;
 use crate::sky::sky;
-use crate::{Diagram, Raster, Settings, Strategy};
+use crate::{Diagram, Raster, Settings};
 
 /// In hybrid mode, compute draws a triangle whose bounding rectangle has up to this many pixels.
 const HYBRID_COMPUTE_PIXELS: u32 = 256;
@@ -75,7 +75,6 @@ pub(crate) fn describe(world: &World, scene: &GpuScene, camera: &Camera, setting
             ..layout::View::default()
         },
         flags: flags([
-            (layout::CULL_FRUSTUM, settings.strategy != Strategy::None),
             (layout::CULL_SMALL, settings.lod_error_pixels > 0.0),
             (layout::RASTER_HARDWARE, settings.raster == Raster::Hardware),
             (layout::FINEST_MIP, !settings.mipmaps),

@@ -18,8 +18,7 @@ const REACH: [f32; CASCADES as usize] = [0.016, 0.055, 0.18, 0.625];
 /// Casters are looked for this many shadow distances towards the sun.
 const CASTER_RANGE: f32 = 5.0;
 /// What a view's flags keep in the sun's.
-const KEPT_FLAGS: u32 = layout::CULL_FRUSTUM
-    | layout::CULL_SMALL
+const KEPT_FLAGS: u32 = layout::CULL_SMALL
     | layout::RASTER_HARDWARE
     | layout::FINEST_MIP
     | layout::USE_IMPOSTORS
@@ -74,7 +73,7 @@ impl Shadows {
             let sunward = Frame {
                 view: layout::View { view_from_world, principal, focal, near, far, size: [size; 2], ..frame.view },
                 visibility: texels.into(),
-                flags: frame.flags & KEPT_FLAGS | layout::ORTHOGRAPHIC,
+                flags: frame.flags & KEPT_FLAGS | layout::ORTHOGRAPHIC | layout::CULL_FRUSTUM,
                 error_per_metre: settings.lod_error_pixels / focal,
                 ..*frame
             };

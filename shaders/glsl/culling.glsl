@@ -115,6 +115,7 @@ uint judge(Box box, Footprint area, uint skip_flag) {
 
 // `center` is relative to the eye, and both are along the world's axes.
 bool beyond_view_distance(vec3 center, vec3 half_size) {
+    if (frame_has(FROZEN)) center -= frame.detail_eye * linear_part(frame.view.view_from_world);
     return length(max(abs(center.xz) - half_size.xz, 0.0)) > frame.view_distance;
 }
 

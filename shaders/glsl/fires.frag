@@ -2,6 +2,7 @@
 // A particle's light, which is added to the picture.
 #include "common.glsl"
 #include "screen.glsl"
+#include "fog.glsl"
 #include "noise.glsl"
 
 layout(location = 0) in vec2 place;
@@ -10,7 +11,7 @@ layout(location = 2) flat in vec4 state;
 layout(location = 0) out vec4 result;
 
 void main() {
-    float age = state.x, fade = state.y, phase = state.z;
+    float age = state.x, fade = state.y * (1.0 - fog_share(state.w)), phase = state.z;
     float heart = max(1.0 - 2.0 * distance(place, vec2(0.5)) - 0.3 * place.y, 0.0);
     float flutter = 0.6 * noise(4.0 * place - vec2(0.0, 3.0 * frame.time)) + 0.4 * noise(7.0 * place + vec2(0.3 * phase, -4.2 * frame.time));
     float glow = pow(heart + 1e-9, 0.8) * (0.7 + 0.3 * flutter) * (1.0 - smoothstep(0.3, 1.0, age));

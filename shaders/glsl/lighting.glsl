@@ -1,4 +1,4 @@
-// Sun, sky and fog. Directions are in view space.
+// Sun and sky. Directions are in view space.
 
 const float PI = 3.14159265;
 
@@ -46,9 +46,4 @@ vec3 light(Surface surface, vec3 normal, vec3 to_eye, float sunlit) {
     float rim = (1.0 - facing) * (1.0 - facing);
     vec3 reflectance = mix(head_on, max(head_on, 1.0 - roughness), rim * rim * (1.0 - facing)) * (1.0 - 0.4 * alpha);
     return direct + (diffuse * around + reflectance * mirrored) * surface.occlusion + surface.emissive;
-}
-
-float fog_share(float z) {
-    float thickness = frame.fog.density * z;
-    return frame.fog.far > 0.0 ? smoothstep(frame.fog.near, frame.fog.far, z) : 1.0 - exp(-thickness * thickness);
 }

@@ -2,6 +2,7 @@
 // Marches a pixel's ray through one plume. The result is premultiplied.
 #include "common.glsl"
 #include "screen.glsl"
+#include "fog.glsl"
 #include "plume_field.glsl"
 
 layout(location = 0) flat in uint nozzle;
@@ -94,4 +95,6 @@ void main() {
     if (plume_has(PLUME_HAZE) && !far && heat > 1e-3 && jet.refraction > 0.0) {
         result.rgb += haze(jet, pixel, middle, max(length(middle - eye), jet.radius), min(heat / crossing, 1.0), transmittance, result.a);
     }
+    // What lies behind has its fog already, so the plume brings only as much as it covers.
+    if (has_fog()) result.rgb = mix(result.rgb, frame.fog.color * result.a, fog_share(length(middle - eye) * scale / length(view_ray)));
 }

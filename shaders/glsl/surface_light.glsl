@@ -9,14 +9,11 @@
 #include "noise.glsl"
 #include "material.glsl"
 #include "lighting.glsl"
+#include "fog.glsl"
 #include "shadows.glsl"
 
 // Over this many metres, clear air takes 63% of a surface's contrast.
 const float AIR_DEPTH = 3500.0;
-
-bool has_fog() {
-    return frame.fog.far + frame.fog.density > 0.0;
-}
 
 // `position` is in view space.
 vec3 light_at(Surface surface, vec3 position, vec3 normal, ivec2 pixel) {

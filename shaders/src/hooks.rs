@@ -1,6 +1,6 @@
 //! Turns users' hooks and culling shaders into files that Gleaner's shaders include.
 
-use std::collections::BTreeSet;
+use crate::source::Source;
 
 /// What a pass asks of its hooks.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -21,14 +21,12 @@ pub fn hooks_glsl<'a>(kind: HookKind, hooks: impl Iterator<Item = (u32, &'a str,
     };
     let (mut text, mut cases) = (String::new(), String::new());
     for (hash, name, source) in hooks {
-        let names = declared_names(source);
-        if !names.contains(entry) {
+        let source = Source::read(source);
+        if !source.declares(entry) {
             return Err(format!("{name}: this hook must define `void {entry}({point} point, inout {result} result)`"));
         }
         let file = quotable(name);
-        text.extend(names.iter().map(|name| format!("#define {name} {name}_{hash:x}\n")));
-        text += &format!("#line 1 \"{file}\"\n{source}\n");
-        text.extend(names.iter().map(|name| format!("#undef {name}\n")));
+        text += &format!("#line 1 \"{file}\"\n{}", source.private(&format!("_{hash:x}")));
         // On the hook's account, since it is the call that fails if the parameters are wrong.
         text += &format!(
             "#line 1 \"{file}\"\nvoid run_{hash:x}({point} point, inout {result} result) {{ {entry}_{hash:x}(point, result); }}\n"
@@ -40,32 +38,21 @@ pub fn hooks_glsl<'a>(kind: HookKind, hooks: impl Iterator<Item = (u32, &'a str,
 
 /// The text of `user.glsl`, for a culling shader and its parameters; and whether it tests clusters.
 pub fn cull_glsl(name: &str, source: &str, parameters: &[(String, f32)]) -> Result<(String, bool), String> {
-    let (names, file) = (declared_names(source), quotable(name));
-    if !names.contains("keep") {
+    let (source, file) = (Source::read(source), quotable(name));
+    if !source.declares("keep") {
         return Err(format!("{name}: a culling shader must define `bool keep(Instance instance, View view)`"));
     }
-    let words: BTreeSet<&str> = source.split(|c| !in_word(c)).collect();
     for (parameter, value) in parameters {
-        if !words.contains(parameter.as_str())
-            || parameter.starts_with(|c: char| c.is_ascii_digit())
-            || parameter.is_empty()
-        {
+        if !source.mentions(parameter) {
             return Err(format!("{name}: it does not use a parameter called {parameter}"));
-        } else if names.contains(parameter.as_str()) || !value.is_finite() {
+        } else if source.declares(parameter) || !value.is_finite() {
             return Err(format!("{name}: the parameter {parameter} must be finite, and not declared in the file"));
         }
     }
-    let renamed = names.iter().map(|&name| (name, format!("{name}_of_user")));
-    let macros: Vec<(&str, String)> =
-        renamed.chain(parameters.iter().map(|(name, value)| (name.as_str(), format!("({value:?})")))).collect();
-    let mut text: String = macros.iter().map(|(name, value)| format!("#define {name} {value}\n")).collect();
-    text += &format!("#line 1 \"{file}\"\n{source}\n");
-    // The file's own macros end with it too.
-    let defined = source
-        .lines()
-        .filter_map(|line| line.trim().strip_prefix("#define")?.split(|c| !in_word(c)).find(|word| !word.is_empty()));
-    text.extend(macros.iter().map(|(name, _)| *name).chain(defined).map(|name| format!("#undef {name}\n")));
-    let tests_clusters = names.contains("keep_cluster");
+    let mut text: String = parameters.iter().map(|(name, value)| format!("#define {name} ({value:?})\n")).collect();
+    text += &format!("#line 1 \"{file}\"\n{}", source.private("_of_user"));
+    text.extend(parameters.iter().map(|(name, _)| format!("#undef {name}\n")));
+    let tests_clusters = source.declares("keep_cluster");
     let of_cluster = if tests_clusters { "keep_cluster_of_user(cluster, view)" } else { "true" };
     text += &format!(
         "#line 1 \"{file}\"\nbool user_keep(Instance instance, View view) {{ return keep_of_user(instance, view); }} \
@@ -77,41 +64,4 @@ pub fn cull_glsl(name: &str, source: &str, parameters: &[(String, f32)]) -> Resu
 /// As `#line` can take it.
 fn quotable(name: &str) -> String {
     name.chars().map(|c| if c == '"' || c == '\\' || c.is_control() { '/' } else { c }).collect()
-}
-
-fn in_word(c: char) -> bool {
-    c.is_ascii_alphanumeric() || c == '_'
-}
-
-/// The functions, constants and types at the top level: each word there that follows a word and comes before one of `(=;[{`.
-fn declared_names(source: &str) -> BTreeSet<&str> {
-    let (mut names, mut depth, mut words, mut rest) = (BTreeSet::new(), 0, Vec::new(), source);
-    while let Some(first) = rest.chars().next() {
-        let length = match first {
-            _ if rest.starts_with("/*") => rest.find("*/").map_or(rest.len(), |end| end + 2),
-            _ if rest.starts_with("//") || first == '#' => rest.find('\n').unwrap_or(rest.len()),
-            _ if first.is_whitespace() => first.len_utf8(),
-            _ if in_word(first) => {
-                words.push(rest.split(|c| !in_word(c)).next().unwrap_or(rest));
-                words[words.len() - 1].len()
-            }
-            _ => {
-                names.extend(words.last().filter(|_| depth == 0 && words.len() > 1 && "(=;[{".contains(first)));
-                depth += i32::from("([{".contains(first)) - i32::from(")]}".contains(first));
-                words.clear();
-                first.len_utf8()
-            }
-        };
-        rest = &rest[length..];
-    }
-    names
-}
-
-#[cfg(test)]
-mod tests {
-    #[test]
-    fn top_level_names_are_found_and_no_others() {
-        let source = "// float a(\n/* int b; é */ const float C = sin(1.0);\nstruct D { float e; };\nfloat f(in D g) { float h = 1; }";
-        assert!(super::declared_names(source).into_iter().eq(["C", "D", "f"]));
-    }
 }

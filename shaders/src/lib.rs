@@ -1,6 +1,7 @@
 //! Gleaner's shaders, compiled to SPIR-V at build time from `glsl/`.
 
 mod hooks;
+mod source;
 
 pub use hooks::{HookKind, cull_glsl, hooks_glsl};
 

@@ -56,6 +56,16 @@ impl Command {
             _ => false,
         }
     }
+
+    pub fn culling(&self) -> Option<&CullArgs> {
+        match self {
+            Self::View(ViewArgs { draw, .. })
+            | Self::Render(RenderArgs { draw, .. })
+            | Self::Bench(BenchArgs { draw, .. })
+            | Self::Verify(VerifyArgs { draw, .. }) => Some(&draw.cull),
+            _ => None,
+        }
+    }
 }
 
 #[derive(Args, Clone)]
@@ -254,7 +264,7 @@ impl DrawArgs {
     pub fn variants(&self) -> Vec<Self> {
         let variant = |(&tile, strategy): (&u32, &String)| {
             let mut args = self.clone();
-            (args.scene.tile, args.cull.strategy) = (vec![tile], vec![strategy.clone()]);
+            (args.scene.tile, args.cull) = (vec![tile], crate::culling::narrowed(&self.cull, strategy));
             args
         };
         self.scene.tile.iter().flat_map(|tile| std::iter::repeat(tile).zip(&self.cull.strategy)).map(variant).collect()

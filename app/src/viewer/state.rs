@@ -172,6 +172,16 @@ impl Viewer {
             Err(error) if self.shown.is_some() => return self.survive(Err(error)),
             other => other?,
         };
+        // Hooks are compiled when they are first drawn, and one pixel is enough for that.
+        if let Some(old) = &mut self.shown
+            && let Err(error @ RenderError::Shader(_)) =
+                self.renderer.pick(&mut stage.scene.world, &stage.camera, &stage.settings, [0, 0])
+        {
+            if is_reload {
+                old.watch = Watch::new(&stage.scene.catalog().files);
+            }
+            return self.survive(Err(error.into()));
+        }
         let (mut mode, is_first) = (Mode::Fly, self.shown.is_none());
         if let Some(old) = self.shown.take() {
             (stage.quality, stage.settings.time) = (old.stage.quality.clone(), old.stage.settings.time);

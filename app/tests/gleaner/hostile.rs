@@ -85,32 +85,40 @@ fn capped(folder: &Path, arguments: &str) -> Command {
     command
 }
 
-#[test]
-fn oversized_and_impossible_files_are_refused_within_4_gib() {
-    let folder = map_folder("sign");
-    let folder = folder.path().join("models/sign");
+fn png_that_claims(side: u32) -> Vec<u8> {
     let mut png = Vec::new();
     image::RgbImage::new(1, 1).write_to(&mut std::io::Cursor::new(&mut png), image::ImageFormat::Png).unwrap();
-    png[16..24].copy_from_slice([60_000u32.to_be_bytes(); 2].as_flattened());
+    png[16..24].copy_from_slice([side.to_be_bytes(); 2].as_flattened());
     let crc = png[12..29]
         .iter()
         .fold(!0u32, |crc, &byte| (0..8).fold(crc ^ u32::from(byte), |crc, _| (crc >> 1) ^ (0xedb8_8320 * (crc & 1))));
     png[29..33].copy_from_slice(&(!crc).to_be_bytes());
-    std::fs::write(folder.join("huge.png"), png).unwrap();
+    png
+}
+
+#[test]
+fn oversized_and_impossible_files_are_refused_within_4_gib() {
+    let folder = map_folder("sign");
+    let folder = folder.path().join("models/sign");
+    std::fs::write(folder.join("huge.png"), png_that_claims(60_000)).unwrap();
+    std::fs::write(folder.join("large.png"), png_that_claims(16_384)).unwrap();
     std::fs::write(folder.join("nan.bin"), bytemuck::bytes_of(&[f32::NAN; 9])).unwrap();
     std::fs::File::create(folder.join("huge.bin")).unwrap().set_len(5 << 30).unwrap();
 
     let copies = json!([{"mesh": 0, "extensions": {"EXT_mesh_gpu_instancing": {"attributes": {"TRANSLATION": 1}}}}]);
     let corners = json!({"bufferView": 0, "componentType": 5126, "count": 3, "type": "VEC3"});
     let indices = json!({"bufferView": 0, "componentType": 5121, "count": 6, "type": "SCALAR"});
-    let cases: [(Value, &str); 7] = [
-        (
-            json!({
-                "images": [{"uri": "huge.png"}], "textures": [{"source": 0}],
-                "materials": [{"emissiveTexture": {"index": 0}}],
-            }),
-            "16384",
-        ),
+    let painted = |image: &str, count: usize| {
+        let each = |entry: &dyn Fn(usize) -> Value| (0..count).map(entry).collect::<Value>();
+        json!({
+            "images": each(&|_| json!({"uri": image})), "textures": each(&|i| json!({"source": i})),
+            "materials": each(&|i| json!({"emissiveTexture": {"index": i}})),
+            "meshes": [{"primitives": each(&|i| json!({"attributes": {"POSITION": 0}, "material": i}))}],
+        })
+    };
+    let cases: [(Value, &str); 8] = [
+        (painted("huge.png", 1), "16384"),
+        (painted("large.png", 5), "more than there is"),
         (json!({"buffers": [{"uri": "huge.bin", "byteLength": 36}]}), "the limit is 2147483648"),
         (json!({"nodes": [{"children": [1]}, {"children": [0]}]}), "its own ancestor"),
         (json!({"accessors": [{"componentType": 5126, "count": 4_000_000_000u32, "type": "VEC3"}]}), "the limit is"),
@@ -159,6 +167,12 @@ fn files_as_people_save_them_load_like_clean_ones() {
     assert_eq!((stderr(&succeed(&mut render(""))), ids_across(&folder)), (String::new(), vec![0, 1, 0, 3, 0, 2, 0]));
     succeed(&mut render("--hide é"));
     assert_eq!(ids_across(&folder), [0]);
+    // PowerShell writes UTF-16, and macOS spells an accent as a mark after its letter.
+    std::fs::rename(home.join("models/sign"), home.join("models/cafe\u{301}")).unwrap();
+    let wide: Vec<u8> = on_windows(&map.replace("sign", "café")).encode_utf16().flat_map(u16::to_le_bytes).collect();
+    std::fs::write(home.join("Île 1.JSON"), wide).unwrap();
+    std::fs::remove_file(home.join("gleaner.toml")).unwrap();
+    assert_eq!((stderr(&succeed(&mut render(""))), ids_across(&folder)), (String::new(), vec![0, 1, 0, 3, 0, 2, 0]));
     std::fs::write(home.join("gleaner.toml"), on_windows("[models.sign]\nfamilys = []\n")).unwrap();
     fails_with(&mut render(""), &["gleaner.toml", "line 2", "familys", "families"]);
 }

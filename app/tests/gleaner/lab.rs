@@ -141,6 +141,33 @@ fn a_shader_that_does_not_compile_is_blamed_by_file_and_line() {
     assert!(status == Some(1) && message.as_str().unwrap().contains("cull.glsl:2:"), "{message}");
 }
 
+#[test]
+fn shaders_in_a_list_take_their_own_parameters_and_idle_options_are_named() {
+    let folder = map_folder("sign");
+    for name in ["A", "B"] {
+        let source = format!("bool keep(Instance instance, View view) {{ return {name} > 0; }}");
+        std::fs::write(folder.path().join(format!("{name}.glsl")), source).unwrap();
+    }
+    let bench = |more: &str| program(folder.path(), &format!("bench map.json --size 8x8 --frames 1 --plain {more}"));
+    let log = stderr(&succeed(&mut bench("--strategy A.glsl,B.glsl --cull-param A=1,B=1 --cull-shader A.glsl")));
+    assert!(log.contains("B.glsl is a strategy's only test"), "{log}");
+    fails_with(&mut bench("--strategy A.glsl,B.glsl --cull-param A=1,B=1,C=1"), &["parameter called C"]);
+    assert!(stderr(&succeed(&mut bench("--cull-param A=1"))).contains("no effect without a shader"));
+}
+
+#[test]
+fn frozen_culling_keeps_its_view_distance_from_where_it_froze() {
+    let mut set = Set::of(cube(glam::Vec3::ZERO), [at([-1.0, 0.0, -10.0]), at([1.0, 0.0, -30.0])]);
+    let (live, mut renderer) = (with(&settings([64, 64], 1.0), |settings| settings.view_distance = 20.0), renderer());
+    renderer.settle(&mut set.world, &look([0.0; 3], [0.0, 0.0, -1.0]), &live).unwrap();
+    let (frozen, behind) = (with(&live, |s| s.freeze_culling = true), look([0.0, 0.0, -40.0], [0.0; 3]));
+    let seen = [frozen, live].map(|settings| {
+        let picture = renderer.capture(&mut set.world, &behind, &settings).unwrap();
+        [1, 2].map(|id| pixels_of(&picture, id) > 0)
+    });
+    assert_eq!(seen, [[true, false], [false, true]]);
+}
+
 /// Each `glsl` block is saved under the name in its first line. A command is followed by `# fails` if it should.
 #[test]
 fn the_tutorials_commands_do_what_it_says() {

@@ -60,6 +60,7 @@ fn inspect_finds_each_kind_of_problem() {
     let mut blank = read_json(&models.join("blank/model.gltf"));
     (blank["images"], blank["textures"]) = (json!([{"uri": "paint.png"}]), json!([{"source": 0}]));
     blank["materials"] = json!([{"emissiveTexture": {"index": 0}}]);
+    blank["meshes"][0]["primitives"][0]["material"] = json!(0);
     std::fs::write(models.join("blank/model.gltf"), blank.to_string()).unwrap();
 
     succeed(&mut program(folder.path(), "inspect map.json --json report.json"));
@@ -100,4 +101,22 @@ fn a_model_turns_light_beyond_the_presets_distance_singly_or_a_square_at_a_time(
     assert_eq!([0.0, -0.1].map(|x| light_count(Preset::High, false, x)), [2, 3]);
     assert_eq!([0.0, -0.1].map(|x| light_count(Preset::High, true, x)), [1, 3]);
     assert_eq!([Preset::Low, Preset::Ultra, Preset::Max].map(|preset| light_count(preset, false, 9.9)), [3, 2, 0]);
+}
+
+#[test]
+fn a_gltfs_nodes_share_a_model_despite_rounded_matrices_and_can_be_ignored_by_name() {
+    let folder = map_folder("sign");
+    let folder = folder.path().join("models/sign");
+    let node = |i: u8| {
+        let turned = glam::Mat4::from_axis_angle(Vec3::new(1.0, 2.0, 3.0).normalize(), f32::from(i) / 3.0);
+        let matrix = turned.to_cols_array().map(|value| (value * 1e3).round() / 1e3);
+        json!({"mesh": 0, "name": format!("n{i}"), "matrix": matrix})
+    };
+    let mut file = read_json(&folder.join("model.gltf"));
+    (file["nodes"], file["scenes"][0]["nodes"]) = ((0..12).map(node).collect(), (0..12).collect());
+    std::fs::write(folder.join("model.gltf"), file.to_string()).unwrap();
+    std::fs::write(folder.join("rules.toml"), "nodes.ignore = ['n3']").unwrap();
+    succeed(&mut program(&folder, "inspect model.gltf --config rules.toml --json report.json"));
+    let report = read_json(&folder.join("report.json"));
+    assert_eq!((report["models"].as_array().unwrap().len(), &report["instances"]), (1, &json!(11)));
 }

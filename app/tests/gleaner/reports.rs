@@ -76,6 +76,11 @@ fn compare_tells_noise_from_change_warns_of_differences_and_gates() {
     assert!(String::from_utf8_lossy(&output.stdout).contains("1.10× as slow"));
     assert!(["the device differs", "the setting size differs"].iter().all(|part| stderr(&output).contains(part)));
     fails_with(&mut program(folder.path(), "compare base.json noisy.json --fail-above 5"), &["noisy.json", "10.0%"]);
+    let run = |strategy: &str, ms: f64| json!({"settings": {"strategy": strategy}, "frame_ms": {"median": ms}});
+    let list = json!({"schema": 1, "runs": [run("chunked", 1.0), run("none", 9.0)]});
+    std::fs::write(folder.path().join("list.json"), list.to_string()).unwrap();
+    succeed(&mut program(folder.path(), "compare list.json list.json --fail-above 5"));
+    fails_with(&mut program(folder.path(), "compare list.json --fail-above 5"), &["none is 800.0% slower"]);
     for (text, cause) in [("{\"schema\": 2}", "newer"), ("{\"schema\": 1}", "no frame times"), ("{", "line 1")] {
         std::fs::write(folder.path().join("bad.json"), text).unwrap();
         fails_with(&mut program(folder.path(), "compare base.json bad.json"), &["bad.json", cause]);

@@ -1,7 +1,7 @@
 //! Wind and fog.
 
 use glam::{DVec2, Vec3};
-use gleaner::{Camera, Fog, Material, Raster, Wind};
+use gleaner::{Camera, Fog, Material, Mount, Plume, Raster, Wind, World};
 
 use crate::support::*;
 
@@ -65,4 +65,20 @@ fn fog_has_la_fabriks_shares() {
         let (fogged, expected) = (wall(depth, 0.0, Some(fog)), wall(depth, share, None));
         assert!((0..3).all(|i| fogged[i].abs_diff(expected[i]) <= 1), "{fogged:?} against {expected:?} at {depth} m");
     }
+}
+
+#[test]
+fn fog_hides_plumes_and_fires() {
+    let mut fog = Fog::default();
+    fog.range = Some([5.0, 10.0]);
+    let mut worlds = [World::new(), World::new(), World::new()];
+    worlds.iter_mut().for_each(|world| world.set_fog(fog).unwrap());
+    worlds[1].add_nozzle(Mount::at(at([0.0; 3])), Plume::default(), 1.1).unwrap();
+    worlds[2].add_fire(Mount::at(scaled([0.0; 3], [9.0; 3]))).unwrap();
+    let changed = [false, true].map(|fog| {
+        let (camera, settings) = (look([20.0, 0.0, 0.0], [0.0; 3]), with(&settings([48, 48], 1.0), |s| s.fog = fog));
+        let [empty, plume, fire] = worlds.each_mut().map(|world| draw(world, &camera, &settings).0);
+        [plume, fire].map(|picture| !differing(&picture, &empty, 1).is_empty())
+    });
+    assert_eq!(changed, [[true; 2], [false; 2]]);
 }

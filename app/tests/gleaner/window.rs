@@ -164,6 +164,23 @@ fn a_saved_map_or_shader_reloads_and_a_broken_one_leaves_the_old_in_place() {
 }
 
 #[test]
+fn a_broken_hook_leaves_the_old_scene_in_place() {
+    let folder = map_folder("sign");
+    let save = |name: &str, text: &str| std::fs::write(folder.path().join(name), text).unwrap();
+    let paint = |body: &str| format!("void paint(Point point, inout Surface surface) {{\n{body}\n}}");
+    save("gleaner.toml", "models.sign.hook = 'paint.glsl'");
+    save("paint.glsl", &paint(""));
+    let player = Player::start(folder.path(), "--camera 0,0,3,0,0,-1 --plain");
+    save("paint.glsl", &paint("oops;"));
+    player.hears("paint.glsl:2");
+    player.waits_for_frames();
+    player.does("mousemove 160 130 click 1", "Picked id 3");
+    save("paint.glsl", &paint("surface.metallic = 0.0;"));
+    player.hears("Reloaded map.json");
+    player.quits();
+}
+
+#[test]
 fn the_viewer_closes_after_its_frames_and_keeps_saved_settings_that_it_cannot_read() {
     let (display, folder) = (Display::start(), map_folder("sign"));
     std::fs::write(folder.path().join("settings.json"), r#"{"render_scale": 9}"#).unwrap();

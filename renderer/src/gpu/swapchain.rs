@@ -101,11 +101,14 @@ impl Swapchain {
         })
     }
 
-    /// The next image, or nothing if the window cannot be drawn to just now. The last use of `frame` must have ended.
-    pub fn acquire(&mut self, wanted: ([u32; 2], bool), frame: usize) -> Result<Option<Acquired>> {
-        if self.made_for != Some(wanted) && !self.rebuild(wanted)? {
-            return Ok(None);
-        }
+    /// Makes it for a size and a vsync, unless it is so already. False if the window has no area.
+    pub fn fit(&mut self, wanted: ([u32; 2], bool)) -> Result<bool> {
+        Ok(self.made_for == Some(wanted) || self.rebuild(wanted)?)
+    }
+
+    /// The next image, or nothing if the window has changed since `fit`. The last use of `frame` must have ended.
+    /// An image must be presented, or the window runs out of them.
+    pub fn acquire(&mut self, frame: usize) -> Result<Option<Acquired>> {
         let acquired = self.acquired[frame].raw;
         // SAFETY: the semaphore's last wait has ended.
         match unsafe { self.functions.acquire_next_image(self.raw, u64::MAX, acquired, vk::Fence::null()) } {
@@ -141,7 +144,7 @@ impl Swapchain {
 
     /// False if the window has no area.
     fn rebuild(&mut self, ([width, height], vsync): ([u32; 2], bool)) -> Result<bool> {
-        use vk::Format as F;
+        use vk::{CompositeAlphaFlagsKHR as Alpha, Format as F};
         let (Surface { raw: surface, functions, .. }, adapter) = (&self.surface, self.device.adapter.raw);
         // SAFETY: the adapter was chosen for this surface.
         let (limits, formats) = unsafe {
@@ -165,6 +168,10 @@ impl Swapchain {
         let format = format.filter(|_| limits.supported_usage_flags.contains(vk::ImageUsageFlags::TRANSFER_DST));
         let format =
             format.ok_or_else(|| RenderError::Unsupported("the window accepts no copy of an 8-bit picture".into()))?;
+        // A picture's alpha is 1, so any way will do.
+        let alpha = [Alpha::OPAQUE, Alpha::INHERIT, Alpha::PRE_MULTIPLIED]
+            .into_iter()
+            .find(|&alpha| limits.supported_composite_alpha.contains(alpha));
         let info = vk::SwapchainCreateInfoKHR::default()
             .surface(*surface)
             .min_image_count((limits.min_image_count + 1).min(limits.max_image_count.wrapping_sub(1).saturating_add(1)))
@@ -174,7 +181,7 @@ impl Swapchain {
             .image_array_layers(1)
             .image_usage(vk::ImageUsageFlags::TRANSFER_DST)
             .pre_transform(limits.current_transform)
-            .composite_alpha(vk::CompositeAlphaFlagsKHR::OPAQUE)
+            .composite_alpha(alpha.unwrap_or(Alpha::POST_MULTIPLIED))
             .present_mode(
                 unsynced.into_iter().find(|mode| !vsync && modes.contains(mode)).unwrap_or(vk::PresentModeKHR::FIFO),
             )

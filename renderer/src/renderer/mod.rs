@@ -142,16 +142,15 @@ impl Renderer {
         let plan = settings.strategy.plan(&survey).limited(settings.cull_tests);
         let Slot { commands, counters, pending } = &mut self.slots[self.next_slot];
         commands.begin()?;
-        // Before a window's image is taken, so that the caller can mend a hook and go on.
         if !self.scene.has_models_of(world) || !self.hooks.has_plumes_of(world) {
             self.hooks.require(commands, &mut self.pipelines, world)?;
         }
-        let (mut busy, mut target) = (began.elapsed(), None);
+        let mut busy = began.elapsed();
         if let Some(swapchain) = &mut self.swapchain {
-            let Some(acquired) = swapchain.acquire((settings.size, settings.vsync), self.next_slot)? else {
+            if !swapchain.fit((settings.size, settings.vsync))? {
                 return Ok(false);
-            };
-            (settings.size, target) = (swapchain.size, Some((swapchain, acquired)));
+            }
+            settings.size = swapchain.size;
         }
 
         let started = Instant::now();
@@ -165,7 +164,7 @@ impl Renderer {
             &plan,
             &mut self.rig.view.lists,
         )?;
-        let bgra = target.as_ref().is_some_and(|(swapchain, _)| swapchain.is_bgra);
+        let bgra = self.swapchain.as_ref().is_some_and(|swapchain| swapchain.is_bgra);
         self.rig.prepare(commands, &self.pipelines, (world, &self.scene), (camera, &settings, bgra), &plan)?;
         let mut recorder = Recorder::new(commands, &mut self.pipelines, &self.scene, &self.rig);
         frame::record(&mut recorder, &settings, &plan)?;
@@ -174,11 +173,16 @@ impl Renderer {
         (0..)
             .zip(self.rig.views())
             .for_each(|(i, view)| commands.copy_to_offset(&view.counters, counters, i * COUNTER_BYTES));
-        if let (Some((swapchain, acquired)), Some(picture)) = (&target, self.rig.picture()) {
-            commands.pass("present");
-            swapchain.copy(commands, picture, acquired);
-        }
         busy += started.elapsed();
+        // A window's image is taken last, when the scene can no longer make the frame fail.
+        let mut target = None;
+        if let (Some(swapchain), Some(picture)) = (&mut self.swapchain, self.rig.picture())
+            && let Some(acquired) = swapchain.acquire(self.next_slot)?
+        {
+            commands.pass("present");
+            swapchain.copy(commands, picture, &acquired);
+            target = Some((swapchain, acquired));
+        }
         let mut stats = FrameStats {
             timeline: Timeline { recorded: Some([began, Instant::now()]), ..Timeline::default() },
             cpu_ms: busy.as_secs_f64() * 1e3,

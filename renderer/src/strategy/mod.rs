@@ -99,11 +99,7 @@ impl Plan {
     /// The camera's frame flags, from those that it shares with the sun.
     pub(crate) fn frame_flags(&self, shared: u32) -> u32 {
         let (tests, direct) = (self.tests, self.draws != Draws::Indirect);
-        let off = flags([
-            (layout::CULL_FRUSTUM, true),
-            (layout::CULL_SMALL, !tests.size),
-            (layout::USE_IMPOSTORS | layout::COUNT_FUNNEL, direct),
-        ]);
+        let off = flags([(layout::CULL_SMALL, !tests.size), (layout::USE_IMPOSTORS | layout::COUNT_FUNNEL, direct)]);
         shared & !off
             | flags([
                 (layout::CULL_FRUSTUM, tests.frustum),

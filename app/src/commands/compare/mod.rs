@@ -39,7 +39,9 @@ pub fn compare(args: &CompareArgs) -> Result<()> {
     }
     let Some(allowed) = args.fail_above.map(f64::from) else { return Ok(()) };
     ensure!(runs.len() > 1, "{}: --fail-above needs a second run to compare", runs[0].file);
-    for (run, base) in runs.iter().filter_map(|run| Some((run, &runs[run.baseline?]))) {
+    // Beside other reports, the first is only a baseline.
+    let judged = runs.iter().filter(|run| args.reports.len() == 1 || run.first_of_file > 0);
+    for (run, base) in judged.filter_map(|run| Some((run, &runs[run.baseline?]))) {
         let percent = 100.0 * (run.frame_ms.median - base.frame_ms.median) / base.frame_ms.median.max(1e-9);
         ensure!(
             percent <= allowed + 1e-9,

@@ -50,7 +50,7 @@ pub struct Run {
     pub file: String,
     /// Of the first run of its file, among all.
     #[serde(skip)]
-    first_of_file: usize,
+    pub first_of_file: usize,
     /// It tells the runs apart.
     #[serde(skip)]
     pub label: String,

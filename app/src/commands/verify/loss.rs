@@ -91,7 +91,7 @@ impl std::fmt::Display for Loss {
     fn fmt(&self, out: &mut std::fmt::Formatter) -> std::fmt::Result {
         write!(
             out,
-            "given up to distance and LOD: {:.1}% of full detail's coverage, mean FLIP {:.4}",
+            "distance and LOD: {:.1}% of full detail's coverage is kept, mean FLIP {:.4}",
             100.0 * self.coverage,
             self.flip
         )?;

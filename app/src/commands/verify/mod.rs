@@ -33,6 +33,7 @@ struct Lost {
     model: String,
     frame: usize,
     camera: Vec<f64>,
+    fov: f32,
     time: f64,
     pixels: u64,
     /// In which it loses any.
@@ -58,6 +59,9 @@ struct Findings {
 }
 
 pub fn verify(args: &VerifyArgs) -> Result<()> {
+    if args.draw.look.render_scale.is_some() || args.draw.look.show.is_some() {
+        log::warn!("verify compares the picture itself, at --size, so --render-scale and --show have no effect");
+    }
     let (mut reports, mut worst) = (Vec::new(), None);
     for draw in args.draw.variants() {
         reports.push(verify_one(args, draw, &mut worst)?);
@@ -146,7 +150,7 @@ impl Findings {
     }
 
     fn note(&mut self, Stage { scene, camera, settings, .. }: &Stage, difference: &Difference) -> Result<()> {
-        let (frame, time) = (self.wrong_pixels.len(), settings.time);
+        let (frame, fov, time) = (self.wrong_pixels.len(), camera.fov_degrees, settings.time);
         self.wrong_pixels.push(difference.count());
         if difference.missing.is_empty() {
             return Ok(());
@@ -158,7 +162,7 @@ impl Findings {
             let worse = self.lost.remove(&id).filter(|lost| lost.pixels >= pixels);
             self.lost.insert(
                 id,
-                Lost { frames, ..worse.unwrap_or(Lost { id, model, frame, camera, time, pixels, frames }) },
+                Lost { frames, ..worse.unwrap_or(Lost { id, model, frame, camera, fov, time, pixels, frames }) },
             );
         }
         Ok(())
@@ -169,12 +173,14 @@ impl Findings {
         let mut text = format!("{}: {} wrong pixels in {frames} frames\n", printable(strategy), grouped(wrong));
         let mut lost: Vec<&Lost> = self.lost.values().collect();
         lost.sort_by_key(|lost| std::cmp::Reverse(lost.pixels));
-        for Lost { id, model, frame, camera, pixels, .. } in lost.iter().take(LISTED) {
+        for Lost { id, model, frame, camera, fov, time, pixels, .. } in lost.iter().take(LISTED) {
             let camera = camera.iter().map(|value| (*value as f32).to_string()).collect::<Vec<_>>().join(",");
             writeln!(
                 text,
-                "  wrongly culled: id {id}, model \"{}\", {pixels} pixels in frame {frame}, --camera {camera}",
-                printable(model)
+                "  wrongly culled: id {id}, model \"{}\", {pixels} pixels in frame {frame}, \
+                 --camera {camera} --fov {fov} --time {}",
+                printable(model),
+                *time as f32
             )?;
         }
         if lost.len() > LISTED {
