@@ -173,6 +173,15 @@ fn files_as_people_save_them_load_like_clean_ones() {
     std::fs::write(home.join("Île 1.JSON"), wide).unwrap();
     std::fs::remove_file(home.join("gleaner.toml")).unwrap();
     assert_eq!((stderr(&succeed(&mut render(""))), ids_across(&folder)), (String::new(), vec![0, 1, 0, 3, 0, 2, 0]));
+    for config in [
+        "nodes.ignore = ['cafe\u{301}']",
+        "models.'cafe\u{301}'.families = ['f']",
+        "aliases.'cafe\u{301}' = 'thé'\nmodels.'the\u{301}'.families = ['f']",
+    ] {
+        std::fs::write(home.join("gleaner.toml"), config).unwrap();
+        succeed(&mut render(if config.contains("families") { "--hide f" } else { "" }));
+        assert_eq!(ids_across(&folder), [0], "{config}");
+    }
     std::fs::write(home.join("gleaner.toml"), on_windows("[models.sign]\nfamilys = []\n")).unwrap();
     fails_with(&mut render(""), &["gleaner.toml", "line 2", "familys", "families"]);
 }

@@ -18,10 +18,11 @@ use crate::{LoadError, LoadOptions, Progress, Transform};
 pub(super) fn read(
     path: &Path,
     options: &LoadOptions,
-    config: &Config,
+    config: &mut Config,
     progress: &mut dyn FnMut(Progress),
 ) -> Result<Blueprint, LoadError> {
     let mut nodes = map::read(path, config.nodes.select)?;
+    config.respell(nodes.iter().map(|node| node.name.as_str()));
     nodes.retain(|node| !config.nodes.ignore.contains(&node.name));
     let model_of = |node: &DrawnNode| config.aliases.get(&node.name).unwrap_or(&node.name).clone();
     if let Some(terrain) =

@@ -90,14 +90,14 @@ impl Blueprint {
         let extension = scene.extension().unwrap_or_default().to_ascii_lowercase();
         let beside = Some(scene.with_file_name("gleaner.toml")).filter(|path| extension == "json" && path.exists());
         let config_path = options.config.clone().or(beside);
-        let config = config_path.as_deref().map(Config::read).transpose()?.unwrap_or_default();
+        let mut config = config_path.as_deref().map(Config::read).transpose()?.unwrap_or_default();
         for folder in options.allow_files.iter().chain(&options.models) {
             std::fs::read_dir(folder).map_err(|error| FileError::new(folder, error))?;
         }
         let mut blueprint = match (scene.to_str().and_then(|text| text.strip_prefix("demo:")), extension.to_str()) {
             (Some(name), _) => demo::by_name(name).map_err(|cause| FileError::new(scene, cause))?,
             (_, Some("gltf" | "glb")) => from_gltf::read(scene, options)?,
-            (_, Some("json")) => from_map::read(scene, options, &config, progress)?,
+            (_, Some("json")) => from_map::read(scene, options, &mut config, progress)?,
             _ => {
                 Err(FileError::new(scene, "not a scene: expected a .gltf, .glb, .json or .gworld file, or demo:NAME"))?
             }

@@ -23,8 +23,10 @@ const SNAP_HEIGHT: f64 = 500.0;
 const LISTED_DUPLICATES: usize = 20;
 
 /// `source` is the config's file, or the scene's if there is none.
-pub(super) fn apply(blueprint: &mut Blueprint, config: Config, source: &Path) -> Result<(), FileError> {
+pub(super) fn apply(blueprint: &mut Blueprint, mut config: Config, source: &Path) -> Result<(), FileError> {
     let Blueprint { models, placements, .. } = blueprint;
+    let labels = placements.iter().filter_map(|placement| placement.label.name.as_deref());
+    config.respell(models.iter().map(|model| model.name.as_str()).chain(labels));
     placements.retain(|Placement { model, label, .. }| {
         !config.nodes.ignore.iter().any(|name| *name == models[*model].name || label.name.as_deref() == Some(name))
     });

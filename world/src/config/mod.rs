@@ -2,10 +2,11 @@
 
 mod scenery;
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 use std::path::Path;
 
 use glam::Vec3;
+use gleaner_assets::paths::composed;
 use gleaner_assets::{FileError, limits};
 use serde::{Deserialize, Deserializer, de::Error};
 
@@ -141,6 +142,25 @@ impl Config {
             format!("line {line}: {}", with_suggestion(error.message()))
         })
     }
+
+    /// Spells each name as the scene does, where the two differ only in how their accents are encoded.
+    pub fn respell<'a>(&mut self, scene: impl Iterator<Item = &'a str>) {
+        let names: BTreeSet<&str> = scene.filter(|name| !name.is_ascii()).collect();
+        let spellings: BTreeMap<String, &str> = names.iter().map(|&name| (composed(name), name)).collect();
+        let spelt = |name: &str| names.get(name).or(spellings.get(&composed(name))).unwrap_or(&name).to_string();
+        rekey(&mut self.aliases, spelt);
+        rekey(&mut self.models, spelt);
+        let parts = self.models.values_mut().flat_map(|rules| &mut rules.parts).map(|part| &mut part.model);
+        let terrain = self.terrain.as_mut().map(|terrain| &mut terrain.model);
+        let others = self.aliases.values_mut().chain(&mut self.nodes.ignore);
+        parts.chain(terrain).chain(others).for_each(|name| *name = spelt(name));
+    }
+}
+
+/// An entry keeps its key if the new one is taken.
+fn rekey<T: Clone>(table: &mut BTreeMap<String, T>, new_key: impl Fn(&str) -> String) {
+    let key = |old: &String| Some(new_key(old)).filter(|new| !table.contains_key(new)).unwrap_or(old.clone());
+    *table = table.iter().map(|(old, value)| (key(old), value.clone())).collect();
 }
 
 /// Serde quotes an unknown word, and then the words that it knows, in backticks.
