@@ -1,10 +1,10 @@
 //! From a file's bytes to the gltf crate's model of it. That crate's own parser refuses much that the format allows.
 
 use glam::DVec3;
-use gltf::json::{Root, Scene};
+use gltf::json::{Index, Mesh, Node, Root, Scene, scene::UnitQuaternion};
 use rayon::prelude::*;
 use rustc_hash::FxHashMap;
-use serde::de::DeserializeOwned;
+use serde::{Deserialize, de::DeserializeOwned};
 use serde_json::{Value, json, value::RawValue};
 
 use super::Result;
@@ -34,14 +34,12 @@ pub(super) fn parse(bytes: &[u8]) -> Result<Parsed> {
     if let Some(version) = unread("version", "2").or(unread("minVersion", "2.0")) {
         return Err(format!("it is glTF {version}, and only 2.0 is read"));
     }
-    let node = |node: Value| {
-        let (array, first) = node.get("matrix").map_or((&node["translation"], 0), |matrix| (matrix, 12));
-        let translation = DVec3::from([0, 1, 2].map(|i| array[first + i].as_f64().unwrap_or(0.0)));
-        Ok((serde_json::from_value(node)?, translation))
+    let scene = |mut scene: Value| {
+        let nodes = scene.get_mut("nodes").map_or(Ok(Vec::new()), |nodes| serde_json::from_value(nodes.take()))?;
+        Ok(Scene { nodes, extensions: None, extras: Default::default(), name: None })
     };
-    let scene =
-        |scene: Value| serde_json::from_value::<Scene>(json!({"nodes": scene.get("nodes").unwrap_or(&json!([]))}));
-    let (nodes, translations) = members.each("nodes", node)?.into_iter().unzip();
+    let scenes = members.each("scenes", scene)?;
+    let (nodes, translations) = members.nodes()?;
     let root = Root {
         accessors: members.list("accessors")?,
         buffers: members.list("buffers")?,
@@ -56,7 +54,7 @@ pub(super) fn parse(bytes: &[u8]) -> Result<Parsed> {
         nodes,
         samplers: members.list("samplers")?,
         scene: members.one("scene")?.flatten(),
-        scenes: members.each("scenes", scene)?,
+        scenes,
         skins: members.list("skins")?,
         textures: members.list("textures")?,
         ..Root::default()
@@ -112,6 +110,55 @@ impl<'a> Members<'a> {
         self.items(name)?.into_par_iter().enumerate().with_min_len(BATCH).map(read).collect_into_vec(&mut results);
         results.into_iter().collect()
     }
+
+    /// And their translations. Each is read into its place, since there may be millions.
+    fn nodes(&self) -> Result<(Vec<Node>, Vec<DVec3>)> {
+        let texts = self.items("nodes")?;
+        let mut nodes: Vec<Node> = texts.par_iter().with_min_len(BATCH).map(|_| Node::default()).collect();
+        let mut translations = vec![DVec3::ZERO; texts.len()];
+        let places = (texts, &mut nodes, &mut translations).into_par_iter().enumerate().with_min_len(BATCH);
+        let fault = places.find_map_first(|(index, (text, node, translation))| {
+            let read = read_node(text).map(|read| (*node, *translation) = read);
+            read.err().map(|error| format!("not valid glTF: nodes[{index}]: {error}"))
+        });
+        fault.map_or(Ok((nodes, translations)), Err)
+    }
+}
+
+/// What most nodes are. It needs no tidying, and so is read several times as fast.
+#[derive(Deserialize)]
+#[serde(deny_unknown_fields)]
+struct PlainNode {
+    name: Option<String>,
+    mesh: Option<Index<Mesh>>,
+    children: Option<Vec<Index<Node>>>,
+    translation: Option<[f64; 3]>,
+    rotation: Option<[f64; 4]>,
+    scale: Option<[f64; 3]>,
+    matrix: Option<[f64; 16]>,
+}
+
+fn read_node(text: &RawValue) -> serde_json::Result<(Node, DVec3)> {
+    fn floats<const N: usize>(numbers: [f64; N]) -> [f32; N] {
+        numbers.map(|number| clamp_to_float(number) as f32)
+    }
+    if let Ok(PlainNode { name, mesh, children, translation, rotation, scale, matrix }) =
+        serde_json::from_str(text.get())
+    {
+        let exact = matrix.map(|[.., x, y, z, _]| [x, y, z]).or(translation);
+        let (translation, scale, matrix) = (translation.map(floats), scale.map(floats), matrix.map(floats));
+        let rotation = rotation.map(floats).map(UnitQuaternion);
+        let node = Node { name, mesh, children, translation, rotation, scale, matrix, ..Node::default() };
+        return Ok((node, exact.unwrap_or_default().map(clamp_to_float).into()));
+    }
+    let node = tidy(text)?;
+    let (array, first) = node.get("matrix").map_or((&node["translation"], 0), |matrix| (matrix, 12));
+    let translation = DVec3::from([0, 1, 2].map(|i| array[first + i].as_f64().unwrap_or(0.0)));
+    Ok((serde_json::from_value(node)?, translation))
+}
+
+fn clamp_to_float(number: f64) -> f64 {
+    number.clamp(f32::MIN.into(), f32::MAX.into())
 }
 
 /// Without `extras`, which may be anything; with `4.0` as an integer; and with no number that a float cannot hold.
@@ -124,7 +171,7 @@ fn tidy(text: &RawValue) -> serde_json::Result<Value> {
                 members.values_mut().for_each(visit);
             }
             Value::Number(number) if number.is_f64() => {
-                let float = number.as_f64().unwrap_or(0.0).clamp(f32::MIN.into(), f32::MAX.into());
+                let float = clamp_to_float(number.as_f64().unwrap_or(0.0));
                 *value = if float == f64::from(float as u32) { json!(float as u32) } else { json!(float) };
             }
             _ => {}

@@ -175,6 +175,24 @@ fn a_binary_file_may_have_chunks_of_other_kinds_but_not_be_cut_or_a_pointer() {
 }
 
 #[test]
+fn a_plain_node_reads_as_one_that_needs_tidying() {
+    let nodes = [
+        json!({"name": "a", "translation": [4_510_023.37, 1, -2], "rotation": [0, 0.6, 0, 0.8], "scale": [1, 2, 0.5]}),
+        json!({"matrix": [0, 1, 0, 0, -1, 0, 0, 0, 0, 0, 1, 0, 7.25, 4_510_023.37, 9, 1], "translation": [1, 2, 3]}),
+        json!({"scale": [1e300, 1, 1]}),
+        json!({"translation": [1e300, 1, 1]}),
+    ];
+    for mut node in nodes {
+        let place = |node: &Value| read(|file| file["nodes"][1] = node.clone()).ok().map(|scene| scene.placements);
+        node["mesh"] = json!(0);
+        let plain = place(&node);
+        node["extras"] = json!(1);
+        assert_eq!(plain, place(&node), "{node}");
+        assert!(plain.is_some() || node.to_string().contains("300"), "{node}");
+    }
+}
+
+#[test]
 fn a_translation_keeps_its_centimetres_far_from_the_origin() {
     let scene = read(|file| file["nodes"][0]["translation"] = json!([4_510_023.37, 0, 0])).unwrap();
     assert_eq!(scene.placements[0].1.w_axis.x, 4_510_023.37);

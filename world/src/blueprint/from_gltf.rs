@@ -4,6 +4,7 @@ use std::path::Path;
 
 use glam::{Affine3A, DAffine3, DMat4, DVec3};
 use gleaner_assets::{FileError, Mesh, gltf, limits};
+use rayon::prelude::*;
 
 use super::{Blueprint, Label, ModelPlan, Placement};
 use crate::config::{Player, SunTable};
@@ -16,9 +17,11 @@ pub(super) fn read(path: &Path, options: &LoadOptions) -> Result<Blueprint, File
     let scene = gltf::load(path, &options.allow_files)?;
     let mut users = vec![0; scene.meshes.len()];
     scene.placements.iter().for_each(|placement| users[placement.0] += 1);
-    let decompose = |mesh: usize, matrix: &DMat4| decompose(matrix, if users[mesh] > 1 { ROUNDING } else { 1e-5 });
-    let sheared = scene.placements.iter().filter(|placement| decompose(placement.0, &placement.1).is_none());
-    let sheared: Vec<usize> = sheared.map(|placement| placement.0).collect();
+    let tolerance = |mesh: usize| if users[mesh] > 1 { ROUNDING } else { 1e-5 };
+    let transforms: Vec<Option<Transform>> =
+        scene.placements.par_iter().map(|(mesh, matrix, _)| decompose(matrix, tolerance(*mesh))).collect();
+    let sheared = scene.placements.iter().zip(&transforms).filter(|(_, transform)| transform.is_none());
+    let sheared: Vec<usize> = sheared.map(|(placement, _)| placement.0).collect();
     let copied = scene.check_copies(sheared.iter().copied());
     copied.map_err(|cause| FileError::new(path, format!("with a copy of its mesh for each sheared node, {cause}")))?;
     let gltf::Scene { meshes, placements, warnings, files, staging } = scene;
@@ -32,8 +35,9 @@ pub(super) fn read(path: &Path, options: &LoadOptions) -> Result<Blueprint, File
         let cause = "shear or flatten a mesh that others use, and each has a copy of its own";
         blueprint.doubts.push(format!("{}: {count} nodes {cause}", path.display()));
     }
-    for (mut model, matrix, name) in placements {
-        let transform = decompose(model, &matrix).unwrap_or_else(|| {
+    blueprint.placements.reserve_exact(placements.len());
+    for ((mut model, matrix, name), transform) in placements.into_iter().zip(transforms) {
+        let transform = transform.unwrap_or_else(|| {
             // An instance cannot shear or flatten, so this one gets a mesh of its own that already has.
             let (original, mut copy) = (&blueprint.models[model], Mesh::default());
             let fits = copy.append(&original.mesh, Affine3A::from_mat3(glam::Mat3::from_mat4(matrix.as_mat4())));
