@@ -111,7 +111,7 @@ impl<'a> Members<'a> {
         results.into_iter().collect()
     }
 
-    /// And their translations. Each is read into its place, since there may be millions.
+    /// And their translations. Each is read into its place: [`Self::each`] would hold millions of them twice.
     fn nodes(&self) -> Result<(Vec<Node>, Vec<DVec3>)> {
         let texts = self.items("nodes")?;
         let mut nodes: Vec<Node> = texts.par_iter().with_min_len(BATCH).map(|_| Node::default()).collect();
@@ -125,7 +125,7 @@ impl<'a> Members<'a> {
     }
 }
 
-/// What most nodes are. It needs no tidying, and so is read several times as fast.
+/// What most nodes are. It needs no tidying, and so is read faster.
 #[derive(Deserialize)]
 #[serde(deny_unknown_fields)]
 struct PlainNode {
@@ -152,7 +152,7 @@ fn read_node(text: &RawValue) -> serde_json::Result<(Node, DVec3)> {
         return Ok((node, exact.unwrap_or_default().map(clamp_to_float).into()));
     }
     let node = tidy(text)?;
-    let (array, first) = node.get("matrix").map_or((&node["translation"], 0), |matrix| (matrix, 12));
+    let (array, first) = if node["matrix"].is_null() { (&node["translation"], 0) } else { (&node["matrix"], 12) };
     let translation = DVec3::from([0, 1, 2].map(|i| array[first + i].as_f64().unwrap_or(0.0)));
     Ok((serde_json::from_value(node)?, translation))
 }

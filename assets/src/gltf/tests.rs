@@ -179,6 +179,7 @@ fn a_plain_node_reads_as_one_that_needs_tidying() {
     let nodes = [
         json!({"name": "a", "translation": [4_510_023.37, 1, -2], "rotation": [0, 0.6, 0, 0.8], "scale": [1, 2, 0.5]}),
         json!({"matrix": [0, 1, 0, 0, -1, 0, 0, 0, 0, 0, 1, 0, 7.25, 4_510_023.37, 9, 1], "translation": [1, 2, 3]}),
+        json!({"matrix": null, "translation": [1, 2, 3]}),
         json!({"scale": [1e300, 1, 1]}),
         json!({"translation": [1e300, 1, 1]}),
     ];
