@@ -51,11 +51,13 @@ impl Bench {
 
     pub fn run(&self, target: &str, bytes: &[u8]) -> Result<(), String> {
         let mut options = LoadOptions::default();
-        (options.cache, options.compress_textures) = (None, false);
+        options.cache = None;
+        options.compress_textures = false;
         let garden = self.stored.join("garden");
         match target {
             "map" => {
-                (options.models, options.config) = (Some(garden.join("models")), Some(garden.join("gleaner.toml")));
+                options.models = Some(garden.join("models"));
+                options.config = Some(garden.join("gleaner.toml"));
                 open(&self.write("map.json", bytes), &options, false)
             }
             "config" => {
@@ -123,7 +125,8 @@ fn gltf_of(head: &[u8; 42], length: usize) -> Value {
             "normalized": normalized % 2 == 1,
         });
         if view < 200 {
-            (accessor["bufferView"], accessor["byteOffset"]) = (json!(view % 3), json!(number(offset)));
+            accessor["bufferView"] = json!(view % 3);
+            accessor["byteOffset"] = json!(number(offset));
         }
         if sparse > 0 {
             let indices = json!({"bufferView": 1, "componentType": ([5125, 5121, 5123][usize::from(index_kind) % 3])});

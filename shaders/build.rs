@@ -49,7 +49,8 @@ fn read(name: &str) -> Result<String, String> {
 
 fn main() -> Result<(), Box<dyn std::error::Error>> {
     println!("cargo:rerun-if-changed=glsl");
-    let (mut code, mut errors) = (String::new(), String::new());
+    let mut code = String::new();
+    let mut errors = String::new();
     for &(name, file, defines) in SHADERS {
         let mut compile = |more: &[&str]| {
             gleaner_glsl::compile(file, &[defines, more].concat(), read)

@@ -47,8 +47,10 @@ impl CameraPath {
 
     /// A built-in path of this name through the stage's scene, from its camera; or else the file.
     pub fn choose(name: &Path, Stage { scene, camera, args, .. }: &Stage) -> Result<Self> {
-        let ([min, max], mut collider) = (scene.bounds(), scene.collider());
-        let (middle, across) = ((min + max) / 2.0, (max - min).with_y(0.0).length().max(1e-3));
+        let [min, max] = scene.bounds();
+        let mut collider = scene.collider();
+        let middle = (min + max) / 2.0;
+        let across = (max - min).with_y(0.0).length().max(1e-3);
         let heading = (camera.target - camera.eye).with_y(0.0).normalize_or(DVec3::NEG_Z);
         let mut view = |share: f64| -> Result<Option<[DVec3; 2]>> {
             Ok(Some(match name.to_str() {
@@ -115,7 +117,8 @@ impl CameraPath {
 
     /// Of one of `frames` frames that are spread evenly from the first key to the last.
     pub fn camera(&self, frame: usize, frames: usize) -> Camera {
-        let (first, last) = (self.keys[0].time, self.keys[self.keys.len() - 1].time);
+        let first = self.keys[0].time;
+        let last = self.keys[self.keys.len() - 1].time;
         let time = first + (last - first) * frame as f64 / (frames.max(2) - 1) as f64;
         let next = self.keys.partition_point(|key| key.time <= time).max(1);
         let (from, Some(to)) = (self.keys[next - 1], self.keys.get(next)) else {
@@ -130,7 +133,9 @@ impl CameraPath {
 
     fn camera_at(&self, key: Key) -> Camera {
         let mut camera = self.model.unwrap_or(Camera::look_at(key.eye, key.target));
-        (camera.eye, camera.target, camera.fov_degrees) = (key.eye, key.target, key.fov);
+        camera.eye = key.eye;
+        camera.target = key.target;
+        camera.fov_degrees = key.fov;
         camera
     }
 }

@@ -39,7 +39,8 @@ impl Culler for WithShader {
     fn plan(&self, survey: &Survey) -> Plan {
         let mut plan = self.base.plan(survey);
         // The CPU's own draws could not call it.
-        (plan.shader, plan.draws) = (Some(self.shader.clone()), Default::default());
+        plan.shader = Some(self.shader.clone());
+        plan.draws = Default::default();
         plan
     }
 }
@@ -53,14 +54,16 @@ pub struct Culling {
 
 impl Culling {
     pub fn new(args: &CullArgs) -> Result<Self> {
-        let (name, watch) = (args.strategy[0].clone(), Watch::new(shader_file(args).as_slice()));
+        let name = args.strategy[0].clone();
+        let watch = Watch::new(shader_file(args).as_slice());
         Ok(Self { strategy: strategy(args)?, name, watch })
     }
 
     /// Follows a change of name or a saved shader, and returns whether there was one. After an error it is as it was.
     pub fn refresh(&mut self, args: &CullArgs) -> Result<bool> {
         if self.name != args.strategy[0] {
-            (self.name, self.watch) = (args.strategy[0].clone(), Watch::new(shader_file(args).as_slice()));
+            self.name = args.strategy[0].clone();
+            self.watch = Watch::new(shader_file(args).as_slice());
         } else if !self.watch.was_saved() {
             return Ok(false);
         }

@@ -96,7 +96,8 @@ impl Run {
             once.antialiasing = false;
             renderer.settle(world, &camera, &once)?;
         }
-        let (mut run, mut advance_ms) = (Self::default(), Vec::new());
+        let mut run = Self::default();
+        let mut advance_ms = Vec::new();
         for frame in 1..=WARM_UP_FRAMES + frames {
             let began = Instant::now();
             let (world, camera, settings) = advance(state, frame.saturating_sub(WARM_UP_FRAMES))?;

@@ -18,7 +18,8 @@ pub fn rgb(picture: &Picture) -> Vec<u8> {
 }
 
 pub fn write_png(path: &Path, picture: &Picture) -> Result<()> {
-    let ([width, height], mut png) = (picture.size, Vec::new());
+    let [width, height] = picture.size;
+    let mut png = Vec::new();
     PngEncoder::new(&mut png).write_image(&rgb(picture), width, height, image::ExtendedColorType::Rgb8)?;
     write(path, &png)
 }

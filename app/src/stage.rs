@@ -31,15 +31,17 @@ impl Stage {
     /// For a command with no window, with its progress on the terminal.
     pub fn offscreen(args: &DrawArgs) -> Result<(Self, Renderer)> {
         let renderer = Renderer::new(&args.renderer_options())?;
-        let (size, quality) = (args.size.unwrap_or([1920, 1080]), Quality::default().overridden(args));
+        let size = args.size.unwrap_or([1920, 1080]);
+        let quality = Quality::default().overridden(args);
         Ok((Self::load(&args.suited_to(&renderer), quality, size, terminal::progress_bar())?, renderer))
     }
 
     /// Loads what the camera needs of the scene, and logs its warnings.
     pub fn load(args: &DrawArgs, quality: Quality, size: [u32; 2], mut progress: impl FnMut(Progress)) -> Result<Self> {
-        let (culling, mut options) = (Culling::new(&args.cull)?, args.scene.load_options());
-        (options.compress_textures, options.max_texture_size) =
-            (args.textures != Textures::Uncompressed, args.max_texture_size);
+        let culling = Culling::new(&args.cull)?;
+        let mut options = args.scene.load_options();
+        options.compress_textures = args.textures != Textures::Uncompressed;
+        options.max_texture_size = args.max_texture_size;
         let mut scene = Scene::open(&args.scene.path, &options, &mut progress)?;
         for name in &args.hide {
             let path = args.scene.path.display();
@@ -53,8 +55,10 @@ impl Stage {
             args.camera.unwrap_or_else(|| scene.camera(args.fov, size[0].max(1) as f32 / size[1].max(1) as f32));
         camera.fov_degrees = args.fov.unwrap_or(camera.fov_degrees);
         let mut settings = Settings::default();
-        (settings.size, settings.time) = (size, args.time.into());
-        let (streaming, streamed_eye) = (Streaming::default(), camera.eye);
+        settings.size = size;
+        settings.time = args.time.into();
+        let streaming = Streaming::default();
+        let streamed_eye = camera.eye;
         let mut stage = Self { scene, camera, settings, streaming, quality, culling, args: args.clone(), streamed_eye };
         stage.settle(progress)?;
         let Self { scene, settings, .. } = &stage;
@@ -92,20 +96,26 @@ impl Stage {
         settings.view_distance = args.view_distance.unwrap_or(settings.view_distance);
         *streaming = args.view_distance.map_or(quality.preset.into(), Streaming::within);
         if args.debug_camera {
-            (settings.view_distance, *streaming) = (f32::INFINITY, Preset::Max.into());
+            settings.view_distance = f32::INFINITY;
+            *streaming = Preset::Max.into();
         }
         streaming.memory_bytes = u64::from(args.memory_budget) << 20;
         streaming.instance_bytes_per_frame = u64::from(args.upload_budget) << 10;
         settings.fog = (settings.fog || args.fog) && !args.look.plain && !args.debug_camera;
-        (settings.lod_error_pixels, settings.light_by_chunk) = (quality.lod_error, args.light_by_chunk);
-        (settings.strategy, settings.cull_tests) = (culling.strategy.clone(), args.cull.tests());
-        (settings.raster, settings.diagram) = (args.raster, args.look.show);
+        settings.lod_error_pixels = quality.lod_error;
+        settings.light_by_chunk = args.light_by_chunk;
+        settings.strategy = culling.strategy.clone();
+        settings.cull_tests = args.cull.tests();
+        settings.raster = args.raster;
+        settings.diagram = args.look.show;
         (settings.render_scale, settings.vsync, settings.plumes) =
             (quality.render_scale, quality.vsync, args.plumes.settings(quality));
-        (settings.wind, settings.bloom) = (quality.has(Effect::Wind), quality.has(Effect::Bloom));
-        (settings.atmosphere, settings.leaf_light) = (quality.has(Effect::Atmosphere), quality.has(Effect::LeafLight));
-        (settings.ambient_occlusion, settings.antialiasing) =
-            (quality.has(Effect::AmbientOcclusion), quality.has(Effect::Antialiasing));
+        settings.wind = quality.has(Effect::Wind);
+        settings.bloom = quality.has(Effect::Bloom);
+        settings.atmosphere = quality.has(Effect::Atmosphere);
+        settings.leaf_light = quality.has(Effect::LeafLight);
+        settings.ambient_occlusion = quality.has(Effect::AmbientOcclusion);
+        settings.antialiasing = quality.has(Effect::Antialiasing);
 
         let [min, max] = scene.bounds();
         let across = min.distance(max).min(SHADOWED_METRES).min(1.5 * f64::from(settings.view_distance));
@@ -121,7 +131,8 @@ impl Stage {
         let Some(hit) = renderer.pick(&mut self.scene.world, &self.camera, &self.settings, pixel)? else {
             return Ok((None, "sky".into()));
         };
-        let (model, label) = (self.scene.world.get(hit.instance)?.model, self.scene.label(hit.id)?);
+        let model = self.scene.world.get(hit.instance)?.model;
+        let label = self.scene.label(hit.id)?;
         let parts = [
             ("model", Some(self.scene.world.model_name(model)?)),
             ("node", label.name.as_deref()),
@@ -142,7 +153,9 @@ impl Stage {
 impl SceneArgs {
     pub fn load_options(&self) -> LoadOptions {
         let mut options = LoadOptions::default();
-        (options.tile, options.models, options.config) = (self.tile[0], self.models.clone(), self.config.clone());
+        options.tile = self.tile[0];
+        options.models = self.models.clone();
+        options.config = self.config.clone();
         options.allow_files = self.allow_files.clone();
         options
     }
@@ -158,7 +171,8 @@ impl DrawArgs {
 
     pub fn renderer_options(&self) -> RendererOptions {
         let mut options = RendererOptions::default();
-        (options.device, options.validate) = (self.device, self.validate);
+        options.device = self.device;
+        options.validate = self.validate;
         options.pipeline_cache = LoadOptions::default().cache.map(|folder| folder.join("pipelines"));
         options
     }

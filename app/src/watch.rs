@@ -37,7 +37,9 @@ impl Watch {
             return false;
         }
         let [now, before] = self.changed;
-        (self.next, self.round_began, self.changed) = (0, Instant::now(), [false, now]);
+        self.next = 0;
+        self.round_began = Instant::now();
+        self.changed = [false, now];
         before && !now
     }
 }

@@ -27,10 +27,12 @@ impl Bvh {
 
     /// How many `direction`s from `origin` the first triangle is, if fewer than `limit`. Both faces count.
     pub fn cast(&self, origin: Vec3, direction: Vec3, limit: f32) -> Option<f32> {
-        let (mut nearest, per_step) = (limit, direction.map(|step| if step == 0.0 { 1e30 } else { step.recip() }));
+        let mut nearest = limit;
+        let per_step = direction.map(|step| if step == 0.0 { 1e30 } else { step.recip() });
         let mut stack = vec![(0, &self.triangles[..])];
         while let Some((node, run)) = stack.pop() {
-            let (low, high) = ((self.boxes[node].min - origin) * per_step, (self.boxes[node].max - origin) * per_step);
+            let low = (self.boxes[node].min - origin) * per_step;
+            let high = (self.boxes[node].max - origin) * per_step;
             if low.min(high).max_element().max(0.0) > low.max(high).min_element().min(nearest) {
                 continue;
             }
@@ -50,7 +52,8 @@ fn split(run: &mut [[Vec3; 3]], boxes: &mut [Bounds], node: usize) {
     let slack = EDGE_SLACK * (bounds.half_size().length() + bounds.center().length());
     boxes[node] = Bounds::around(bounds.center(), bounds.half_size() + slack);
     if run.len() > LEAF_TRIANGLES {
-        let (axis, middle) = (bounds.half_size().max_position(), run.len() / 2);
+        let axis = bounds.half_size().max_position();
+        let middle = run.len() / 2;
         let place = |[a, b, c]: &[Vec3; 3]| a[axis] + b[axis] + c[axis];
         run.select_nth_unstable_by(middle, |a, b| place(a).total_cmp(&place(b)));
         let (left, right) = run.split_at_mut(middle);
@@ -61,7 +64,8 @@ fn split(run: &mut [[Vec3; 3]], boxes: &mut [Bounds], node: usize) {
 
 /// Möller and Trumbore's test.
 fn hit(&[a, b, c]: &[Vec3; 3], origin: Vec3, direction: Vec3) -> Option<f32> {
-    let (across, lever) = (direction.cross(c - a), (origin - a).cross(b - a));
+    let across = direction.cross(c - a);
+    let lever = (origin - a).cross(b - a);
     let solved = Vec3::new((origin - a).dot(across), direction.dot(lever), (c - a).dot(lever)) / (b - a).dot(across);
     let inside = solved.x.min(solved.y).min(1.0 - solved.x - solved.y) >= -EDGE_SLACK;
     (inside && solved.z >= 0.0 && solved.is_finite()).then_some(solved.z)
@@ -79,10 +83,12 @@ mod tests {
         procedural::add_grid(&mut mesh, &Material::colored(Vec3::ONE), [21, 13], |x, z| {
             Vertex::new(point(x, z), Vec3::Y)
         });
-        let (bvh, mut random) = (Bvh::new(mesh.positions()), fastrand::Rng::with_seed(1));
+        let bvh = Bvh::new(mesh.positions());
+        let mut random = fastrand::Rng::with_seed(1);
         for (x, z) in (0..22 * 14).map(|i| (i % 22, i / 22)) {
             assert_eq!(bvh.cast(point(x, z).with_y(9.0), Vec3::NEG_Y, 99.0), Some(9.0 - point(x, z).y));
-            let (origin, direction) = (point(x, z) + 1.5, Vec3::from([(); 3].map(|()| random.f32() - 0.5)));
+            let origin = point(x, z) + 1.5;
+            let direction = Vec3::from([(); 3].map(|()| random.f32() - 0.5));
             let all = bvh.triangles.iter().filter_map(|triangle| hit(triangle, origin, direction));
             assert_eq!(bvh.cast(origin, direction, f32::MAX), all.min_by(f32::total_cmp));
         }

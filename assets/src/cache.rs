@@ -78,7 +78,8 @@ fn key(mesh: &Mesh) -> u128 {
     }
     for primitive in mesh.primitives() {
         // A material's debug form has every factor exactly, and a digest of each image.
-        let (vertices, triangles) = (&primitive.vertices, &primitive.triangles);
+        let vertices = &primitive.vertices;
+        let triangles = &primitive.triangles;
         hasher.update(format!("{:?} {} {}", primitive.material, vertices.len(), triangles.len()).as_bytes());
         for vertex in vertices {
             hasher.update(bytemuck::cast_slice(&[vertex.position, vertex.normal]));

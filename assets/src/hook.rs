@@ -19,7 +19,8 @@ impl Hook {
 
     /// One of those that come with Gleaner, for materials: `flicker`, `brazier`, `stone-wall`, `paving`, `tiles`, `meadow` or `wood`.
     pub fn built_in(name: &str) -> Option<Self> {
-        let (stone, fire) = (include_str!("../hooks/stone.glsl"), include_str!("../hooks/firelight.glsl"));
+        let stone = include_str!("../hooks/stone.glsl");
+        let fire = include_str!("../hooks/firelight.glsl");
         let parts = match name {
             "flicker" => [fire, include_str!("../hooks/flicker.glsl")],
             "brazier" => [fire, include_str!("../hooks/brazier.glsl")],

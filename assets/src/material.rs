@@ -62,7 +62,8 @@ impl Material {
     #[doc(hidden)]
     pub fn make_leafy(&mut self, least_cutoff: f32) {
         let cutoff = self.alpha_cutoff.unwrap_or(0.0).max(least_cutoff);
-        (self.double_sided, self.alpha_cutoff) = (true, Some(cutoff));
+        self.double_sided = true;
+        self.alpha_cutoff = Some(cutoff);
         let encoding = Encoding::cutout(cutoff, self.base_color.w);
         if let Some(TextureSlot { texture: Texture { image, .. }, .. }) = &mut self.textures[0]
             && image.encoding() != encoding

@@ -13,7 +13,8 @@ pub fn composed(name: impl AsRef<OsStr>) -> String {
 /// `relative` in `folder`. Where there is no entry of a name, one that differs only in case or accents' form is taken.
 pub fn find(folder: &Path, relative: &Path) -> PathBuf {
     relative.iter().fold(folder.into(), |folder: PathBuf, name| {
-        let (exact, wanted) = (folder.join(name), composed(name).to_lowercase());
+        let exact = folder.join(name);
+        let wanted = composed(name).to_lowercase();
         if exact.exists() {
             return exact;
         }

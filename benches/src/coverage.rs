@@ -12,7 +12,8 @@ use crate::{heading, row};
 const FAR: f32 = 400.0;
 
 pub fn table(renderer: &mut Renderer, map: &Map, tiles: &[u32]) -> Result<()> {
-    let (blueprint, plants) = (Blueprint::read(&map.path, &LoadOptions::default(), &mut |_| {})?, &map.views.plants);
+    let blueprint = Blueprint::read(&map.path, &LoadOptions::default(), &mut |_| {})?;
+    let plants = &map.views.plants;
     let find = |name: &String| {
         blueprint.models.iter().position(|model| model.name == *name).context(format!("no model {name}"))
     };
@@ -32,7 +33,8 @@ pub fn table(renderer: &mut Renderer, map: &Map, tiles: &[u32]) -> Result<()> {
         for view in map.views.cameras.iter().chain((tile == 1).then_some(&map.views.far_camera)) {
             let mut pixels =
                 |settings: Settings| whole_capture(renderer, &mut world, &view.camera(), &settings).map(count);
-            let (drawn, full) = (pixels(Settings::default())?, pixels(full_detail(&Settings::default()))?);
+            let drawn = pixels(Settings::default())?;
+            let full = pixels(full_detail(&Settings::default()))?;
             let cell = |&model: &usize| {
                 format!("{:.0}% of {}", 100.0 * f64::from(drawn[model]) / f64::from(full[model]), full[model])
             };

@@ -49,7 +49,9 @@ pub fn tables() -> Result<()> {
     let mut random = fastrand::Rng::with_seed(1);
     let scattered: Vec<u32> = (0..LENGTH / 100).map(|_| random.u32(..LENGTH)).collect();
     for (name, places) in [("All, in order", (0..LENGTH).collect()), ("1%, at random", scattered)] {
-        let (mut plain, mut column, mut value) = (vec![0u32; LENGTH as usize], Column::default(), 0);
+        let mut plain = vec![0u32; LENGTH as usize];
+        let mut column = Column::default();
+        let mut value = 0;
         column.grow_to(LENGTH as usize, 0u32);
         let bare = nanoseconds(places.len(), || {
             places.iter().for_each(|&place| black_box(&mut plain)[place as usize] = place)

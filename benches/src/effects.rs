@@ -9,14 +9,17 @@ use crate::{heading, ms, row};
 
 /// From the map's cameras and the valley's.
 pub fn table(renderer: &mut Renderer, map: &Map) -> Result<()> {
-    let (mut world, mut valley) = (map.load(1)?, Scene::load("demo:valley", &LoadOptions::default(), |_| {})?);
-    let (camera, frames) = (valley.camera(None, 16.0 / 9.0), map.frames(renderer) as usize);
+    let mut world = map.load(1)?;
+    let mut valley = Scene::load("demo:valley", &LoadOptions::default(), |_| {})?;
+    let camera = valley.camera(None, 16.0 / 9.0);
+    let frames = map.frames(renderer) as usize;
     let mut time = |settings: &Settings| -> Result<Vec<Run>> {
         let mut runs = map.time(renderer, &mut world, settings)?;
         runs.push(Run::still(renderer, &mut valley.world, &camera, settings, frames)?);
         Ok(runs)
     };
-    let (plain, full) = (time(&Settings::default())?, time(&Settings::full())?);
+    let plain = time(&Settings::default())?;
+    let full = time(&Settings::full())?;
     heading(map.columns("Frame").chain(["valley"]));
     row("`--plain`", plain.iter().map(|run| ms(run.frame().median)));
     row("Everything on", crate::speed::against(&full, &plain));

@@ -15,7 +15,8 @@ use crate::{heading, row};
 /// Each file is loaded by a process of its own, so that none inherits another's heap.
 pub fn table() -> Result<()> {
     let folder = tempfile::tempdir()?;
-    let (map, model) = (folder.path().join("map.json"), folder.path().join("models/sign/model.gltf"));
+    let map = folder.path().join("map.json");
+    let model = folder.path().join("models/sign/model.gltf");
     fs::create_dir_all(folder.path().join("models/sign"))?;
     heading(["File", "Size", "Loaded", "Peak memory"]);
     let measure = |kind: &str, nodes: u32, file: &Path| {
@@ -44,7 +45,8 @@ fn place(node: u32) -> [u32; 3] {
 fn write_map(path: &Path, nodes: u32) -> Result<()> {
     let mut file = BufWriter::new(File::create(path)?);
     for node in 0..nodes {
-        let (before, position) = (if node == 0 { '[' } else { ',' }, place(node));
+        let before = if node == 0 { '[' } else { ',' };
+        let position = place(node);
         let rest = r#""rotation":[0,1.5,0],"scale":[1,1,1]"#;
         write!(file, r#"{before}{{"name":"sign","type":"Object3D","id":"n{node}","position":{position:?},{rest}}}"#)?;
     }
@@ -68,7 +70,8 @@ fn gltf(nodes: u32) -> Value {
 
 /// Prints the last two cells of a row.
 pub fn open(path: PathBuf) -> Result<()> {
-    let (started, mut peak) = (Instant::now(), 0);
+    let started = Instant::now();
+    let mut peak = 0;
     let loading = std::thread::spawn(|| Scene::load(path, &LoadOptions::default(), |_| {}).map(|_| Instant::now()));
     while !loading.is_finished() {
         peak = peak.max(memory_stats::memory_stats().map_or(0, |memory| memory.physical_mem));

@@ -49,7 +49,8 @@ impl Species {
 
     /// `side` × `side` plants around the origin, two widths apart, each turned and shifted at random.
     fn grove(&self, side: u32) -> World {
-        let (mut world, mut random) = (World::new(), fastrand::Rng::with_seed(side.into()));
+        let mut world = World::new();
+        let mut random = fastrand::Rng::with_seed(side.into());
         let model = world.add_model("plant", self.model.clone());
         let spacing = 4.0 * self.bounds.half_size().with_y(0.0).max_element();
         let plant = |i: u32| {
@@ -79,20 +80,24 @@ impl Species {
         let mut world = self.grove((area / (extent.x.max(extent.z) * extent.y)).sqrt().ceil().min(MOST_ROWS) as u32);
         let (camera, mut settings) = view(distance, size);
         // One frame has too few samples for a steady mean, so frames are drawn at each place of the reference's.
-        let (mut pixels, mut color) = (0.0, DVec3::ZERO);
+        let mut pixels = 0.0;
+        let mut color = DVec3::ZERO;
         for sample in 0..SAMPLES * SAMPLES {
             let mut camera = camera;
             camera.shift_pixels =
                 (UVec2::new(sample % SAMPLES, sample / SAMPLES).as_vec2() + 0.5) / SAMPLES as f32 - 0.5;
             let (covered, sum) = tally(&renderer.capture(&mut world, &camera, &settings)?);
-            (pixels, color) = (pixels + covered, color + sum);
+            pixels = pixels + covered;
+            color = color + sum;
         }
         let triangles =
             renderer.take_stats().pop().map_or(0.0, |stats| stats.triangles as f64 / stats.instances as f64);
         settings = full_detail(&settings);
-        (settings.size, settings.mipmaps) = (size.map(|side| side * SAMPLES), false);
+        settings.size = size.map(|side| side * SAMPLES);
+        settings.mipmaps = false;
         let (samples, true_color) = tally(&whole_capture(renderer, &mut world, &camera, &settings)?);
-        let (truth, error) = (true_color / samples, color / pixels - true_color / samples);
+        let truth = true_color / samples;
+        let error = color / pixels - true_color / samples;
         Ok(Fidelity {
             pixels: samples / f64::from(SAMPLES * SAMPLES),
             coverage: pixels / samples,
@@ -112,7 +117,9 @@ impl Species {
         pixels: [f64; 2],
         step: f64,
     ) -> Result<f64, RenderError> {
-        let (mut world, mut across, mut largest) = (self.grove(side), pixels[0], 0.0f64);
+        let mut world = self.grove(side);
+        let mut across = pixels[0];
+        let mut largest = 0.0f64;
         while across > pixels[1] {
             let distance = 2.0 * f64::from(self.bounds.half_size().length()) * FOCAL / across;
             let width = (across * f64::from(2 * side - 1) * 1.2) as u32;

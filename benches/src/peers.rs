@@ -29,7 +29,8 @@ struct Figures {
 /// renderer's at full detail.
 pub fn table(renderer: &mut Renderer, map: &Map, bevy: Option<PathBuf>) -> Result<()> {
     let bevy = bevy.map_or_else(build_bevy, Ok)?;
-    let (standard, meshlet) = (run_bevy(&bevy, "standard", renderer, map)?, run_bevy(&bevy, "meshlet", renderer, map)?);
+    let standard = run_bevy(&bevy, "standard", renderer, map)?;
+    let meshlet = run_bevy(&bevy, "meshlet", renderer, map)?;
     let runs = map.time(renderer, &mut map.load(1)?, &Settings::default())?;
     let figures = runs.iter().zip(plant_pixels(renderer, map, &Settings::default())?);
     let ours: Vec<Figures> =
@@ -53,7 +54,8 @@ pub fn table(renderer: &mut Renderer, map: &Map, bevy: Option<PathBuf>) -> Resul
 }
 
 fn plant_pixels(renderer: &mut Renderer, map: &Map, settings: &Settings) -> Result<Vec<usize>> {
-    let (mut whole, mut bare) = (map.load(1)?, map.load(1)?);
+    let mut whole = map.load(1)?;
+    let mut bare = map.load(1)?;
     let plants = bare.models().filter(|(_, name)| map.views.plants.iter().any(|plant| plant == name));
     for model in plants.map(|(model, _)| model).collect::<Vec<ModelId>>() {
         bare.set_model_hidden(model, true)?;
@@ -75,7 +77,8 @@ fn build_bevy() -> Result<PathBuf> {
 
 fn run_bevy(program: &Path, mode: &str, renderer: &Renderer, map: &Map) -> Result<Report> {
     let folder = tempfile::tempdir()?;
-    let (json, mut command) = (folder.path().join("report.json"), Command::new(program));
+    let json = folder.path().join("report.json");
+    let mut command = Command::new(program);
     command.arg(&map.path).args(["--mode", mode, "--plants", &map.views.plants.join(",")]).arg("--json").arg(&json);
     command.arg(format!("--frames={}", map.frames(renderer)));
     for view in &map.views.cameras {

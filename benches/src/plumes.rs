@@ -18,8 +18,8 @@ fn nozzles(count: u32) -> Result<World> {
 
 pub fn tables(renderer: &mut Renderer) -> Result<()> {
     let frames = if renderer.device().kind == "software" { 5 } else { 200 };
-    let (mut settings, far) =
-        (Settings::default(), Camera::look_at(DVec3::new(1000.0, 1000.0, 4000.0), DVec3::new(1000.0, 1000.0, 0.0)));
+    let mut settings = Settings::default();
+    let far = Camera::look_at(DVec3::new(1000.0, 1000.0, 4000.0), DVec3::new(1000.0, 1000.0, 0.0));
     settings.size = [320, 180];
     heading(["Still nozzles, at 320 × 180", "Main thread", "Bytes uploaded"]);
     for count in [10, 10_000] {
@@ -49,7 +49,8 @@ pub fn tables(renderer: &mut Renderer) -> Result<()> {
     })?;
     // From the side the hull's outline is its length times the sum of its end radii, and it lies across the frame.
     let jet = nozzles(1)?.effects().jets.values()[0];
-    let (area, middle) = (f64::from(jet.span * (jet.hull[0] + jet.hull[1])), DVec3::Z * f64::from(jet.span) * 0.55);
+    let area = f64::from(jet.span * (jet.hull[0] + jet.hull[1]));
+    let middle = DVec3::Z * f64::from(jet.span) * 0.55;
     let third = (area * 3.0 / (16.0 / 9.0)).sqrt() / (2.0 * 30f64.to_radians().tan());
     let cameras = [third, 6.0].map(|distance| Camera::look_at(middle + DVec3::X * distance, middle));
     compare(["Side on, its hull covering a third of the frame", "Side on, filling the frame"], cameras, |_| {})

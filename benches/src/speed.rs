@@ -10,7 +10,8 @@ use crate::map::Map;
 use crate::{heading, ms, row};
 
 pub fn speed(renderer: &mut Renderer, map: &Map) -> Result<()> {
-    let (mut world, mut settings) = (map.load(1)?, Settings::default());
+    let mut world = map.load(1)?;
+    let mut settings = Settings::default();
     let default = map.time(renderer, &mut world, &settings)?;
     heading(map.columns("Frame"));
     row("Default", default.iter().map(|run| ms(run.frame().median)));
@@ -38,9 +39,11 @@ pub fn scale(map: &Map, tiles: &[u32]) -> Result<()> {
     heading(map.columns("`--tile`").chain(["Instances", "Main thread", "GPU bytes an instance"]));
     let mut first: Option<(Vec<Run>, u64, u64)> = None;
     for &tile in tiles {
-        let (mut world, mut renderer) = (map.load(tile)?, crate::renderer()?);
+        let mut world = map.load(tile)?;
+        let mut renderer = crate::renderer()?;
         let runs = map.time(&mut renderer, &mut world, &Settings::default())?;
-        let (bytes, instances) = (renderer.gpu_bytes(), world.instance_count());
+        let bytes = renderer.gpu_bytes();
+        let instances = world.instance_count();
         let (base, base_bytes, base_instances) = first.get_or_insert_with(|| (runs.clone(), bytes, instances));
         let added = (bytes.saturating_sub(*base_bytes)).checked_div(instances.saturating_sub(*base_instances));
         let main_thread = runs.iter().map(|run| run.cpu().median).fold(0.0, f64::max);
@@ -51,10 +54,12 @@ pub fn scale(map: &Map, tiles: &[u32]) -> Result<()> {
 }
 
 pub fn load(renderer: &mut Renderer, map: &Map) -> Result<()> {
-    let (camera, settings) = (map.views.cameras.first().unwrap_or(&map.views.far_camera).camera(), Settings::default());
+    let camera = map.views.cameras.first().unwrap_or(&map.views.far_camera).camera();
+    let settings = Settings::default();
     // So that the driver has compiled the shaders.
     renderer.settle(&mut map.load(1)?, &camera, &settings)?;
-    let (folder, mut options) = (tempfile::tempdir()?, LoadOptions::default());
+    let folder = tempfile::tempdir()?;
+    let mut options = LoadOptions::default();
     options.cache = Some(folder.path().into());
     heading(["Model cache", "Loaded", "First picture"]);
     for name in ["cold", "warm"] {

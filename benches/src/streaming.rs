@@ -17,7 +17,9 @@ const METRES_PER_SECOND: f64 = 100.0;
 const VIEW_DISTANCE: f32 = 1000.0;
 
 pub fn moving(renderer: &mut Renderer, map: &Map) -> Result<()> {
-    let (mut world, camera, settings) = (map.load(20)?, map.views.far_camera.camera(), Settings::default());
+    let mut world = map.load(20)?;
+    let camera = map.views.far_camera.camera();
+    let settings = Settings::default();
     renderer.settle(&mut world, &camera, &settings)?;
     let full: u64 = renderer.take_stats().iter().map(|stats| stats.instance_upload_bytes).sum();
     heading([
@@ -51,8 +53,10 @@ pub struct FlightArgs {
 }
 
 pub fn flight(renderer: &mut Renderer, args: &FlightArgs) -> Result<()> {
-    let (mut settings, streaming) = (Settings::default(), Streaming::within(VIEW_DISTANCE));
-    (settings.size, settings.view_distance) = ([args.height * 16 / 9, args.height], VIEW_DISTANCE);
+    let mut settings = Settings::default();
+    let streaming = Streaming::within(VIEW_DISTANCE);
+    settings.size = [args.height * 16 / 9, args.height];
+    settings.view_distance = VIEW_DISTANCE;
     let heading_to = DVec3::new(0.8, 0.0, 0.6);
     let eye = |frame: usize| {
         DVec3::Y * 60.0 + heading_to * (frame as f64 * TIME_STEP * METRES_PER_SECOND - FLIGHT_METRES / 2.0)
@@ -63,11 +67,15 @@ pub fn flight(renderer: &mut Renderer, args: &FlightArgs) -> Result<()> {
     scene.settle(eye(0), &streaming, |_| {})?;
     let loaded = started.elapsed();
 
-    let (frames, mut host_bytes, mut resident) = ((FLIGHT_METRES / METRES_PER_SECOND / TIME_STEP) as usize, 0, 0);
-    let (mut behind, mut most_behind) = (0, 0);
+    let frames = (FLIGHT_METRES / METRES_PER_SECOND / TIME_STEP) as usize;
+    let mut host_bytes = 0;
+    let mut resident = 0;
+    let mut behind = 0;
+    let mut most_behind = 0;
     let run = Run::of(renderer, &mut scene, frames, |scene, frame| {
         behind = if scene.stream(eye(frame), &streaming)? { 0 } else { behind + 1 };
-        (most_behind, resident) = (most_behind.max(behind), resident.max(scene.world.instance_count()));
+        most_behind = most_behind.max(behind);
+        resident = resident.max(scene.world.instance_count());
         if frame % 200 == 0 {
             host_bytes = host_bytes.max(memory_stats::memory_stats().map_or(0, |memory| memory.physical_mem));
         }

@@ -103,7 +103,8 @@ fn a_job_may_wait_for_another_on_one_thread() {
 #[test]
 fn in_any_graph_a_job_runs_once_after_its_dependencies_unless_one_went_wrong() {
     for seed in 0..200 {
-        let (mut random, jobs) = (fastrand::Rng::with_seed(seed), Jobs::new());
+        let mut random = fastrand::Rng::with_seed(seed);
+        let jobs = Jobs::new();
         let (release, released) = bounded::<()>(0);
         let gate = jobs.job("gate").spawn(move |_| Ok(released.recv().is_err()));
         let log: Arc<Mutex<Vec<usize>>> = Arc::default();
@@ -111,7 +112,9 @@ fn in_any_graph_a_job_runs_once_after_its_dependencies_unless_one_went_wrong() {
         let mut all: Vec<(Job<bool>, Vec<usize>, bool, bool)> = Vec::new();
         for index in 0..60 {
             let after: Vec<usize> = (0..random.usize(..4).min(index)).map(|_| random.usize(..index)).collect();
-            let (fails, cancelled, log) = (random.u32(..25) == 0, random.u32(..25) == 0, log.clone());
+            let fails = random.u32(..25) == 0;
+            let cancelled = random.u32(..25) == 0;
+            let log = log.clone();
             let plan = after.iter().fold(jobs.job("job").after(&gate), |plan, &other| plan.after(&all[other].0));
             let job = plan.priority(random.i64(-3..3)).spawn(move |_| {
                 log.lock().unwrap().push(index);

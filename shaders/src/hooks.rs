@@ -19,7 +19,8 @@ pub fn hooks_glsl<'a>(kind: HookKind, hooks: impl Iterator<Item = (u32, &'a str,
         HookKind::Material => ("paint", "Point", "Surface"),
         HookKind::Plume => ("alter", "PlumePoint", "Gas"),
     };
-    let (mut text, mut cases) = (String::new(), String::new());
+    let mut text = String::new();
+    let mut cases = String::new();
     for (hash, name, source) in hooks {
         let source = Source::read(source);
         if !source.declares(entry) {
@@ -38,7 +39,8 @@ pub fn hooks_glsl<'a>(kind: HookKind, hooks: impl Iterator<Item = (u32, &'a str,
 
 /// The text of `user.glsl`, for a culling shader and its parameters; and whether it tests clusters.
 pub fn cull_glsl(name: &str, source: &str, parameters: &[(String, f32)]) -> Result<(String, bool), String> {
-    let (source, file) = (Source::read(source), quotable(name));
+    let source = Source::read(source);
+    let file = quotable(name);
     if !source.declares("keep") {
         return Err(format!("{name}: a culling shader must define `bool keep(Instance instance, View view)`"));
     }

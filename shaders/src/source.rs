@@ -20,9 +20,12 @@ pub(crate) struct Source<'a> {
 
 impl<'a> Source<'a> {
     pub fn read(text: &'a str) -> Self {
-        let (tokens, mut names, mut fields) = (tokens(text), BTreeSet::new(), BTreeSet::new());
+        let tokens = tokens(text);
+        let mut names = BTreeSet::new();
+        let mut fields = BTreeSet::new();
         let code: Vec<&Token> = tokens.iter().filter(|token| !token.in_directive).collect();
-        let (mut depth, mut fields_depth) = (0, None);
+        let mut depth = 0;
+        let mut fields_depth = None;
         for [before, token, after] in code.array_windows() {
             depth += i32::from("([{".contains(before.text)) - i32::from(")]}".contains(before.text));
             fields_depth = fields_depth.filter(|_| before.text != "}");
@@ -55,7 +58,9 @@ impl<'a> Source<'a> {
     /// The same lines with `suffix` on each name that it declares, and then an end to its macros. A field or a swizzle
     /// that is spelt like such a name stays as it is.
     pub fn private(&self, suffix: &str) -> String {
-        let (mut text, mut done, mut macros) = (String::new(), 0, String::new());
+        let mut text = String::new();
+        let mut done = 0;
+        let mut macros = String::new();
         for [before, token] in self.tokens.array_windows() {
             if before.in_directive && before.text == "define" && !self.declares(token.text) {
                 macros += &format!("#undef {}\n", token.text);
@@ -78,7 +83,9 @@ fn is_name(text: &str) -> bool {
 }
 
 fn tokens(text: &str) -> Vec<Token<'_>> {
-    let (mut tokens, mut rest, mut in_directive) = (Vec::new(), text, false);
+    let mut tokens = Vec::new();
+    let mut rest = text;
+    let mut in_directive = false;
     while let Some(first) = rest.chars().next() {
         let until = |ends: fn(char) -> bool| rest.find(ends).unwrap_or(rest.len());
         let (length, is_token) = match first {

@@ -27,7 +27,8 @@ impl Camera {
 
     /// Sees all of the box from `min` to `max`, from in front and above, in a picture `aspect` times as wide as high.
     pub fn framing(min: DVec3, max: DVec3, fov_degrees: f32, aspect: f32) -> Self {
-        let (center, half_size) = ((min + max) / 2.0, (max - min) / 2.0);
+        let center = (min + max) / 2.0;
+        let half_size = (max - min) / 2.0;
         let back = DVec3::new(0.35, 0.45, 1.0).normalize();
         let axes = Self::look_at(back, DVec3::ZERO).view_from_world().as_dmat3();
         let slope = (Vec2::new(aspect, 1.0) * (fov_degrees.to_radians() / 2.0).tan() * 0.92).as_dvec2();

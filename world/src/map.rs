@@ -64,7 +64,9 @@ fn parse(text: &str, select: Select) -> Result<Vec<DrawnNode>, String> {
     // serde_json allows 127 levels, and a node and its list of children take two.
     let roots: Vec<Node> =
         roots.map_err(|error| error.to_string().replace("recursion limit exceeded", "nodes nest more than 63 deep"))?;
-    let (mut stack, mut ancestors, mut drawn) = (vec![roots.into_iter()], Vec::<String>::new(), Vec::new());
+    let mut stack = vec![roots.into_iter()];
+    let mut ancestors = Vec::<String>::new();
+    let mut drawn = Vec::new();
     while let Some(siblings) = stack.last_mut() {
         let Some(node) = siblings.next() else {
             stack.pop();

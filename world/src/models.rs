@@ -93,7 +93,8 @@ impl Models {
             self.entries.len() as u32 - 1
         });
         let entry = &mut self.entries[index as usize];
-        (entry.name, entry.generation) = (name, entry.generation.wrapping_add(1));
+        entry.name = name;
+        entry.generation = entry.generation.wrapping_add(1);
         self.revision += 1;
         self.id(index)
     }

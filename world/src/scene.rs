@@ -112,7 +112,8 @@ impl Scene {
         let max_side = options.max_texture_size.unwrap_or(u32::MAX);
         let textures = TextureOptions { compress: options.compress_textures, max_side };
         catalog.manifest.image_bytes.iter_mut().for_each(|bytes| *bytes = textures.bytes(*bytes));
-        let (mut world, warnings) = (World::new(), catalog.manifest.warnings.clone());
+        let mut world = World::new();
+        let warnings = catalog.manifest.warnings.clone();
         catalog.manifest.scenery.install(&mut world).map_err(|error| catalog.blame(error))?;
         let streamer =
             Streamer::new(catalog, Kitchen { cache: options.cache.clone().map(Cache::new), textures }, &mut world)?;

@@ -41,7 +41,8 @@ impl Tree {
     /// Whether the box of `slot`'s chunk holds `bounds`, which are relative to `cell`.
     pub fn holds(&self, slot: u32, cell: IVec3, bounds: Bounds) -> bool {
         self.levels[0].values().get((slot / CHUNK_SLOTS) as usize).is_some_and(|node| {
-            let (center, half_size) = (Vec3::from(node.center), Vec3::from(node.half_size));
+            let center = Vec3::from(node.center);
+            let half_size = Vec3::from(node.half_size);
             let inner = Bounds::around(center, half_size - 0.5 * slack(center, half_size));
             cell == node.cell.into() && !inner.is_empty() && inner.holds(bounds)
         })
@@ -85,7 +86,8 @@ fn fit_chunk(slots: &Slots, models: &[ModelEntry], wind: f32, index: usize) -> N
     let entry = |slot: usize| &models[model_index(slots.models.values()[slot]) as usize];
     let unlimited = drawn.clone().any(|slot| entry(slot).unlimited);
     let boxes = drawn.map(|slot| {
-        let (position, rotation) = (slots.positions.values()[slot], slots.rotations.values()[slot]);
+        let position = slots.positions.values()[slot];
+        let rotation = slots.rotations.values()[slot];
         instance_box(entry(slot), wind, position, rotation, slots.scales.values()[slot])
     });
     node(slots.chunks[index].cell, unlimited, boxes)
@@ -108,7 +110,8 @@ fn node(cell: IVec3, unlimited: bool, boxes: impl Iterator<Item = Bounds>) -> No
     if bounds.is_empty() {
         return EMPTY;
     }
-    let (center, half_size) = (bounds.center(), bounds.half_size());
+    let center = bounds.center();
+    let half_size = bounds.half_size();
     Node {
         cell: cell.into(),
         center: center.into(),

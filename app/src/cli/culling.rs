@@ -37,9 +37,14 @@ pub enum Test {
 
 impl CullArgs {
     pub fn tests(&self) -> CullTests {
-        let (mut tests, on) = (CullTests::ALL, |test: Test| !self.cull_off.contains(&test));
-        (tests.frustum, tests.size, tests.occlusion) = (on(Test::Frustum), on(Test::Size), on(Test::Occlusion));
-        (tests.chunks, tests.instances, tests.clusters) = (on(Test::Chunks), on(Test::Instances), on(Test::Clusters));
+        let mut tests = CullTests::ALL;
+        let on = |test: Test| !self.cull_off.contains(&test);
+        tests.frustum = on(Test::Frustum);
+        tests.size = on(Test::Size);
+        tests.occlusion = on(Test::Occlusion);
+        tests.chunks = on(Test::Chunks);
+        tests.instances = on(Test::Instances);
+        tests.clusters = on(Test::Clusters);
         tests
     }
 }

@@ -72,18 +72,22 @@ pub enum PlumeTechnique {
 impl PlumeArgs {
     pub fn settings(&self, quality: &Quality) -> PlumeSettings {
         use PlumeTechnique::*;
-        let (mut plumes, on) = (PlumeSettings::of_quality(&quality.plume_quality).unwrap_or_default(), |name| {
-            !self.plume_off.contains(&name)
-        });
+        let mut plumes = PlumeSettings::of_quality(&quality.plume_quality).unwrap_or_default();
+        let on = |name| !self.plume_off.contains(&name);
         plumes.near_steps = self.plume_steps.unwrap_or(plumes.near_steps);
         plumes.mid_steps = self.plume_mid_steps.unwrap_or(plumes.mid_steps);
         plumes.octaves = self.plume_octaves.unwrap_or(plumes.octaves);
-        (plumes.half_resolution, plumes.haze, plumes.baked_noise) =
-            (quality.plume_half_resolution, on(Haze), on(BakedNoise));
-        (plumes.skip_empty, plumes.early_exit, plumes.share_steps) = (on(SkipEmpty), on(EarlyExit), on(ShareSteps));
-        (plumes.clip_to_depth, plumes.always_sort) = (on(DepthClip), !on(KeepOrder));
+        plumes.half_resolution = quality.plume_half_resolution;
+        plumes.haze = on(Haze);
+        plumes.baked_noise = on(BakedNoise);
+        plumes.skip_empty = on(SkipEmpty);
+        plumes.early_exit = on(EarlyExit);
+        plumes.share_steps = on(ShareSteps);
+        plumes.clip_to_depth = on(DepthClip);
+        plumes.always_sort = !on(KeepOrder);
         if !on(Tiers) {
-            (plumes.detail_distance, plumes.cheap_distance) = (f32::INFINITY, f32::INFINITY);
+            plumes.detail_distance = f32::INFINITY;
+            plumes.cheap_distance = f32::INFINITY;
         }
         plumes.held()
     }

@@ -264,7 +264,8 @@ impl DrawArgs {
     pub fn variants(&self) -> Vec<Self> {
         let variant = |(&tile, strategy): (&u32, &String)| {
             let mut args = self.clone();
-            (args.scene.tile, args.cull) = (vec![tile], crate::culling::narrowed(&self.cull, strategy));
+            args.scene.tile = vec![tile];
+            args.cull = crate::culling::narrowed(&self.cull, strategy);
             args
         };
         self.scene.tile.iter().flat_map(|tile| std::iter::repeat(tile).zip(&self.cull.strategy)).map(variant).collect()

@@ -88,7 +88,9 @@ impl Variant {
 
     fn table(&self) -> Result<String> {
         let Self { stage: Stage { scene, settings, .. }, run, frames, .. } = self;
-        let ([width, height], device, last) = (settings.size, self.renderer.device(), run.last());
+        let [width, height] = settings.size;
+        let device = self.renderer.device();
+        let last = run.last();
         let mut text = format!(
             "{} ({}), {width}x{height}, {frames} frames\n{}\n\n",
             device.name,
@@ -118,10 +120,12 @@ impl Variant {
     fn report(&mut self, args: &BenchArgs) -> Result<Value> {
         let Self { stage, renderer, path, frames, run, .. } = self;
         let mut report = report::frames(stage, renderer, run);
-        let (first, settings) = (path.camera(0, *frames), &mut report["settings"]);
-        (settings["moving"], settings["path"]) =
-            (report::as_typed(args.moving), args.camera_path.to_string_lossy().into());
-        (settings["camera"], report["samples"]) = (report::eye_and_target(&first).into(), report::samples(run).into());
+        let first = path.camera(0, *frames);
+        let settings = &mut report["settings"];
+        settings["moving"] = report::as_typed(args.moving);
+        settings["path"] = args.camera_path.to_string_lossy().into();
+        settings["camera"] = report::eye_and_target(&first).into();
+        report["samples"] = report::samples(run).into();
         // Counting costs a little, so the last frame is drawn again for it.
         stage.settings.count_funnel = true;
         renderer.draw(&mut stage.scene.world, &stage.camera, &stage.settings)?;

@@ -55,7 +55,9 @@ pub fn inspect(args: &InspectArgs) -> Result<()> {
     let problems = [catalog.check()?, manifest.warnings.clone(), manifest.doubts.clone()].concat();
     let mut models: Vec<ModelRow> = manifest.models.iter().map(|model| ModelRow::new(model, manifest)).collect();
     models.sort_by_key(|model| Reverse(model.load()));
-    let (instances, triangles, [min, max]) = (manifest.instances(), manifest.triangles(), manifest.bounds);
+    let instances = manifest.instances();
+    let triangles = manifest.triangles();
+    let [min, max] = manifest.bounds;
     let texture_bytes = manifest.image_bytes.iter().copied().fold(0, u64::saturating_add);
 
     let mut text = format!("{} instances, {} triangles, ", grouped(instances), grouped(triangles));
@@ -67,8 +69,8 @@ pub fn inspect(args: &InspectArgs) -> Result<()> {
     )?;
     for model in &models {
         let share = 100.0 * model.load() as f64 / triangles.max(1) as f64;
-        let ([instances, each], light) =
-            ([model.instances, model.triangles].map(grouped), model.light_triangles.map(grouped));
+        let [instances, each] = [model.instances, model.triangles].map(grouped);
+        let light = model.light_triangles.map(grouped);
         let primitives = format!("{} → {}", model.source_primitives, model.merged_primitives);
         let textures = Some(model.texture_bytes).filter(|&bytes| bytes > 0).map(|bytes| BinaryBytes(bytes).to_string());
         let [light, textures] = [light, textures].map(Option::unwrap_or_default);

@@ -64,7 +64,8 @@ impl Viewer {
                 format!("View: {}", show.map_or("picture", Diagram::name))
             }
             Action::NextStrategy => {
-                let (name, all) = (&mut stage.args.cull.strategy[0], || culling::all().map(|strategy| strategy.name()));
+                let name = &mut stage.args.cull.strategy[0];
+                let all = || culling::all().map(|strategy| strategy.name());
                 *name = all().skip_while(|other| other != name).skip(1).chain(all()).next().unwrap_or_default().into();
                 return Ok(None);
             }

@@ -109,8 +109,8 @@ impl Input {
                 let step = DVec2::new(position.x, position.y) - self.cursor;
                 self.cursor += step;
                 if let Some(pixels) = &mut self.dragged {
-                    (*pixels, self.turn) =
-                        (*pixels + step.length(), self.turn + step.with_y(-step.y) * RADIANS_PER_PIXEL);
+                    *pixels = *pixels + step.length();
+                    self.turn = self.turn + step.with_y(-step.y) * RADIANS_PER_PIXEL;
                 }
             }
             WindowEvent::MouseWheel { delta: MouseScrollDelta::LineDelta(_, lines), .. } if !taken => {
@@ -172,8 +172,8 @@ impl Input {
             });
         }
         for (_, pad) in gamepads.gamepads() {
-            let (stick, button) =
-                (|axis: Axis| f64::from(pad.value(axis)), |button: Button| f64::from(pad.is_pressed(button)));
+            let stick = |axis: Axis| f64::from(pad.value(axis));
+            let button = |button: Button| f64::from(pad.is_pressed(button));
             let rise = button(Button::South).max(button(Button::RightTrigger)) - button(Button::LeftTrigger);
             intent.motion += DVec3::new(stick(Axis::LeftStickX), rise, stick(Axis::LeftStickY));
             intent.turn +=

@@ -21,7 +21,8 @@ pub struct Loading {
 
 impl Loading {
     pub fn start(args: DrawArgs, quality: Quality, size: [u32; 2], is_reload: bool) -> Self {
-        let (name, (sender, reports)) = (args.scene.path.display().to_string(), mpsc::channel());
+        let name = args.scene.path.display().to_string();
+        let (sender, reports) = mpsc::channel();
         let thread = thread::spawn(move || Stage::load(&args, quality, size, |progress| _ = sender.send(progress)));
         Self { name, progress: None, is_reload, reports, thread }
     }

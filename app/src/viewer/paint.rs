@@ -11,9 +11,11 @@ pub fn paint(context: &egui::Context, mut output: egui::FullOutput, canvas: &mut
     for delta in output.textures_delta.set.values().flatten() {
         let ImageData::Color(patch) = &delta.image;
         if delta.pos.is_none() {
-            (canvas.image, canvas.width) = (Arc::new(vec![[0; 4]; patch.pixels.len()]), patch.size[0] as u32);
+            canvas.image = Arc::new(vec![[0; 4]; patch.pixels.len()]);
+            canvas.width = patch.size[0] as u32;
         }
-        let (image, [left, top]) = (Arc::make_mut(&mut canvas.image), delta.pos.unwrap_or_default());
+        let image = Arc::make_mut(&mut canvas.image);
+        let [left, top] = delta.pos.unwrap_or_default();
         for (row, colors) in
             image.chunks_mut(canvas.width as usize).skip(top).zip(patch.pixels.chunks(patch.size[0].max(1)))
         {
@@ -21,7 +23,8 @@ pub fn paint(context: &egui::Context, mut output: egui::FullOutput, canvas: &mut
         }
     }
     output.textures_delta.clear();
-    let (scale, width) = (output.pixels_per_point, canvas.width as f32);
+    let scale = output.pixels_per_point;
+    let width = canvas.width as f32;
     let height = canvas.image.len() as f32 / width;
     canvas.vertices.clear();
     for clipped in context.tessellate(output.shapes, scale) {

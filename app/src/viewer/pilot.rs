@@ -42,10 +42,13 @@ impl Pilot {
         let heading = DVec2::from_angle((forward.x + 0.0).atan2(0.0 - forward.z) + intent.turn.x);
         let pitch =
             DVec2::from_angle((forward.y.clamp(-1.0, 1.0).asin() + intent.turn.y).clamp(-MOST_PITCH, MOST_PITCH));
-        let (right, ahead) = (DVec3::new(heading.x, 0.0, heading.y), DVec3::new(heading.y, 0.0, -heading.x));
-        let (forward, seconds, motion) =
-            (ahead * pitch.x + DVec3::Y * pitch.y, seconds.min(LONGEST_STEP_SECONDS), intent.motion);
-        let (zoom, haste) = (1.25f64.powf(intent.wheel_notches), if intent.hurry { 5.0 } else { 1.0 });
+        let right = DVec3::new(heading.x, 0.0, heading.y);
+        let ahead = DVec3::new(heading.y, 0.0, -heading.x);
+        let forward = ahead * pitch.x + DVec3::Y * pitch.y;
+        let seconds = seconds.min(LONGEST_STEP_SECONDS);
+        let motion = intent.motion;
+        let zoom = 1.25f64.powf(intent.wheel_notches);
+        let haste = if intent.hurry { 5.0 } else { 1.0 };
         let wish = |onward: DVec3| (right * motion.x + DVec3::Y * motion.y + onward * motion.z).clamp_length_max(1.0);
         self.walker.take_if(|_| self.mode != Mode::Walk);
         match self.mode {
@@ -58,8 +61,8 @@ impl Pilot {
                 camera.eye = camera.target + wish(ahead) * distance * 0.5 * haste * seconds - forward * distance;
             }
             Mode::Walk => {
-                let (mut cast, [min, max]) =
-                    (|origin, direction, limit| self.collider.cast(origin, direction, limit), self.bounds);
+                let mut cast = |origin, direction, limit| self.collider.cast(origin, direction, limit);
+                let [min, max] = self.bounds;
                 let mut walker = self.walker.take().map_or_else(
                     || {
                         Walker::land(

@@ -79,7 +79,8 @@ impl Viewer {
             log::warn!("{error:#}; the file is neither used nor changed");
             (Saved::default(), defaults)
         });
-        let (quality, context) = (quality.overridden(draw), egui::Context::default());
+        let quality = quality.overridden(draw);
+        let context = egui::Context::default();
         context.set_theme(egui::Theme::Dark);
         let mut viewer = Self {
             gui: egui_winit::State::new(context, egui::ViewportId::ROOT, &window, None, None, Some(2048)),
@@ -153,21 +154,27 @@ impl Viewer {
             .shown
             .as_ref()
             .map_or(self.first.clone(), |Shown { stage, .. }| (stage.args.clone(), stage.quality.clone()));
-        (args.hide, args.camera) = (Vec::new(), self.shown.as_ref().map(|shown| shown.stage.camera));
+        args.hide = Vec::new();
+        args.camera = self.shown.as_ref().map(|shown| shown.stage.camera);
         if self.shown.is_some() {
             // The strategy in use is kept, so a shader that is broken just now must not stop the load.
-            (args.cull.strategy, args.cull.cull_shader) = (vec![Strategy::default().name().into()], None);
+            args.cull.strategy = vec![Strategy::default().name().into()];
+            args.cull.cull_shader = None;
         }
         if let Some(path) = path {
-            (args.scene.path, args.scene.tile, args.scene.models, args.scene.config, args.camera) =
-                (path.into(), vec![1], None, None, None);
+            args.scene.path = path.into();
+            args.scene.tile = vec![1];
+            args.scene.models = None;
+            args.scene.config = None;
+            args.camera = None;
         }
         self.loading = Some(Loading::start(args, quality, self.window.inner_size().into(), path.is_none()));
     }
 
     fn finish_loading(&mut self) -> Result<()> {
         let Some(loading) = self.loading.take_if(|loading| loading.has_ended()) else { return Ok(()) };
-        let (is_reload, name) = (loading.is_reload, loading.name.clone());
+        let is_reload = loading.is_reload;
+        let name = loading.name.clone();
         let mut stage = match loading.result() {
             Err(error) if self.shown.is_some() => return self.survive(Err(error)),
             other => other?,
@@ -182,12 +189,16 @@ impl Viewer {
             }
             return self.survive(Err(error.into()));
         }
-        let (mut mode, is_first) = (Mode::Fly, self.shown.is_none());
+        let mut mode = Mode::Fly;
+        let is_first = self.shown.is_none();
         if let Some(old) = self.shown.take() {
-            (stage.quality, stage.settings.time) = (old.stage.quality.clone(), old.stage.settings.time);
-            (stage.culling, stage.args.cull) = (old.stage.culling, old.stage.args.cull);
+            stage.quality = old.stage.quality.clone();
+            stage.settings.time = old.stage.settings.time;
+            stage.culling = old.stage.culling;
+            stage.args.cull = old.stage.args.cull;
             if is_reload {
-                (stage.camera, mode) = (old.stage.camera, old.pilot.mode);
+                stage.camera = old.stage.camera;
+                mode = old.pilot.mode;
                 super::actions::hide_alike(&old.stage.scene.world, &mut stage.scene.world)?;
             }
             self.say(format!("{} {name}", if is_reload { "Reloaded" } else { "Opened" }));
@@ -195,8 +206,10 @@ impl Viewer {
         if let (true, Some((_, since))) = (is_first, &mut self.notice) {
             *since = Instant::now();
         }
-        let (pilot, watch) = (Pilot::new(&stage.scene, &stage.camera, mode), Watch::new(&stage.scene.catalog().files));
-        (self.shown, self.error) = (Some(Shown { stage, pilot, picked: None, watch }), None);
+        let pilot = Pilot::new(&stage.scene, &stage.camera, mode);
+        let watch = Watch::new(&stage.scene.catalog().files);
+        self.shown = Some(Shown { stage, pilot, picked: None, watch });
+        self.error = None;
         self.window.set_title(&format!("{name} - Gleaner"));
         Ok(())
     }
@@ -237,7 +250,8 @@ impl Viewer {
     /// Runs the panels and the actions, and saves what they changed of the quality.
     fn take_input(&mut self) -> Result<()> {
         let before = self.shown.as_ref().map(|shown| shown.stage.quality.clone());
-        let (context, raw) = (self.gui.egui_ctx().clone(), self.gui.take_egui_input(&self.window));
+        let context = self.gui.egui_ctx().clone();
+        let raw = self.gui.take_egui_input(&self.window);
         let mut output = context.run_ui(raw, |ui| panels::show(ui.ctx(), self));
         self.gui.handle_platform_output(&self.window, std::mem::take(&mut output.platform_output));
         paint::paint(&context, output, self.renderer.canvas());
@@ -251,9 +265,11 @@ impl Viewer {
     }
 
     fn draw(&mut self, size: [u32; 2], seconds: f64) -> Result<()> {
-        let (intent, mut result) = (self.input.intent(seconds), Ok(()));
+        let intent = self.input.intent(seconds);
+        let mut result = Ok(());
         if let Some(Shown { stage, pilot, .. }) = &mut self.shown {
-            (stage.settings.size, stage.settings.count_funnel) = (size, self.shows_panels);
+            stage.settings.size = size;
+            stage.settings.count_funnel = self.shows_panels;
             stage.settings.time += seconds;
             result = pilot.advance(&mut stage.camera, intent, seconds).map_err(Into::into).and(stage.advance());
             self.recording.iter_mut().for_each(|path| path.add(stage.settings.time, &stage.camera));
@@ -265,7 +281,8 @@ impl Viewer {
         }
         // The sky alone, so that there is something to show progress or an error over.
         let mut settings = Settings::default();
-        (settings.size, settings.render_scale) = (size, 0.25);
+        settings.size = size;
+        settings.render_scale = 0.25;
         result.and(
             self.renderer
                 .draw(&mut self.nothing, &Camera::look_at(DVec3::ZERO, DVec3::new(0.0, 0.7, -1.0)), &settings)

@@ -42,13 +42,14 @@ impl Walker {
     pub fn advance(&mut self, push: DVec3, jump: bool, seconds: f64, cast: Cast) -> Result<(), LoadError> {
         let ticks = (seconds / LONGEST_TICK).ceil();
         for _ in 0..ticks as u32 {
-            let (tick, rise) = (seconds / ticks, if jump && self.grounded { JUMP_SPEED } else { self.velocity.y });
+            let tick = seconds / ticks;
+            let rise = if jump && self.grounded { JUMP_SPEED } else { self.velocity.y };
             let level = (self.velocity + push * ACCELERATION * tick) * (-DAMPING * tick).exp();
             self.velocity = level.with_y(rise - GRAVITY * tick);
             // One axis at a time, so that the player slides along a wall.
             for axis in [DVec3::X, DVec3::Z] {
-                let (direction, mut length) =
-                    (axis * axis.dot(self.velocity).signum(), axis.dot(self.velocity).abs() * tick);
+                let direction = axis * axis.dot(self.velocity).signum();
+                let mut length = axis.dot(self.velocity).abs() * tick;
                 for height in [STEP_HEIGHT, 1.1, EYE_HEIGHT] {
                     let wall = cast(self.feet + DVec3::Y * height, direction, length + RADIUS)?;
                     length = wall.map_or(length, |distance| (distance - RADIUS).max(0.0));
@@ -66,7 +67,8 @@ impl Walker {
         }
         // Who stood before follows the ground downhill.
         let clings = if self.grounded && self.velocity.y <= 0.0 { STEP_HEIGHT } else { 0.0 };
-        let (knee, next) = (self.feet + DVec3::Y * STEP_HEIGHT, self.feet.y + self.velocity.y * tick);
+        let knee = self.feet + DVec3::Y * STEP_HEIGHT;
+        let next = self.feet.y + self.velocity.y * tick;
         let ground = cast(knee, DVec3::NEG_Y, knee.y - next + clings)?.map_or(self.floor, |depth| knee.y - depth);
         self.grounded = ground >= next - clings;
         self.feet.y = if self.grounded { ground } else { next };

@@ -26,7 +26,8 @@ fn the_arena_has_846_objects_in_22_groups() {
 
 #[test]
 fn rays_and_pixels_pick_floors_and_pillars_by_name() {
-    let (mut scene, mut renderer) = (demo("demo:arena"), renderer());
+    let mut scene = demo("demo:arena");
+    let mut renderer = renderer();
     let mut down = |x: f64, z: f64| {
         let hit = renderer.pick_ray(&mut scene.world, DVec3::new(x, 50.0, z), DVec3::NEG_Y).unwrap()?;
         Some((scene.label(hit.id).unwrap().key?.to_string(), (hit.position.y * 100.0).round() / 100.0))
@@ -36,7 +37,8 @@ fn rays_and_pixels_pick_floors_and_pillars_by_name() {
         [Some(("arena-floor:4", 0.42)), Some(("forfeit_pillar_1_sw", 1.6)), Some(("forfeit_pillar_6_ne", 1.6)), None];
     assert_eq!(picks, expected.map(|pick| pick.map(|(key, y)| (key.to_string(), y))));
 
-    let (camera, settings) = (scene.camera(None, 1.5), settings([96, 64], 1.0));
+    let camera = scene.camera(None, 1.5);
+    let settings = settings([96, 64], 1.0);
     let picture = renderer.capture(&mut scene.world, &camera, &settings).unwrap();
     for index in (0..96 * 64).step_by(131) {
         let hit = renderer.pick(&mut scene.world, &camera, &settings, [index % 96, index / 96]).unwrap();
@@ -46,7 +48,8 @@ fn rays_and_pixels_pick_floors_and_pillars_by_name() {
 
 #[test]
 fn time_changes_the_glow_and_the_fire_within_ten_draws_and_uploads_nothing() {
-    let (mut scene, mut renderer) = (demo("demo:arena"), renderer());
+    let mut scene = demo("demo:arena");
+    let mut renderer = renderer();
     let camera = look([85.0, 90.0, 230.0], [85.0, 0.0, 110.0]);
     let [before, after] = [0.0, 0.2].map(|time| {
         scene.animate(time).unwrap();

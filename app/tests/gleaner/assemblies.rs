@@ -53,7 +53,8 @@ fn an_assembly_draws_like_its_flattened_mesh_in_wind_and_is_culled_right() {
 
 #[test]
 fn equal_parts_are_stored_once_across_assemblies() {
-    let (mut renderer, mut world) = (Renderer::new(&options()).unwrap(), World::new());
+    let mut renderer = Renderer::new(&options()).unwrap();
+    let mut world = World::new();
     let part_bytes = Model::cook(&boulder(150)).bytes();
     let bytes = [3.0, 3.0, 4.0, 5.0].map(|spread| {
         world.add_model("trio", Model::cook(&trio(&Arc::new(boulder(150)), spread)));
@@ -98,7 +99,8 @@ fn a_gltf_nodes_name_is_kept() {
     let folder = map_folder("sign");
     let path = folder.path().join("models/sign/model.gltf");
     let mut gltf = read_json(&path);
-    (gltf["nodes"][0]["name"], gltf["meshes"][0]["name"]) = ("To the mill".into(), "arrow".into());
+    gltf["nodes"][0]["name"] = "To the mill".into();
+    gltf["meshes"][0]["name"] = "arrow".into();
     std::fs::write(path, gltf.to_string()).unwrap();
     let output = succeed(&mut program(
         folder.path(),

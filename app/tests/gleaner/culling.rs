@@ -12,7 +12,8 @@ fn random_scenes_and_moving_cameras_equal_the_reference() {
     for seed in 0..6 {
         let mut random = Rng::with_seed(seed);
         let mut set = Set::random(&mut random, 800);
-        let (mut eye, mut target) = (random_point(&mut random, 50.0), random_point(&mut random, 10.0));
+        let mut eye = random_point(&mut random, 50.0);
+        let mut target = random_point(&mut random, 10.0);
         let mut step = |_| {
             eye += random_point(&mut random, 3.0);
             target += random_point(&mut random, 12.0);
@@ -31,8 +32,8 @@ fn what_is_behind_a_wall_or_the_camera_is_not_drawn() {
     let crowd = (0..400).map(|i| at([f64::from(i % 20) - 10.0, 0.0, f64::from(i / 20 - 10) * 4.0 + 2.0]));
     let mut set = Set::of(cube(Vec3::ZERO), [scaled([0.0, 0.0, -1.0], [9.0, 9.0, 1.0])]).and(boulder(6), crowd);
     let drawn = [Strategy::None, Strategy::GpuFrustum, Strategy::GpuOcclusion].map(|strategy| {
-        let (camera, settings) =
-            (look([0.0; 3], [0.0, 0.0, -1.0]), with(&settings([64, 64], 0.0), |s| s.strategy = strategy));
+        let camera = look([0.0; 3], [0.0, 0.0, -1.0]);
+        let settings = with(&settings([64, 64], 0.0), |s| s.strategy = strategy);
         let mut renderer = renderer();
         (0..2).for_each(|_| renderer.settle(&mut set.world, &camera, &settings).unwrap());
         renderer.take_stats().pop().unwrap().instances
@@ -91,8 +92,9 @@ fn the_pyramid_keeps_the_last_row_and_column() {
 fn nothing_appears_a_frame_late() {
     let walls = [scaled([0.0, 0.0, -2.0], [20.0, 20.0, 0.2])];
     let mut set = Set::of(cube(Vec3::ZERO), walls).and(boulder(20), [at([0.0, 0.0, -12.0]), at([0.0, 0.0, 9.0])]);
-    let (ahead, behind, beyond) =
-        (look([0.0; 3], [0.0, 0.0, -1.0]), look([0.0; 3], [0.0, 0.0, 1.0]), look([0.0, 0.0, -5.0], [0.0, 0.0, -9.0]));
+    let ahead = look([0.0; 3], [0.0, 0.0, -1.0]);
+    let behind = look([0.0; 3], [0.0, 0.0, 1.0]);
+    let beyond = look([0.0, 0.0, -5.0], [0.0, 0.0, -9.0]);
     let pictures = set.check_path(&[ahead, ahead, behind, ahead, beyond], &settings([64, 48], 1.0));
     assert_eq!(pictures.iter().map(|picture| picture.ids[24 * 64 + 32]).collect::<Vec<_>>(), [1, 1, 3, 1, 2]);
 
@@ -137,7 +139,9 @@ fn a_scene_far_from_the_origin_gives_the_same_frames_shadows_and_sky() {
 #[test]
 fn edits_show_in_the_next_frame_and_a_still_world_uploads_nothing() {
     let mut set = Set::of(cube(Vec3::ZERO), [at([0.0; 3]), at([500.0, 0.0, 0.0])]);
-    let (camera, settings, mut renderer) = (look([0.0, 0.0, 5.0], [0.0; 3]), settings([32, 32], 1.0), renderer());
+    let camera = look([0.0, 0.0, 5.0], [0.0; 3]);
+    let settings = settings([32, 32], 1.0);
+    let mut renderer = renderer();
     let mut middle = |world: &mut gleaner::World| {
         let id = renderer.capture(world, &camera, &settings).unwrap().ids[16 * 32 + 16];
         (id, renderer.take_stats().pop().unwrap().instance_upload_bytes > 0)

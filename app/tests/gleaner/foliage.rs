@@ -12,11 +12,14 @@ use crate::support::*;
 /// 400 alpha-tested cards of six round leaves each, in a ball two metres wide.
 fn card_bush() -> Mesh {
     let mut material = Material::colored(Vec3::ONE);
-    (material.alpha_cutoff, material.double_sided) = (Some(0.5), true);
+    material.alpha_cutoff = Some(0.5);
+    material.double_sided = true;
     let leaf = |x: u32, y: u32| (x % 42).abs_diff(21).pow(2) + (y % 64).abs_diff(32).pow(2) < 250;
     let texel = |x: u32, y: u32| if leaf(x, y) { [40 + x as u8, 170, 40, 255] } else { [0; 4] };
     material.textures[0] = slot(128, Encoding::cutout(0.5, 1.0), texel);
-    let (card, mut bush, mut random) = (quad(&material), Mesh::default(), fastrand::Rng::with_seed(1));
+    let card = quad(&material);
+    let mut bush = Mesh::default();
+    let mut random = fastrand::Rng::with_seed(1);
     for _ in 0..400 {
         let turn = Quat::from_array([(); 4].map(|()| random.f32() - 0.5)).normalize();
         let place = turn * Vec3::new(0.6, 0.0, 0.8) * random.f32().cbrt();
@@ -51,7 +54,8 @@ fn a_card_bush_and_a_faceted_house_ten_pixels_tall_are_cheap_and_keep_their_outl
     for (mesh, height) in [(card_bush(), 2.0), (procedural::house(Vec3::new(9.0, 6.0, 7.0), Vec3::ONE, Vec3::X), 8.5)] {
         let place =
             |i: u32| at([(f64::from(i % 8) - 3.5) * 1.73 * height, (f64::from(i / 8) - 3.5) * 1.31 * height, 0.0]);
-        let (triangles, mut set) = (mesh.triangle_count() * 64, Set::of(mesh, (0..64).map(place)));
+        let triangles = mesh.triangle_count() * 64;
+        let mut set = Set::of(mesh, (0..64).map(place));
         let mut camera = look([20.0 * height, 20.0 * height, 89.0 * height], [0.0; 3]);
         camera.fov_degrees = 2.0 * (64.0f32 / 935.0).atan().to_degrees();
         let (picture, stats) = set.draw_counting(&camera, &settings([160, 128], 1.0));

@@ -16,7 +16,8 @@ use crate::support::*;
 const WORDS: [&str; 9] = ["-1", "0", "1e308", "1e-44", "4294967296", "nan", "\"\"", "[]", "null"];
 
 fn mutated(seed: &[u8], random: &mut Rng) -> Vec<u8> {
-    let (mut bytes, at) = (seed.to_vec(), random.usize(..seed.len()));
+    let mut bytes = seed.to_vec();
+    let at = random.usize(..seed.len());
     match random.u32(..8) {
         0 => bytes.truncate(at),
         1 => _ = bytes.splice(at..at, seed[random.usize(..seed.len())..].iter().copied().take(40)),
@@ -34,7 +35,8 @@ fn mutated(seed: &[u8], random: &mut Rng) -> Vec<u8> {
 fn each_parser_takes_its_seed_and_survives_mutations_of_it() {
     let bench = targets::Bench::new(&Path::new(env!("CARGO_MANIFEST_DIR")).join("tests/stored"));
     for target in targets::NAMES {
-        let (seed, mut random) = (bench.seed(target), Rng::with_seed(5));
+        let seed = bench.seed(target);
+        let mut random = Rng::with_seed(5);
         assert_eq!(bench.run(target, &seed), Ok(()), "{target}");
         let refused = (0..300).filter(|_| bench.run(target, &mutated(&seed, &mut random)).is_err()).count();
         assert!(refused > 60, "{target} refused only {refused}");
@@ -44,8 +46,10 @@ fn each_parser_takes_its_seed_and_survives_mutations_of_it() {
 #[test]
 fn mutated_compressed_files_are_refused_by_name_or_drawn() {
     let Some(samples) = real_data("gltf") else { return };
-    let (mut options, mut random) = (LoadOptions::default(), Rng::with_seed(6));
-    (options.cache, options.compress_textures) = (None, false);
+    let mut options = LoadOptions::default();
+    let mut random = Rng::with_seed(6);
+    options.cache = None;
+    options.compress_textures = false;
     for sample in [
         "Box/glTF-Draco/Box.gltf",
         "BoxTextured/glTF-Meshopt/BoxTextured_meshopt.glb",
@@ -53,7 +57,8 @@ fn mutated_compressed_files_are_refused_by_name_or_drawn() {
         "SimpleInstancing/SimpleInstancing.glb",
         "SimpleSparseAccessor/SimpleSparseAccessor.gltf",
     ] {
-        let (sample, folder) = (samples.join(sample), tempfile::tempdir().unwrap());
+        let sample = samples.join(sample);
+        let folder = tempfile::tempdir().unwrap();
         let mut files = Vec::new();
         for entry in sample.parent().unwrap().read_dir().unwrap().flatten() {
             files.push((folder.path().join(entry.file_name()), std::fs::read(entry.path()).unwrap()));
@@ -151,7 +156,8 @@ fn oversized_and_impossible_files_are_refused_within_4_gib() {
 #[test]
 fn files_as_people_save_them_load_like_clean_ones() {
     let folder = map_folder("sign");
-    let (root, home) = (folder.path(), folder.path().join("Mes cartes (été)"));
+    let root = folder.path();
+    let home = folder.path().join("Mes cartes (été)");
     std::fs::create_dir(&home).unwrap();
     std::fs::rename(root.join("models"), home.join("models")).unwrap();
     std::fs::rename(home.join("models/sign/model.gltf"), home.join("models/sign/MODEL.GLTF")).unwrap();

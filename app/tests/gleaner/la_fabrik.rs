@@ -46,7 +46,9 @@ const PLANTS: [&str; 6] = ["champdeble", "champdesoja", "champsdetournesol", "bu
 
 /// Under `config`, with the real models or with none.
 fn configured(map: &str, config: &str, with_models: bool) -> Option<Blueprint> {
-    let (map, folder, mut options) = (real_data(map)?, tempfile::tempdir().unwrap(), LoadOptions::default());
+    let map = real_data(map)?;
+    let folder = tempfile::tempdir().unwrap();
+    let mut options = LoadOptions::default();
     std::fs::write(folder.path().join("rules.toml"), config).unwrap();
     options.config = Some(folder.path().join("rules.toml"));
     options.models = Some(folder.path().into()).filter(|_| !with_models);
@@ -120,7 +122,8 @@ fn streaming_loads_what_the_games_chunks_would_and_each_plant_in_range() {
     chunks.retain(|(model, _), _| PLANTS.contains(&&map.models[*model].name[..]));
     assert_eq!(chunks.len(), 130);
 
-    let (mut scene, eye) = (scene_of(map, 1), DVec2::new(0.0, -40.0));
+    let mut scene = scene_of(map, 1);
+    let eye = DVec2::new(0.0, -40.0);
     for (radius, expected) in
         [(10.0, (0, 0)), (20.0, (11, 670)), (35.0, (21, 949)), (45.0, (27, 1113)), (50.0, (31, 1137))]
     {

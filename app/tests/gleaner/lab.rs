@@ -158,9 +158,11 @@ fn shaders_in_a_list_take_their_own_parameters_and_idle_options_are_named() {
 #[test]
 fn frozen_culling_keeps_its_view_distance_from_where_it_froze() {
     let mut set = Set::of(cube(glam::Vec3::ZERO), [at([-1.0, 0.0, -10.0]), at([1.0, 0.0, -30.0])]);
-    let (live, mut renderer) = (with(&settings([64, 64], 1.0), |settings| settings.view_distance = 20.0), renderer());
+    let live = with(&settings([64, 64], 1.0), |settings| settings.view_distance = 20.0);
+    let mut renderer = renderer();
     renderer.settle(&mut set.world, &look([0.0; 3], [0.0, 0.0, -1.0]), &live).unwrap();
-    let (frozen, behind) = (with(&live, |s| s.freeze_culling = true), look([0.0, 0.0, -40.0], [0.0; 3]));
+    let frozen = with(&live, |s| s.freeze_culling = true);
+    let behind = look([0.0, 0.0, -40.0], [0.0; 3]);
     let seen = [frozen, live].map(|settings| {
         let picture = renderer.capture(&mut set.world, &behind, &settings).unwrap();
         [1, 2].map(|id| pixels_of(&picture, id) > 0)
@@ -171,7 +173,8 @@ fn frozen_culling_keeps_its_view_distance_from_where_it_froze() {
 /// Each `glsl` block is saved under the name in its first line. A command is followed by `# fails` if it should.
 #[test]
 fn the_tutorials_commands_do_what_it_says() {
-    let (page, folder) = (include_str!("../../../docs/culling-lab.md"), tempfile::tempdir().unwrap());
+    let page = include_str!("../../../docs/culling-lab.md");
+    let folder = tempfile::tempdir().unwrap();
     let tutorial = page.split("\n## ").find(|section| section.starts_with("Tutorial")).unwrap();
     for (kind, text) in tutorial.split("```").skip(1).step_by(2).filter_map(|block| block.split_once('\n')) {
         if kind == "glsl" {

@@ -24,7 +24,10 @@ fn ground(sun: Sun) -> Set {
 
 fn glass(color: Vec4) -> Material {
     let mut material = Material::colored(Vec3::ZERO);
-    (material.base_color, material.blend, material.unlit, material.double_sided) = (color, true, true, true);
+    material.base_color = color;
+    material.blend = true;
+    material.unlit = true;
+    material.double_sided = true;
     material
 }
 
@@ -48,7 +51,8 @@ fn a_shadow_stays_when_its_caster_is_behind_the_camera_or_behind_a_wall() {
 #[test]
 fn open_ground_does_not_shadow_itself_under_any_sun() {
     for elevation in [3.0, 20.0, 90.0] {
-        let (mut set, camera) = (ground(Sun::at(30.0, elevation)), look([0.0, 1.7, 0.0], [9.0, 0.0, 4.0]));
+        let mut set = ground(Sun::at(30.0, elevation));
+        let camera = look([0.0, 1.7, 0.0], [9.0, 0.0, 4.0]);
         let [plain, shaded] = [settings([96, 64], 1.0), shadowed([96, 64])].map(|s| set.draw(&camera, &s));
         assert!(covered(&plain) > 3000 && differing(&plain, &shaded, 1).is_empty(), "at {elevation}°");
     }
@@ -110,7 +114,8 @@ fn a_blend_material_with_no_alpha_is_drawn_as_opaque_and_at_that_cost() {
     }
     let Some(tree) = real_data("models/tree_island/model.glb") else { return };
     let mut options = LoadOptions::default();
-    (options.cache, options.compress_textures) = (Some(model_cache()), false);
+    options.cache = Some(model_cache());
+    options.compress_textures = false;
     let mut scene = Scene::load(tree, &options, |_| {}).unwrap();
     let camera = scene.camera(None, 1.0);
     assert!(!blends(&mut scene.world, camera));
@@ -122,7 +127,9 @@ fn antialiasing_softens_edges_and_a_moving_object_leaves_no_trail() {
     bright.unlit = true;
     let mut set = Set::of(quad(&Material::colored(Vec3::ZERO)), [scaled([0.0, 0.0, -1.0], [50.0; 3])])
         .and(quad(&bright), [at([-2.0, 0.0, 0.0])]);
-    let (camera, plain, mut renderer) = (look([0.3, 0.2, 5.0], [0.0; 3]), settings([128, 96], 1.0), renderer());
+    let camera = look([0.3, 0.2, 5.0], [0.0; 3]);
+    let plain = settings([128, 96], 1.0);
+    let mut renderer = renderer();
     let smooth = with(&plain, |settings| settings.antialiasing = true);
     let greys = |picture: &Picture| picture.colors.iter().filter(|color| (100..200).contains(&color[1])).count();
     assert_eq!(greys(&renderer.capture(&mut set.world, &camera, &plain).unwrap()), 0);

@@ -24,7 +24,8 @@ fn a_full_list_is_reported_and_coarsens_but_fails_the_reference() {
     let mut renderer = Renderer::new(&options).unwrap();
     let mut set =
         Set::of(boulder(60), (0..25).map(|i| at([f64::from(i % 5 - 2) * 2.4, f64::from(i / 5 - 2) * 2.4, 0.0])));
-    let (camera, settings) = (look([0.0, 0.0, 12.0], [0.0; 3]), settings([200, 200], 0.0));
+    let camera = look([0.0, 0.0, 12.0], [0.0; 3]);
+    let settings = settings([200, 200], 0.0);
     let picture = renderer.capture(&mut set.world, &camera, &settings).unwrap();
     let frames = renderer.take_stats();
     assert!(frames.iter().all(|stats| stats.overflow) && frames.last().unwrap().lod_error_pixels > 0.0);
@@ -38,7 +39,8 @@ fn a_full_list_is_reported_and_coarsens_but_fails_the_reference() {
 #[test]
 fn resizing_through_nothing_ends_with_the_first_frame() {
     let mut set = Set::of(boulder(20), [at([0.0; 3])]);
-    let (camera, mut renderer) = (look([0.0, 1.0, 3.0], [0.0; 3]), renderer());
+    let camera = look([0.0, 1.0, 3.0], [0.0; 3]);
+    let mut renderer = renderer();
     let first = renderer.capture(&mut set.world, &camera, &settings([800, 600], 1.0)).unwrap();
     for size in [[0, 0], [120, 0], [1, 1]] {
         renderer.draw(&mut set.world, &camera, &settings(size, 1.0)).unwrap();
@@ -50,7 +52,9 @@ fn resizing_through_nothing_ends_with_the_first_frame() {
 
 #[test]
 fn an_empty_world_is_all_sky_and_bad_settings_are_refused() {
-    let (mut world, camera, mut renderer) = (World::new(), look([0.0; 3], [1.0; 3]), renderer());
+    let mut world = World::new();
+    let camera = look([0.0; 3], [1.0; 3]);
+    let mut renderer = renderer();
     let picture = renderer.capture(&mut world, &camera, &settings([9, 7], 1.0)).unwrap();
     assert_eq!((picture.ids, picture.depths), (vec![0; 63], vec![f32::INFINITY; 63]));
     for (camera, settings) in [
@@ -65,7 +69,8 @@ fn an_empty_world_is_all_sky_and_bad_settings_are_refused() {
 
 #[test]
 fn running_out_of_gpu_memory_at_any_point_is_an_error_and_a_smaller_picture_still_draws() {
-    let (mut set, camera) = (Set::of(boulder(20), [at([0.0; 3])]), look([0.0, 1.0, 3.0], [0.0; 3]));
+    let mut set = Set::of(boulder(20), [at([0.0; 3])]);
+    let camera = look([0.0, 1.0, 3.0], [0.0; 3]);
     let limited = |bytes: u64| {
         let mut options = options();
         options.memory_limit = Some(bytes);

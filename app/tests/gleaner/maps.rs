@@ -58,7 +58,8 @@ fn inspect_finds_each_kind_of_problem() {
     std::fs::create_dir(models.join("post-LOD")).unwrap();
     std::fs::remove_file(models.join("torn/corners.bin")).unwrap();
     let mut blank = read_json(&models.join("blank/model.gltf"));
-    (blank["images"], blank["textures"]) = (json!([{"uri": "paint.png"}]), json!([{"source": 0}]));
+    blank["images"] = json!([{"uri": "paint.png"}]);
+    blank["textures"] = json!([{"source": 0}]);
     blank["materials"] = json!([{"emissiveTexture": {"index": 0}}]);
     blank["meshes"][0]["primitives"][0]["material"] = json!(0);
     std::fs::write(models.join("blank/model.gltf"), blank.to_string()).unwrap();
@@ -93,8 +94,9 @@ fn a_model_turns_light_beyond_the_presets_distance_singly_or_a_square_at_a_time(
         set.world.set_light_version(set.meshes[0].1, Some(Arc::new(Model::cook(&cube(Vec3::ZERO))))).unwrap();
         let settings = with(&settings([16, 16], 0.0), |settings| {
             settings.use_preset(preset);
-            (settings.view_distance, settings.light_by_chunk, settings.strategy) =
-                (99.0, by_chunk, gleaner::Strategy::None);
+            settings.view_distance = 99.0;
+            settings.light_by_chunk = by_chunk;
+            settings.strategy = gleaner::Strategy::None;
         });
         (set.draw_counting(&look([eye_x, 50.0, 1.0], [0.0; 3]), &settings).1.triangles - 6) / 10
     };
@@ -113,7 +115,8 @@ fn a_gltfs_nodes_share_a_model_despite_rounded_matrices_and_can_be_ignored_by_na
         json!({"mesh": 0, "name": format!("n{i}"), "matrix": matrix})
     };
     let mut file = read_json(&folder.join("model.gltf"));
-    (file["nodes"], file["scenes"][0]["nodes"]) = ((0..12).map(node).collect(), (0..12).collect());
+    file["nodes"] = (0..12).map(node).collect();
+    file["scenes"][0]["nodes"] = (0..12).collect();
     std::fs::write(folder.join("model.gltf"), file.to_string()).unwrap();
     std::fs::write(folder.join("rules.toml"), "nodes.ignore = ['n3']").unwrap();
     succeed(&mut program(&folder, "inspect model.gltf --config rules.toml --json report.json"));

@@ -44,18 +44,24 @@ fn a_texture_lies_the_right_way_up() {
 fn the_other_four_maps_change_the_light_as_they_should() {
     let middle = |index: usize, texel: [u8; 4]| {
         let mut material = Material::colored(Vec3::splat(0.3));
-        (material.metallic, material.emissive) = (f32::from(index == 1), Vec3::splat(f32::from(index == 4)));
+        material.metallic = f32::from(index == 1);
+        material.emissive = Vec3::splat(f32::from(index == 4));
         material.textures[index] = slot(2, if index == 4 { Encoding::Srgb } else { Encoding::Linear }, |_, _| texel);
         brightness(face_on(&material, 16, Raster::Hybrid).colors[8 * 16 + 8])
     };
     // The sun is to the right and above.
-    let (right, left, up, down) =
-        ([218, 128, 218, 255], [37, 128, 218, 255], [128, 218, 218, 255], [128, 37, 218, 255]);
-    let (white, black, not_metal) = ([255; 4], [0, 0, 0, 255], [0, 255, 0, 255]);
+    let right = [218, 128, 218, 255];
+    let left = [37, 128, 218, 255];
+    let up = [128, 218, 218, 255];
+    let down = [128, 37, 218, 255];
+    let white = [255; 4];
+    let black = [0, 0, 0, 255];
+    let not_metal = [0, 255, 0, 255];
     for (index, bright, dark) in
         [(1, not_metal, white), (2, right, left), (2, up, down), (3, white, black), (4, white, black)]
     {
-        let (bright, dark) = (middle(index, bright), middle(index, dark));
+        let bright = middle(index, bright);
+        let dark = middle(index, dark);
         assert!(bright > dark + 15, "map {index}: {bright} against {dark}");
     }
 }
@@ -80,7 +86,8 @@ fn alpha_tested_leaves_keep_their_coverage_and_colour_in_the_mips() {
     let solid = |x: u32, y: u32| fastrand::Rng::with_seed(u64::from(y / 3 * 512 + x / 3)).f32() < 0.3;
     material.textures[0] =
         slot(512, Encoding::cutout(0.5, 1.0), |x, y| if solid(x, y) { [90, 200, 60, 255] } else { [0; 4] });
-    let (mut set, mut greens) = (Set::of(quad(&material), [at([0.0; 3])]), Vec::new());
+    let mut set = Set::of(quad(&material), [at([0.0; 3])]);
+    let mut greens = Vec::new();
     // One small picture has too few pixels for a steady share, so several sizes are taken together.
     for (sides, raster) in [
         (512..513, Raster::Hybrid),

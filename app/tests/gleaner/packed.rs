@@ -9,7 +9,8 @@ use crate::support::*;
 
 fn load(path: &Path, tile: u32) -> Result<Scene, String> {
     let mut options = LoadOptions::default();
-    (options.cache, options.tile) = (None, tile);
+    options.cache = None;
+    options.tile = tile;
     Scene::load(path, &options, |_| {}).map_err(|error| error.to_string())
 }
 
@@ -64,7 +65,8 @@ fn every_tile_is_stored_in_at_most_32_bytes_an_instance() {
 
 #[test]
 fn any_cut_or_changed_byte_gives_an_error_or_skips_one_chunk_with_a_warning() {
-    let (folder, good) = (tempfile::tempdir().unwrap(), std::fs::read(stored("garden-1.gworld")).unwrap());
+    let folder = tempfile::tempdir().unwrap();
+    let good = std::fs::read(stored("garden-1.gworld")).unwrap();
     let path = folder.path().join("bad.gworld");
     let open = |bytes: &[u8]| {
         std::fs::write(&path, bytes).unwrap();

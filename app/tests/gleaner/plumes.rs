@@ -56,14 +56,17 @@ fn steps_are_shared_by_area_and_custom_qualities_are_held() {
     });
     assert_eq!(steps, [64, 32, 24]);
     let mut custom = PlumeSettings::default();
-    (custom.near_steps, custom.octaves) = (10, 5);
+    custom.near_steps = 10;
+    custom.octaves = 5;
     assert_eq!((custom.held().mid_steps, custom.held().octaves), (10, 3));
     assert_eq!(PlumeSettings::of_quality("high"), Some(PlumeSettings::default()));
 }
 
 #[test]
 fn an_order_within_two_percent_is_kept_and_a_new_one_uploads_nothing() {
-    let (mut world, mut renderer, settings) = (World::new(), renderer(), settings([8, 8], 1.0));
+    let mut world = World::new();
+    let mut renderer = renderer();
+    let settings = settings([8, 8], 1.0);
     // Each points away from the eye, so that its key is its nozzle's distance. The eye moves along x.
     let upwards =
         |x: f64, y: f64| Mount::at(Transform { rotation: Quat::from_rotation_x(-FRAC_PI_2), ..at([x, y, 0.0]) });
@@ -85,7 +88,9 @@ fn an_order_within_two_percent_is_kept_and_a_new_one_uploads_nothing() {
 
 #[test]
 fn a_forced_sort_equals_the_cpus_from_one_nozzle_to_a_hundred_thousand() {
-    let (mut world, mut random, mut places) = (World::new(), fastrand::Rng::with_seed(1), Vec::<DVec3>::new());
+    let mut world = World::new();
+    let mut random = fastrand::Rng::with_seed(1);
+    let mut places = Vec::<DVec3>::new();
     let settings = with(&settings([8, 8], 1.0), |s| (s.plumes.always_sort, s.plumes.least_screen_share) = (true, 0.01));
     for count in [1, 2, 16, 17, 255, 257, 1025, 4097, 65_537, 100_000] {
         while places.len() < count {
@@ -141,8 +146,8 @@ fn a_throttle_is_63_percent_there_after_a_quarter_second_and_is_held_to_its_rang
 
 #[test]
 fn the_plume_starts_at_the_lip_and_its_diamonds_stand_still() {
-    let (mut world, sky) =
-        (at_night(World::new(), Some(Plume::default())), side_view(&mut at_night(World::new(), None), |_| {}));
+    let mut world = at_night(World::new(), Some(Plume::default()));
+    let sky = side_view(&mut at_night(World::new(), None), |_| {});
     for (time, half) in [(0.0, false), (0.37, false), (1000.2, true)] {
         let picture = side_view(&mut world, |s| (s.time, s.plumes.half_resolution) = (time, half));
         let lit = differing(&picture, &sky, 30);
@@ -150,7 +155,8 @@ fn the_plume_starts_at_the_lip_and_its_diamonds_stand_still() {
         assert!((19..=24).contains(&lit.iter().filter(|pixel| pixel[0] == 22).count()), "not as wide as the lip");
         // The disks are at 1.47 m and then every 1.84 m, and each diamond is brightest a third of a metre on.
         let on_axis = |metres: f32| brightness(picture.colors[40 * 320 + 20 + (metres * 20.0) as usize]);
-        let (diamonds, gaps) = ([1.8, 3.64, 5.48].map(on_axis), [1.1, 2.95, 4.8].map(on_axis));
+        let diamonds = [1.8, 3.64, 5.48].map(on_axis);
+        let gaps = [1.1, 2.95, 4.8].map(on_axis);
         assert!(
             diamonds.is_sorted_by(|a, b| a >= b) && diamonds.iter().zip(gaps).all(|(a, b)| *a > b + 10),
             "{diamonds:?} {gaps:?}"
@@ -181,7 +187,9 @@ fn a_wall_hides_the_part_of_a_plume_that_is_behind_it() {
 #[test]
 fn haze_moves_the_background_but_by_no_more_than_its_limit() {
     let mut plume = Plume::default();
-    (plume.exposure, plume.soot, plume.refraction) = (0.0, 0.0, 10.0);
+    plume.exposure = 0.0;
+    plume.soot = 0.0;
+    plume.refraction = 10.0;
     let mut lamp = Material::colored(Vec3::ZERO);
     lamp.emissive = Vec3::splat(0.5);
     // The lamp's edge runs down the middle of the picture.
@@ -218,7 +226,9 @@ fn each_speed_up_leaves_the_picture_much_as_it_is() {
 #[test]
 fn a_nozzle_follows_its_instance_and_hides_and_goes_with_it() {
     let mut set = Set::of(cube(Vec3::Y * 99.0), [at([900.0, 0.0, 0.0])]);
-    let (mut world, jet, model) = (at_night(std::mem::take(&mut set.world), None), set.handles[0], set.meshes[0].1);
+    let mut world = at_night(std::mem::take(&mut set.world), None);
+    let jet = set.handles[0];
+    let model = set.meshes[0].1;
     let sky = side_view(&mut world, |_| {});
     let nozzle = world.add_nozzle(Mount::on(jet, at([0.0, 0.0, 2.0])), Plume::default(), 1.1).unwrap();
     world.set_transform(jet, sideways([-2.0, 0.0, 0.0]).transform).unwrap();
@@ -247,7 +257,8 @@ fn a_hook_alters_the_gas_and_its_nans_and_errors_are_contained() {
         ),
         |_| {},
     );
-    let ([red, _, blue, _], far) = (picture.colors[40 * 320 + 56], picture.colors[40 * 320 + 160]);
+    let [red, _, blue, _] = picture.colors[40 * 320 + 56];
+    let far = picture.colors[40 * 320 + 160];
     assert!(blue > 150 && red < 40 && (1..80).contains(&brightness(far)), "{red} {blue} {far:?}");
     let error = renderer().capture(&mut hooked("gas.colour = 1;"), &ahead(), &settings([8, 8], 1.0)).unwrap_err();
     assert!(
@@ -260,7 +271,8 @@ fn a_hook_alters_the_gas_and_its_nans_and_errors_are_contained() {
 fn the_squadron_has_every_preset_and_moving_jets_in_every_tier() {
     let mut scene = demo("demo:squadron");
     assert!(Plume::PRESETS.iter().all(|preset| scene.world.models().any(|model| model.1 == *preset)));
-    let (camera, mut renderer) = (scene.camera(None, 2.0), renderer());
+    let camera = scene.camera(None, 2.0);
+    let mut renderer = renderer();
     for time in [0.0, 7.0] {
         scene.animate(time).unwrap();
         renderer.settle(&mut scene.world, &camera, &settings([96, 48], 1.0)).unwrap();

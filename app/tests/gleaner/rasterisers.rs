@@ -28,14 +28,16 @@ fn ids_and_depths_agree_with_a_ray_caster() {
 #[test]
 fn a_closed_mesh_has_no_cracks_between_rasterisers_or_levels() {
     let mut set = Set::of(boulder(120), [scaled([0.0; 3], [10.0; 3])]);
-    let (mut random, mut counts) = (Rng::with_seed(5), Vec::new());
+    let mut random = Rng::with_seed(5);
+    let mut counts = Vec::new();
     for error in [0.0, 1.0, 3.0, 10.0] {
         for (&raster, distance) in
             Raster::ALL.iter().flat_map(|raster| [(raster, 11.05), (raster, 14.0), (raster, 25.0)])
         {
             let mut camera = look([0.0, 0.0, distance], [random.f64(), random.f64(), 0.0]);
             // The picture's corners stay well within the mesh's outline.
-            (camera.fov_degrees, camera.near) = ((7.5 / distance as f32).asin().to_degrees(), 0.01);
+            camera.fov_degrees = (7.5 / distance as f32).asin().to_degrees();
+            camera.near = 0.01;
             let settings = with(&settings([400, 301], error), |settings| settings.raster = raster);
             let (picture, stats) = set.draw_counting(&camera, &settings);
             assert_eq!(pixels_of(&picture, 0), 0, "{raster:?} at an error of {error}, from {distance} m");
@@ -73,7 +75,8 @@ fn a_mirrored_instance_is_a_mirror_image() {
             set.draw(&camera, &with(&settings([160, 120], 0.0), |settings| settings.raster = raster))
         });
         let differs = |i: usize| {
-            let (a, b) = (plain.colors[i], mirrored.colors[i / 160 * 160 + 159 - i % 160]);
+            let a = plain.colors[i];
+            let b = mirrored.colors[i / 160 * 160 + 159 - i % 160];
             (0..3).any(|channel| a[channel].abs_diff(b[channel]) > 2)
         };
         assert!(covered(&plain) > 1000);
@@ -88,7 +91,8 @@ fn coplanar_surfaces_never_blink() {
             (0..60).map(|i| if i < 20 { scaled([0.0; 3], [2.0; 3]) } else { scaled([1.3, 0.0, 0.0], [0.2; 3]) });
         set.and(quad(&Material::colored(color)), places)
     });
-    let (camera, settings) = (look([0.7, 0.4, 3.0], [0.0; 3]), settings([64, 48], 1.0));
+    let camera = look([0.7, 0.4, 3.0], [0.0; 3]);
+    let settings = settings([64, 48], 1.0);
     let first = set.draw(&camera, &settings);
     assert!(covered(&first) > 500);
     assert!((1..100).all(|_| set.draw(&camera, &settings) == first));

@@ -11,14 +11,17 @@ use crate::support::*;
 fn check_folder(name: &str) {
     let Some(folder) = real_data(name) else { return };
     let mut options = LoadOptions::default();
-    (options.cache, options.max_texture_size) = (Some(model_cache()), Some(128));
+    options.cache = Some(model_cache());
+    options.max_texture_size = Some(128);
     let mut firsts = BTreeMap::<&str, (Camera, Picture)>::new();
-    let (expected, mut faults) = (read_json(&folder.join("expected.json")), Vec::new());
+    let expected = read_json(&folder.join("expected.json"));
+    let mut faults = Vec::new();
     for (file, facts) in expected["files"].as_object().unwrap() {
         let mut scene = Scene::load(folder.join(file), &options, |_| {}).unwrap();
         let counts = [scene.triangle_count(), scene.instance_count()];
         let corners = ["min", "max"].map(|key| serde_json::from_value::<DVec3>(facts["bbox"][key].clone()).unwrap());
-        let (bounds, slack) = (scene.bounds(), 1e-4 * corners[0].distance(corners[1]));
+        let bounds = scene.bounds();
+        let slack = 1e-4 * corners[0].distance(corners[1]);
         let counted = facts["triangles"] == counts[0] && facts["mesh_instances"] == counts[1];
         if !counted || (0..2).any(|i| !bounds[i].abs_diff_eq(corners[i], slack)) {
             faults.push(format!("{file}: {counts:?} in {bounds:?}, against {facts}"));

@@ -24,12 +24,16 @@ fn fields() -> Scene {
 
 #[test]
 fn a_flight_on_a_small_budget_loses_nothing_and_settles_to_the_loaded_picture() {
-    let (mut scene, mut whole, mut renderer) = (fields(), fields(), renderer());
-    let (settings, mut streaming) =
-        (with(&settings([96, 64], 1.0), |s| s.view_distance = 70.0), Streaming::within(70.0));
+    let mut scene = fields();
+    let mut whole = fields();
+    let mut renderer = renderer();
+    let settings = with(&settings([96, 64], 1.0), |s| s.view_distance = 70.0);
+    let mut streaming = Streaming::within(70.0);
     streaming.instance_bytes_per_frame = 4096;
     let camera = |x: f64| look([x, 12.0, 0.0], [x + 30.0, 0.0, 0.0]);
-    let (mut x, mut shown, mut uploads) = (-100.0f64, BTreeSet::<u32>::new(), 0);
+    let mut x = -100.0f64;
+    let mut shown = BTreeSet::<u32>::new();
+    let mut uploads = 0;
     renderer.settle(&mut scene.world, &camera(x), &settings).unwrap();
     loop {
         x = (x + 2.0).min(260.0);
@@ -64,7 +68,8 @@ fn a_thousand_loads_and_unloads_end_with_the_memory_of_the_first() {
     blueprint.models = vec![ModelPlan::new("cube", cube(Vec3::ZERO)), ModelPlan::new("poster", quad(&material))];
     blueprint.placements = (0..100).map(|i| Placement::new(0, at([f64::from(i), 0.0, 0.0]))).collect();
     blueprint.placements.push(Placement::new(1, at([0.0, 0.0, 900.0])));
-    let (mut scene, settings) = (scene_of(blueprint, 1), settings([8, 8], 1.0));
+    let mut scene = scene_of(blueprint, 1);
+    let settings = settings([8, 8], 1.0);
     let mut visit = |z: f64| {
         let camera = look([0.0, 0.0, z + 1.5], [0.0, 0.0, z]);
         scene.settle(camera.eye, &Streaming::within(200.0), |_| {}).unwrap();
@@ -81,7 +86,8 @@ fn a_thousand_loads_and_unloads_end_with_the_memory_of_the_first() {
     };
     // Each frame in flight has its staging memory after this.
     cycle(0);
-    let (first, textured) = (cycle(0), cycle(1));
+    let first = cycle(0);
+    let textured = cycle(1);
     assert!(first.0.2 == 100 && first.1.2 == 0 && first.0.0 > first.1.0 && textured.0.0 > textured.1.0);
     assert!((2..1000).all(|index| cycle(index).1 == first.1));
 }
@@ -92,9 +98,10 @@ fn one_moving_instance_in_a_hundred_uploads_under_three_percent_and_is_drawn_whe
     let model = world.add_model("cube", Model::cook(&cube(Vec3::ZERO)));
     let place = |i: u32| at([f64::from(i % 400) * 3.0, 0.0, f64::from(i / 400) * 3.0]);
     world.add_all(&(0..160_000).map(|i| Instance::new(model, place(i), i + 1)).collect::<Vec<_>>()).unwrap();
-    let (camera, settings) =
-        (Camera::look_at(DVec3::new(60.0, 40.0, 60.0), DVec3::new(60.0, 0.0, 61.0)), settings([200, 200], 1.0));
-    let (mut renderer, mut movers) = (renderer(), Movers::choose(&world, 0.01).unwrap());
+    let camera = Camera::look_at(DVec3::new(60.0, 40.0, 60.0), DVec3::new(60.0, 0.0, 61.0));
+    let settings = settings([200, 200], 1.0);
+    let mut renderer = renderer();
+    let mut movers = Movers::choose(&world, 0.01).unwrap();
     let mut draw = |world: &mut World| {
         renderer.take_stats();
         (renderer.capture(world, &camera, &settings).unwrap(), renderer.take_stats()[0].instance_upload_bytes)

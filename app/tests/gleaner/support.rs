@@ -24,7 +24,8 @@ pub fn renderer() -> MutexGuard<'static, Renderer> {
 
 pub fn settings(size: [u32; 2], lod_error_pixels: f32) -> Settings {
     let mut settings = Settings::default();
-    (settings.size, settings.lod_error_pixels) = (size, lod_error_pixels);
+    settings.size = size;
+    settings.lod_error_pixels = lod_error_pixels;
     settings
 }
 

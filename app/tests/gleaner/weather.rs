@@ -17,7 +17,8 @@ fn wind_moves_a_top_as_the_formula_says_near_and_far_from_the_origin() {
         let camera = look([x, 0.0, 1.0 / 30f64.to_radians().tan()], [x, 0.0, 0.0]);
         let picture = set.draw(&camera, &with(&settings([400, 200], 0.0), |s| (s.wind, s.time) = (true, time)));
         let left = |row: usize| picture.ids[row * 400..].iter().position(|&id| id == 1).unwrap() as f64;
-        let (phase, swing) = (0.8 * (x - 1.0), 0.8 * time);
+        let phase = 0.8 * (x - 1.0);
+        let swing = 0.8 * time;
         let metres = 1.5 * 0.15 * 2.0 * (0.65 * (phase + swing).sin() + 0.35 * (0.37 * phase + 0.63 * swing).sin());
         assert!(
             DVec2::new(left(0) - 100.0 * metres, left(199)).abs_diff_eq(DVec2::splat(100.0), 1.0),
@@ -52,7 +53,9 @@ fn culling_allows_for_a_gale_which_uploads_nothing_and_opens_no_cracks() {
 fn fog_has_la_fabriks_shares() {
     let wall = |depth: f64, glow: f32, fog: Option<Fog>| {
         let mut material = Material::colored(Vec3::ZERO);
-        (material.metallic, material.roughness, material.emissive) = (1.0, 1.0, Fog::default().color * glow);
+        material.metallic = 1.0;
+        material.roughness = 1.0;
+        material.emissive = Fog::default().color * glow;
         let mut set = Set::of(quad(&material), [scaled([0.0, 0.0, -depth], [99.0; 3])]);
         set.world.set_fog(fog.unwrap_or_default()).unwrap();
         set.draw(&look([0.0; 3], [0.0, 0.0, -1.0]), &with(&settings([9, 9], 1.0), |s| s.fog = fog.is_some())).colors[40]
@@ -62,7 +65,8 @@ fn fog_has_la_fabriks_shares() {
     for (fog, depth, share) in
         [(linear, 30.0, 0.0), (linear, 37.5, 0.5), (linear, 45.0, 1.0), (Fog::default(), 30.0, 0.602)]
     {
-        let (fogged, expected) = (wall(depth, 0.0, Some(fog)), wall(depth, share, None));
+        let fogged = wall(depth, 0.0, Some(fog));
+        let expected = wall(depth, share, None);
         assert!((0..3).all(|i| fogged[i].abs_diff(expected[i]) <= 1), "{fogged:?} against {expected:?} at {depth} m");
     }
 }
@@ -76,7 +80,8 @@ fn fog_hides_plumes_and_fires() {
     worlds[1].add_nozzle(Mount::at(at([0.0; 3])), Plume::default(), 1.1).unwrap();
     worlds[2].add_fire(Mount::at(scaled([0.0; 3], [9.0; 3]))).unwrap();
     let changed = [false, true].map(|fog| {
-        let (camera, settings) = (look([20.0, 0.0, 0.0], [0.0; 3]), with(&settings([48, 48], 1.0), |s| s.fog = fog));
+        let camera = look([20.0, 0.0, 0.0], [0.0; 3]);
+        let settings = with(&settings([48, 48], 1.0), |s| s.fog = fog);
         let [empty, plume, fire] = worlds.each_mut().map(|world| draw(world, &camera, &settings).0);
         [plume, fire].map(|picture| !differing(&picture, &empty, 1).is_empty())
     });

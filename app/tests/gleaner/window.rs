@@ -60,7 +60,8 @@ impl Player {
     fn start(folder: &Path, arguments: &str) -> Self {
         let display = Display::start();
         let mut viewer = Process(display.viewer(folder, arguments).stderr(Stdio::piped()).spawn().unwrap());
-        let (log, (sender, lines)) = (BufReader::new(viewer.0.stderr.take().unwrap()), mpsc::channel());
+        let log = BufReader::new(viewer.0.stderr.take().unwrap());
+        let (sender, lines) = mpsc::channel();
         std::thread::spawn(move || log.lines().try_for_each(|line| sender.send(line.unwrap())));
         let window = loop {
             match display.xdotool("search --name map.json") {
@@ -182,7 +183,8 @@ fn a_broken_hook_leaves_the_old_scene_in_place() {
 
 #[test]
 fn the_viewer_closes_after_its_frames_and_keeps_saved_settings_that_it_cannot_read() {
-    let (display, folder) = (Display::start(), map_folder("sign"));
+    let display = Display::start();
+    let folder = map_folder("sign");
     std::fs::write(folder.path().join("settings.json"), r#"{"render_scale": 9}"#).unwrap();
     let log = stderr(&succeed(&mut display.viewer(folder.path(), "--frames 8")));
     assert!(log.contains("Drag to look") && log.contains("settings.json") && log.contains("render_scale"), "{log}");

@@ -34,7 +34,8 @@ pub fn cast(instances: &[(&Mesh, Transform)], camera: &Camera, size: [u32; 2]) -
                     for x in low.x as u32..high.x as u32 {
                         let ray = ((DVec2::new(x.into(), y.into()) + 0.5 - screen / 2.0) / focal).extend(1.0);
                         let sides = DVec3::from([(a, b), (b, c), (c, a)].map(|(from, to)| from.cross(to).dot(ray)));
-                        let (z, hit) = (normal.dot(a) / normal.dot(ray), &mut hits[(y * size[0] + x) as usize]);
+                        let z = normal.dot(a) / normal.dot(ray);
+                        let hit = &mut hits[(y * size[0] + x) as usize];
                         if (sides.min_element() >= 0.0 || sides.max_element() <= 0.0) && z >= near && z < hit.0 {
                             *hit = (z, index as u32 + 1);
                         }

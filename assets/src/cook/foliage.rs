@@ -22,7 +22,9 @@ fn twice_area(soup: &Soup, triangle: &[u32; 3]) -> Vec3 {
 pub(super) fn is_foliage(soup: &Soup, materials: &[CookedMaterial], radius: f32) -> bool {
     let pieces = Pieces::of(soup);
     let widths = pieces.widths(&pieces.areas(soup));
-    let (mut fine, mut thin, mut total) = (0.0, vec![0.0; BINS * BINS], 0.0);
+    let mut fine = 0.0;
+    let mut thin = vec![0.0; BINS * BINS];
+    let mut total = 0.0;
     for triangle in &soup.triangles {
         let (normal, area) = twice_area(soup, triangle).normalize_and_length();
         let masked =
@@ -54,20 +56,23 @@ pub(super) fn widest_filter(soup: &Soup, material: &CookedMaterial, index: u32) 
     for triangle in triangles() {
         owed += area(triangle) / step;
         for _ in 0..owed as usize {
-            let (far, along) = (random.f32().sqrt(), random.f32());
+            let far = random.f32().sqrt();
+            let along = random.f32();
             let weights = Vec3::new(1.0 - far, far * along, far * (1.0 - along));
             let point = Point { corners: triangle.map(|i| &soup.corners[i as usize]), weights, material };
             uvs.extend((!point.is_hole()).then(|| slot.transform.transform_point2(point.uv(slot.uv_set))));
         }
         owed = owed.fract();
     }
-    let (image, texture) = (&slot.texture.image, &slot.texture);
+    let image = &slot.texture.image;
+    let texture = &slot.texture;
     let mean = |level: usize| {
         // Bright colours level off, as under any tone map.
         let shown = |&uv: &Vec2| (image.sample_mip(level, uv, texture.wrap, false).truncate() * 2.0).map(f32::tanh);
         uvs.iter().map(shown).sum::<Vec3>() / uvs.len().max(1) as f32
     };
-    let (truth, levels) = (mean(0), image.mips().len());
+    let truth = mean(0);
+    let levels = image.mips().len();
     let strays = |&level: &usize| (mean(level) - truth).abs().cmpgt(truth * 0.025 + 0.0005).any();
     (1..levels).find(strays).map_or(1.0, |level| 0.5f32.powi((levels - level) as i32))
 }

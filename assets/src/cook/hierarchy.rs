@@ -32,7 +32,8 @@ pub(super) struct Patch {
 }
 
 pub(super) fn build(soup: &Soup, materials: &[CookedMaterial]) -> Vec<Patch> {
-    let (mut done, mut pending) = (Vec::new(), split(soup, None));
+    let mut done = Vec::new();
+    let mut pending = split(soup, None);
     let mut progress = !pending.is_empty();
     while progress {
         let groups = partition(std::mem::take(&mut pending));
@@ -59,7 +60,8 @@ fn split(soup: &Soup, lod: Option<Lod>) -> Vec<Patch> {
     triangles.sort_by_key(|triangle| soup.material(triangle));
     let mut patches = Vec::new();
     for run in triangles.chunk_by(|a, b| soup.material(a) == soup.material(b)) {
-        let (vertices, most) = (CLUSTER_VERTICES as usize, CLUSTER_TRIANGLES as usize);
+        let vertices = CLUSTER_VERTICES as usize;
+        let most = CLUSTER_TRIANGLES as usize;
         for meshlet in meshopt::build_meshlets(run.as_flattened(), &soup.adapter(), vertices, most, 0.0).iter() {
             let mut part = Soup {
                 corners: meshlet.vertices.iter().map(|&i| soup.corners[i as usize]).collect(),

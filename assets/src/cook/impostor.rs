@@ -64,7 +64,8 @@ pub(super) fn bake(
     let baked: Vec<Baked> = (0..quality.grid * quality.grid).into_par_iter().map(|view| baker.view(view)).collect();
     let surfaces: Vec<Surface> = baked.iter().flat_map(|view| &view.surfaces).copied().collect();
     let (palette, entries) = palette::build(&surfaces);
-    let (mut views, mut texels) = (Vec::new(), Vec::new());
+    let mut views = Vec::new();
+    let mut texels = Vec::new();
     for view in baked {
         views.push(ImpostorView { texels: texels.len() as u32, ..view.view });
         texels.extend(view.texels);
@@ -115,7 +116,8 @@ impl Baker<'_> {
         let bounds = Bounds::of(points.iter().copied());
         let extent = (bounds.max - bounds.min).xy().max(Vec2::splat(self.radius * 1e-3));
         let size = (extent / (2.0 * self.radius) * self.quality.texels).ceil().max(Vec2::splat(4.0));
-        let (corner, texel_size) = (bounds.min.xy(), extent / size);
+        let corner = bounds.min.xy();
+        let texel_size = extent / size;
         points.iter_mut().for_each(|point| *point = ((point.xy() - corner) / texel_size).extend(point.z));
         let [width, height] = [size.x as u32, size.y as u32];
         let hits = self.rasterise(&points, width as usize, height as usize, index);
@@ -156,7 +158,9 @@ impl Baker<'_> {
             if area == 0.0 || (area < 0.0 && !two_sided()) {
                 continue;
             }
-            let (low, high, per_area) = (a.min(b).min(c), a.max(b).max(c), area.recip());
+            let low = a.min(b).min(c);
+            let high = a.max(b).max(c);
+            let per_area = area.recip();
             for y in low.y as usize..(high.y as usize + 1).min(height) {
                 for i in y * width + low.x as usize..y * width + (high.x as usize + 1).min(width) {
                     let [p, q, r] = [a, b, c].map(|corner| corner.xy() - rays[i]);

@@ -59,7 +59,8 @@ impl Model {
         let parts: Vec<Arc<Model>> =
             mesh.distinct_parts().0.par_iter().map(|part| Arc::new(Self::cook_cached(part, cache))).collect();
         let words = cache.map_or_else(|| cook(mesh, &parts), |cache| cache.get_or_insert(mesh, || cook(mesh, &parts)));
-        let (textures, mut hasher) = (mesh.textures(), xxhash_rust::xxh3::Xxh3::new());
+        let textures = mesh.textures();
+        let mut hasher = xxhash_rust::xxh3::Xxh3::new();
         hasher.update(bytemuck::cast_slice(&words));
         (&textures, parts.iter().map(|part| part.digest).collect::<Vec<u128>>()).hash(&mut hasher);
         let hooks = mesh.materials().filter_map(|material| material.hook.clone()).collect();

@@ -64,7 +64,8 @@ pub(super) fn pack(
         impostor.views.iter_mut().for_each(|view| view.texels += first_texel);
         header.impostor_views = words.push(&impostor.views);
         header.impostor_palette = words.push(&impostor.palette);
-        (header.impostor_grid, header.impostor_error) = (impostor.grid, impostor.error);
+        header.impostor_grid = impostor.grid;
+        header.impostor_error = impostor.error;
     }
     words.push::<u32>(&[]);
     words.0[..words_of::<ModelHeader>()].copy_from_slice(bytemuck::cast_slice(&[header]));
@@ -103,7 +104,8 @@ fn cluster(patch: &Patch, materials: &[CookedMaterial], first_material: u32, wor
         ];
         words.0.extend(attributes.iter().filter(|(flag, _)| flags & flag != 0).flat_map(|(_, value)| *value));
     }
-    let (bounds, sphere) = (patch.soup.bounds(), |lod: Lod| lod.center.extend(lod.radius).to_array());
+    let bounds = patch.soup.bounds();
+    let sphere = |lod: Lod| lod.center.extend(lod.radius).to_array();
     // Steps of a factor of two, from a millimetre.
     let coarseness = ((patch.lod.error * 1000.0 + 1.0).log2().ceil() as u32).min(15);
     Cluster {

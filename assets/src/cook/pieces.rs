@@ -33,11 +33,13 @@ impl Pieces {
         let mut parents = points.clone();
         for &[a, b, c] in &soup.triangles {
             for other in [b, c] {
-                let (a, other) = (root(&mut parents, a), root(&mut parents, other));
+                let a = root(&mut parents, a);
+                let other = root(&mut parents, other);
                 parents[a.max(other) as usize] = a.min(other);
             }
         }
-        let (mut of_corner, mut count) = (Vec::with_capacity(points.len()), 0);
+        let mut of_corner = Vec::with_capacity(points.len());
+        let mut count = 0;
         for corner in 0..points.len() as u32 {
             let first = root(&mut parents, corner);
             of_corner.push(if first == corner { count } else { of_corner[first as usize] });

@@ -44,7 +44,9 @@ pub(super) fn simplify(soup: &Soup, materials: &[CookedMaterial], locked: &[bool
 
 fn collapse(soup: &Soup, points: &[u32], locked: &[bool]) -> (Vec<[u32; 3]>, f32) {
     let attributes = |corner: &Corner| {
-        let (normal, color, [uv0, uv1]) = (decode_direction(corner.normal), decode_color(corner.color), corner.uv);
+        let normal = decode_direction(corner.normal);
+        let color = decode_color(corner.color);
+        let [uv0, uv1] = corner.uv;
         [normal.x, normal.y, normal.z, color.x, color.y, color.z, uv0.x, uv0.y, uv1.x, uv1.y]
     };
     let attributes: Vec<[f32; 10]> = soup.corners.iter().map(attributes).collect();
@@ -79,17 +81,20 @@ fn collapse(soup: &Soup, points: &[u32], locked: &[bool]) -> (Vec<[u32; 3]>, f32
 /// material and colour. If it is too long for that to go unseen, as a stem or a wire is, or has no heir, it is put back.
 fn share_out_area(soup: &Soup, cooked: &[CookedMaterial], simpler: &mut Soup, pieces: &Pieces, error: f32) -> Vec<f32> {
     let before = pieces.areas(soup);
-    let (widths, after) = (pieces.widths(&before), pieces.areas(simpler).of_piece);
-    let (mut bounds, mut materials) = (vec![Bounds::EMPTY; pieces.count], vec![0; pieces.count]);
+    let widths = pieces.widths(&before);
+    let after = pieces.areas(simpler).of_piece;
+    let mut bounds = vec![Bounds::EMPTY; pieces.count];
+    let mut materials = vec![0; pieces.count];
     for (corner, &piece) in soup.corners.iter().zip(&pieces.of_corner) {
         bounds[piece as usize] = bounds[piece as usize].union(Bounds::of([corner.position]));
         materials[piece as usize] = corner.material;
     }
     let mut colors = vec![Vec3::ZERO; pieces.count];
     for triangle in &soup.triangles {
-        let (corners, material) =
-            (triangle.map(|i| &soup.corners[i as usize]), &cooked[soup.material(triangle) as usize]);
-        let (piece, [a, b, c]) = (pieces.of_triangle(triangle), soup.positions(triangle));
+        let corners = triangle.map(|i| &soup.corners[i as usize]);
+        let material = &cooked[soup.material(triangle) as usize];
+        let piece = pieces.of_triangle(triangle);
+        let [a, b, c] = soup.positions(triangle);
         let share = (b - a).cross(c - a).length() / 2.0 / before.of_piece[piece];
         colors[piece] += Point { corners, weights: Vec3::splat(1.0 / 3.0), material }.base_color().truncate() * share;
     }

@@ -82,7 +82,8 @@ impl Soup {
 }
 
 pub(super) fn prepare(mesh: &Mesh) -> (Soup, Vec<CookedMaterial>) {
-    let (mut whole, mut materials) = (Soup::default(), Vec::new());
+    let mut whole = Soup::default();
+    let mut materials = Vec::new();
     for primitive in mesh.primitives() {
         let flags = flags(primitive);
         let corners = primitive.vertices.iter().map(|vertex| encode(vertex, flags)).collect();
@@ -154,19 +155,22 @@ fn take_two_faced(soup: &mut Soup) -> Vec<[u32; 3]> {
         triangle
     };
     let mirrors = |front: u32, back: u32| {
-        let (front, back) = (soup.corners[front as usize], soup.corners[back as usize]);
+        let front = soup.corners[front as usize];
+        let back = soup.corners[back as usize];
         let opposed = (decode_direction(front.normal) + decode_direction(back.normal)).length() < 0.01;
         opposed && front.uv == back.uv && front.color == back.color
     };
     let mut unpaired: FxHashMap<[u32; 3], usize> = FxHashMap::default();
-    let (mut paired, mut folded) = (vec![false; soup.triangles.len()], Vec::new());
+    let mut paired = vec![false; soup.triangles.len()];
+    let mut folded = Vec::new();
     for (index, triangle) in soup.triangles.iter().enumerate() {
         let [a, b, c] = lowest_first(*triangle);
         let opposite = [a, c, b].map(point);
         match unpaired.get(&opposite).map(|&other| (other, lowest_first(soup.triangles[other]))) {
             Some((other, front)) if front.into_iter().zip([a, c, b]).all(|(front, back)| mirrors(front, back)) => {
                 unpaired.remove(&opposite);
-                (paired[index], paired[other]) = (true, true);
+                paired[index] = true;
+                paired[other] = true;
                 folded.push(front);
             }
             _ => drop(unpaired.insert([a, b, c].map(point), index)),

@@ -41,7 +41,8 @@ impl Point<'_> {
     }
 
     pub fn surface(&self) -> Surface {
-        let (source, texture) = (&self.material.source, |index: u32| self.texture(index).unwrap_or(Vec4::ONE));
+        let source = &self.material.source;
+        let texture = |index: u32| self.texture(index).unwrap_or(Vec4::ONE);
         let metallic_roughness = texture(layout::METALLIC_ROUGHNESS_TEXTURE);
         if source.unlit {
             return Surface {

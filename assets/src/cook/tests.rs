@@ -36,7 +36,8 @@ fn every_cut_of_a_closed_mesh_of_two_materials_is_closed() {
     procedural::add_sphere(&mut ball, &Material::colored(Vec3::ONE), 80, |d| {
         1.0 + 0.05 * (d.x * 9.0).sin() * (d.y * 7.0).cos()
     });
-    let (source, mut mesh) = (&ball.primitives()[0], Mesh::default());
+    let source = &ball.primitives()[0];
+    let mut mesh = Mesh::default();
     let (lower, upper) = source.triangles.split_at(9_001);
     mesh.add(&Material::colored(Vec3::X), &source.vertices, lower);
     mesh.add(&Material::colored(Vec3::Y), &source.vertices, upper);

@@ -48,7 +48,8 @@ impl<'a> Elements<'a> {
     }
 
     fn new(document: &'a Document, accessor: &gltf::Accessor) -> Result<Self> {
-        let (size, count) = (accessor.size(), accessor.count());
+        let size = accessor.size();
+        let count = accessor.count();
         let blame = |cause: &str| format!("accessor {} {cause}", accessor.index());
         let strided = |view: &gltf::buffer::View, offset: usize, size: usize, count: usize| {
             let stride = view.stride().unwrap_or(size);
@@ -66,7 +67,8 @@ impl<'a> Elements<'a> {
         }
         let mut sparse = FxHashMap::default();
         if let Some(changes) = accessor.sparse() {
-            let (indices, values) = (changes.indices(), changes.values());
+            let indices = changes.indices();
+            let values = changes.values();
             let index_size = match indices.index_type() {
                 IndexType::U8 => 1,
                 IndexType::U16 => 2,

@@ -43,7 +43,8 @@ impl Cutouts {
 
 /// It has holes, few translucent texels, and no square of a 64th of its side that is all translucent.
 fn has_only_soft_edges(image: &Image) -> bool {
-    let (texels, [width, height]) = (&image.mips()[0], image.size(0).map(|side| side as usize));
+    let texels = &image.mips()[0];
+    let [width, height] = image.size(0).map(|side| side as usize);
     let count = |test: fn(u8) -> bool| texels.iter().filter(|texel| test(texel[3])).count();
     let side = (width.max(height) / 64).max(4);
     let is_translucent = |column: usize, row: usize| {

@@ -71,7 +71,9 @@ fn chunks(bytes: &[u8]) -> Result<(&[u8], Option<&[u8]>)> {
     if version != 2 {
         return Err(format!("it is glTF {version}.0, and only 2.0 is read"));
     }
-    let (mut at, mut text, mut blob) = (12, None, None);
+    let mut at = 12;
+    let mut text = None;
+    let mut blob = None;
     while at + 8 <= length.max(20) && (text.is_none() || blob.is_none()) {
         let chunk = word(at).and_then(|size| bytes.get(at + 8..)?.get(..size)).ok_or(CUT)?;
         match &bytes[at + 4..at + 8] {
@@ -146,7 +148,9 @@ fn read_node(text: &RawValue) -> serde_json::Result<(Node, DVec3)> {
         serde_json::from_str(text.get())
     {
         let exact = matrix.map(|[.., x, y, z, _]| [x, y, z]).or(translation);
-        let (translation, scale, matrix) = (translation.map(floats), scale.map(floats), matrix.map(floats));
+        let translation = translation.map(floats);
+        let scale = scale.map(floats);
+        let matrix = matrix.map(floats);
         let rotation = rotation.map(floats).map(UnitQuaternion);
         let node = Node { name, mesh, children, translation, rotation, scale, matrix, ..Node::default() };
         return Ok((node, exact.unwrap_or_default().map(clamp_to_float).into()));

@@ -54,7 +54,8 @@ pub(super) fn read_used<'a>(
         used.filter_map(|reference| Some((image_of(&reference.texture)?, reference.encoding))).collect();
     let blame = |index: usize, cause: String| format!("image {index}: {cause}");
     // Each file is read again to be decoded, so that they are never all in memory.
-    let (mut texels, mut sizes) = (0, Vec::new());
+    let mut texels = 0;
+    let mut sizes = Vec::new();
     for &(index, _) in &used {
         let size =
             file_of(document, index).and_then(|file| size_of_file(&file)).map_err(|cause| blame(index, cause))?;

@@ -58,7 +58,8 @@ impl Scene {
         let mut whole = Mesh::default();
         let boxes: Vec<Bounds> = self.meshes.iter().map(|(_, mesh)| Bounds::of(mesh.positions())).collect();
         for (index, transform, _) in self.placements.iter().filter(|placement| !boxes[placement.0].is_empty()) {
-            let ((name, mesh), transform) = (&self.meshes[*index], glam::Affine3A::from_mat4(transform.as_mat4()));
+            let (name, mesh) = &self.meshes[*index];
+            let transform = glam::Affine3A::from_mat4(transform.as_mat4());
             let reach = transform.matrix3.abs() * boxes[*index].half_size();
             if !(limits::is_within_reach(transform.transform_point3(boxes[*index].center()).abs() + reach)
                 && whole.append(mesh, transform))
@@ -108,12 +109,14 @@ fn walk(document: &Document) -> Result<Vec<(gltf::Node<'_>, DMat4)>> {
     let roots = document.gltf.default_scene().or_else(|| document.gltf.scenes().next());
     let mut stack: Vec<_> = roots.iter().flat_map(gltf::Scene::nodes).map(|node| (node, DMat4::IDENTITY)).collect();
     stack.reverse();
-    let (mut nodes, mut visited) = (Vec::new(), vec![false; document.gltf.nodes().len()]);
+    let mut nodes = Vec::new();
+    let mut visited = vec![false; document.gltf.nodes().len()];
     while let Some((node, parent)) = stack.pop() {
         if std::mem::replace(&mut visited[node.index()], true) {
             return Err(format!("node {} is its own ancestor or has two parents", node.index()));
         }
-        let (transform, first_child) = (parent * local_transform(document, &node), stack.len());
+        let transform = parent * local_transform(document, &node);
+        let first_child = stack.len();
         stack.extend(node.children().map(|child| (child, transform)));
         stack[first_child..].reverse();
         nodes.push((node, transform));
@@ -138,11 +141,15 @@ fn read_scene(document: &Document) -> Result<Scene> {
         |node: &gltf::Node| Copies::of(document, node).map_err(|cause| format!("node {}: {cause}", node.index()));
 
     // Every count is checked before anything is decoded.
-    let (mut known, mut sources, mut places, mut instances) = (FxHashMap::default(), Vec::new(), Vec::new(), 0u64);
+    let mut known = FxHashMap::default();
+    let mut sources = Vec::new();
+    let mut places = Vec::new();
+    let mut instances = 0u64;
     for (node, transform) in &mut nodes {
         let Some(mesh) = node.mesh() else { continue };
         instances = instances.saturating_add(copies_of(node)?.count as u64);
-        let (skin, weights) = (node.skin().map(|skin| skin.index()), node.weights().or(mesh.weights()).unwrap_or(&[]));
+        let skin = node.skin().map(|skin| skin.index());
+        let weights = node.weights().or(mesh.weights()).unwrap_or(&[]);
         let skeleton = skin.and_then(|skin| skeletons.get(&skin));
         *transform = skeleton.map_or(*transform, |skeleton| DMat4::from_translation(skeleton.origin));
         let key = (mesh.index(), skin, bytemuck::cast_slice::<f32, u32>(weights).to_vec());
@@ -164,7 +171,8 @@ fn read_scene(document: &Document) -> Result<Scene> {
         scene.meshes.push((name, read.map_err(|cause| format!("mesh {}: {cause}", posed.mesh.index()))?));
     }
     for ((node, transform), place) in nodes.iter().zip(places) {
-        let (copies, name) = (copies_of(node)?, node.name().map(Arc::<str>::from));
+        let copies = copies_of(node)?;
+        let name = node.name().map(Arc::<str>::from);
         for transform in (0..copies.count).map(|index| *transform * copies.get(index)) {
             if !transform.as_mat4().is_finite() {
                 return Err(format!("node {} has a transform that is not finite", node.index()));

@@ -43,7 +43,8 @@ impl Skeleton {
 
     /// Moves a vertex by sets of four joints and their weights. Returns whether that mirrors it.
     pub fn bend(&self, vertex: &mut Vertex, sets: impl Iterator<Item = (Vec4, Vec4)>) -> Result<bool> {
-        let (mut sum, mut total) = (Mat4::ZERO, 0.0);
+        let mut sum = Mat4::ZERO;
+        let mut total = 0.0;
         let pairs = sets.flat_map(|(joints, weights)| joints.to_array().into_iter().zip(weights.to_array()));
         for (joint, weight) in pairs.filter(|&(_, weight)| weight > 0.0) {
             sum += *self.joints.get(joint as usize).ok_or_else(|| format!("its skin has no joint {joint}"))? * weight;

@@ -35,13 +35,15 @@ pub struct Lens {
 
 impl Staging {
     pub(super) fn find(document: &Document, nodes: &[(gltf::Node, DMat4)], warnings: &mut BTreeSet<String>) -> Self {
-        let (mut staging, lights) = (Self::default(), document.gltf.extension_value(LIGHTS));
+        let mut staging = Self::default();
+        let lights = document.gltf.extension_value(LIGHTS);
         for (node, transform) in nodes {
             // Both point along their node's -Z.
             let Some(back) = transform.z_axis.truncate().try_normalize() else { continue };
             match node.camera().as_ref().map(gltf::Camera::projection) {
                 Some(Projection::Perspective(lens)) if staging.camera.is_none() => {
-                    let (eye, up) = (transform.w_axis.truncate(), transform.y_axis.truncate().normalize_or_zero());
+                    let eye = transform.w_axis.truncate();
+                    let up = transform.y_axis.truncate().normalize_or_zero();
                     let is_vertical = back.with_y(0.0).length() < LEAST_TILT;
                     let forward = if is_vertical { (up * LEAST_TILT - DVec3::Y) * back.y.signum() } else { -back };
                     if forward.cross(DVec3::Y).normalize_or_zero().cross(forward).dot(up) < 1f64.to_radians().cos() {

@@ -23,7 +23,8 @@ fn square() -> Value {
 }
 
 fn read(change: impl FnOnce(&mut Value)) -> Result<Scene, String> {
-    let (folder, mut file) = (tempfile::tempdir().unwrap(), square());
+    let folder = tempfile::tempdir().unwrap();
+    let mut file = square();
     change(&mut file);
     std::fs::write(folder.path().join("déjà vu.bin"), BYTES).unwrap();
     std::fs::write(folder.path().join("square.gltf"), format!("\u{feff}{file}")).unwrap();
@@ -88,8 +89,10 @@ fn broken_files_name_themselves_and_the_cause() {
 
 #[test]
 fn a_uri_leaves_the_scenes_folder_only_where_it_is_allowed() {
-    let (folder, mut file) = (tempfile::tempdir().unwrap(), square());
-    let (inner, outside) = (folder.path().join("scene"), folder.path().join("outside.bin"));
+    let folder = tempfile::tempdir().unwrap();
+    let mut file = square();
+    let inner = folder.path().join("scene");
+    let outside = folder.path().join("outside.bin");
     std::fs::create_dir(&inner).unwrap();
     std::fs::write(&outside, BYTES).unwrap();
     let mut uris = vec!["../outside.bin", "..\\outside.bin", "%2E%2E/outside.bin", outside.to_str().unwrap()];
@@ -113,8 +116,10 @@ fn the_first_camera_and_directional_light_are_found_and_a_point_light_is_named()
         let light = |index: u32| json!({"KHR_lights_punctual": {"light": index}});
         file["cameras"] = json!([{"type": "perspective", "perspective": {"yfov": 0.5, "znear": 0.1}}]);
         file["extensions"] = json!({"KHR_lights_punctual": {"lights": [{"type": "point"}, {"type": "directional"}]}});
-        (file["nodes"][0]["camera"], file["nodes"][0]["extensions"]) = (json!(0), light(0));
-        (file["nodes"][1]["rotation"], file["nodes"][1]["extensions"]) = (json!([-0.71, 0, 0, 0.71]), light(1));
+        file["nodes"][0]["camera"] = json!(0);
+        file["nodes"][0]["extensions"] = light(0);
+        file["nodes"][1]["rotation"] = json!([-0.71, 0, 0, 0.71]);
+        file["nodes"][1]["extensions"] = light(1);
     });
     let Scene { staging, warnings, .. } = scene.unwrap();
     let lens = Lens { eye: DVec3::X * 10.0, forward: DVec3::NEG_Z, fov_degrees: 0.5f32.to_degrees(), near: 0.1 };
@@ -148,10 +153,13 @@ fn what_the_format_allows_and_what_is_not_drawn_change_nothing() {
     let unusual = corners(|file| {
         file["scenes"].as_array_mut().unwrap().push(json!({"name": "empty"}));
         file["animations"] = json!([{"channels": [{"sampler": 0, "target": {"path": "pointer"}}], "samplers": []}]);
-        (file["nodes"][0]["extras"], file["nodes"][1]["extras"], file["extras"]) =
-            (json!("a"), json!(null), json!([1]));
-        (file["accessors"][0]["count"], file["accessors"][0]["max"]) = (json!(4.0), json!([1e308, 0, 0]));
-        (file["images"], file["textures"]) = (json!([{"uri": "gone.png"}]), json!([{"source": 0}]));
+        file["nodes"][0]["extras"] = json!("a");
+        file["nodes"][1]["extras"] = json!(null);
+        file["extras"] = json!([1]);
+        file["accessors"][0]["count"] = json!(4.0);
+        file["accessors"][0]["max"] = json!([1e308, 0, 0]);
+        file["images"] = json!([{"uri": "gone.png"}]);
+        file["textures"] = json!([{"source": 0}]);
         file["materials"] = json!([{"emissiveTexture": {"index": 0}}]);
         file["buffers"][0]["uri"] = json!("DE\u{301}JA\u{300} VU.bin");
     });
@@ -160,7 +168,8 @@ fn what_the_format_allows_and_what_is_not_drawn_change_nothing() {
 
 #[test]
 fn a_binary_file_may_have_chunks_of_other_kinds_but_not_be_cut_or_a_pointer() {
-    let (folder, mut file) = (tempfile::tempdir().unwrap(), square());
+    let folder = tempfile::tempdir().unwrap();
+    let mut file = square();
     file["buffers"][0] = json!({"byteLength": 24});
     let chunk = |kind: &[u8], data: &[u8]| [&(data.len() as u32).to_le_bytes(), kind, data].concat();
     let body = [chunk(b"JSON", file.to_string().as_bytes()), chunk(b"ACME", &[1; 4]), chunk(b"BIN\0", &BYTES)].concat();
@@ -215,7 +224,8 @@ fn a_skin_follows_its_joints_and_not_its_node_and_a_morph_has_its_stored_weight(
             json!({"bufferView": 0, "componentType": 5121, "normalized": true, "count": 4, "type": "VEC4"}),
         );
         push("nodes", json!({"translation": [10, 1, 0], "scale": [6, 6, 6]}));
-        (file["scenes"][0]["nodes"], file["nodes"][1]["skin"]) = (json!([0, 2]), json!(0));
+        file["scenes"][0]["nodes"] = json!([0, 2]);
+        file["nodes"][1]["skin"] = json!(0);
         file["skins"] = json!([{"joints": [2], "inverseBindMatrices": 1}]);
         file["meshes"][0]["primitives"][0]["attributes"] = json!({"POSITION": 0, "JOINTS_0": 2, "WEIGHTS_0": 3});
     });
@@ -233,7 +243,8 @@ fn a_camera_that_looks_straight_down_keeps_its_heading_and_a_roll_is_named() {
     let turned = |rotation: glam::Quat| {
         let scene = read(|file| {
             file["cameras"] = json!([{"type": "perspective", "perspective": {"yfov": 0.5, "znear": 0.1}}]);
-            (file["nodes"][0]["camera"], file["nodes"][0]["rotation"]) = (json!(0), json!(rotation.to_array()));
+            file["nodes"][0]["camera"] = json!(0);
+            file["nodes"][0]["rotation"] = json!(rotation.to_array());
         });
         scene
             .map(|scene| (scene.staging.camera.unwrap().forward.with_y(0.0).normalize(), scene.warnings.len()))

@@ -14,7 +14,8 @@ const STOREY: f32 = 2.8;
 pub fn placeholder() -> Mesh {
     const WIRE: f32 = 0.04;
     // #64748b
-    let (mut mesh, slate) = (Mesh::default(), Material::colored(vec3(0.127, 0.175, 0.258)));
+    let mut mesh = Mesh::default();
+    let slate = Material::colored(vec3(0.127, 0.175, 0.258));
     for (axis, a, b) in (0..12).map(|i| (i / 4, (i % 2) as f32 - 0.5, (i / 2 % 2) as f32 - 0.5)) {
         let [along, u, v] = [0, 1, 2].map(|turn| Vec3::AXES[(axis + turn) % 3]);
         add_box(&mut mesh, &slate, (u * a + v * b) * (1.0 - WIRE), along + (u + v) * WIRE);
@@ -28,7 +29,8 @@ fn add_walls(mesh: &mut Mesh, color: Vec3, size: Vec3) {
     let glass = Material { roughness: 0.15, ..Material::colored(vec3(0.02, 0.04, 0.06)) };
     let frame = Material::colored(vec3(0.75, 0.73, 0.68));
     for (out, along) in [(Vec3::X, Vec3::Z), (Vec3::NEG_X, Vec3::Z), (Vec3::Z, Vec3::X), (Vec3::NEG_Z, Vec3::X)] {
-        let (columns, storeys) = ((size.dot(along) / 2.4) as u32, (size.y / STOREY) as u32);
+        let columns = (size.dot(along) / 2.4) as u32;
+        let storeys = (size.y / STOREY) as u32;
         for (column, storey) in (0..columns * storeys).map(|i| ((i % columns) as f32, (i / columns) as f32)) {
             let across = ((column + 0.5) / columns as f32 - 0.5) * size.dot(along);
             let at = out * size / 2.0 + along * across + Vec3::Y * (1.6 + storey * STOREY);
@@ -42,13 +44,17 @@ fn add_walls(mesh: &mut Mesh, color: Vec3, size: Vec3) {
 pub fn house(size: Vec3, walls: Vec3, roof: Vec3) -> Mesh {
     let mut mesh = Mesh::default();
     add_walls(&mut mesh, walls, size);
-    let (half, rise) = (size / 2.0, size.z * 0.42);
+    let half = size / 2.0;
+    let rise = size.z * 0.42;
     let tiles = Material { double_sided: true, ..Material::colored(roof) };
     for side in [-1.0, 1.0] {
         let turned = |point: Vec3| point * vec3(side, 1.0, side) + Vec3::Y * size.y;
         let gable = [vec3(half.x, 0.0, half.z), vec3(half.x, 0.0, -half.z), vec3(half.x, rise, 0.0)];
         add_polygon(&mut mesh, &Material::colored(walls), &gable.map(turned));
-        let (x, eave, z, ridge) = (half.x + 0.4, 0.05 - 0.15 * rise, half.z * 1.15, rise + 0.05);
+        let x = half.x + 0.4;
+        let eave = 0.05 - 0.15 * rise;
+        let z = half.z * 1.15;
+        let ridge = rise + 0.05;
         let slope = [vec3(-x, eave, z), vec3(x, eave, z), vec3(x, ridge, 0.0), vec3(-x, ridge, 0.0)];
         add_polygon(&mut mesh, &tiles, &slope.map(turned));
     }
@@ -59,7 +65,8 @@ pub fn house(size: Vec3, walls: Vec3, roof: Vec3) -> Mesh {
 
 /// A bell tower with a spire.
 pub fn tower() -> Mesh {
-    let (mut mesh, size) = (Mesh::default(), vec3(4.6, 15.0, 4.6));
+    let mut mesh = Mesh::default();
+    let size = vec3(4.6, 15.0, 4.6);
     add_walls(&mut mesh, vec3(0.55, 0.5, 0.42), size);
     let slate = Material { double_sided: true, ..Material::colored(vec3(0.07, 0.08, 0.1)) };
     let eaves = [(-1.0, 1.0), (1.0, 1.0), (1.0, -1.0), (-1.0, -1.0)].map(|(x, z)| vec3(x * 2.7, size.y - 0.1, z * 2.7));
@@ -73,7 +80,8 @@ fn turbine_paint() -> Material {
 
 /// A wind turbine that faces +Z, without its rotor; and where the rotor's hub belongs.
 pub fn turbine() -> (Mesh, Vec3) {
-    let (mut mesh, hub) = (Mesh::default(), vec3(0.0, 34.0, 2.0));
+    let mut mesh = Mesh::default();
+    let hub = vec3(0.0, 34.0, 2.0);
     add_tube(&mut mesh, &turbine_paint(), [Vec3::NEG_Y * FOUNDATION, hub.with_z(0.0)], [1.1, 0.55], 16);
     add_box(&mut mesh, &turbine_paint(), hub.with_z(-0.2), vec3(1.5, 1.5, 4.0));
     (mesh, hub)

@@ -11,7 +11,8 @@ fn painted(color: Vec3, metallic: f32, roughness: f32) -> Material {
 
 /// A fighter, 16 m long, whose nozzle has a radius of 0.5 m.
 pub fn fighter() -> Mesh {
-    let (mut mesh, grey) = (Mesh::default(), painted(vec3(0.2, 0.23, 0.27), 0.2, 0.5));
+    let mut mesh = Mesh::default();
+    let grey = painted(vec3(0.2, 0.23, 0.27), 0.2, 0.5);
     let hull = [(-16.0, 0.0), (-14.8, 0.36), (-12.5, 0.66), (-9.0, 0.85), (-4.0, 0.85), (-1.2, 0.7)];
     add_lathe(&mut mesh, &grey, Vec3::ZERO, Vec3::Z, &hull, 20);
     let pipe = [(-1.2, 0.7), (0.0, 0.51), (0.0, 0.5), (-1.4, 0.5)];
@@ -35,7 +36,8 @@ pub fn fighter() -> Mesh {
 
 /// A rocket whose bell has an exit of `radius`.
 pub fn rocket(radius: f32) -> Mesh {
-    let (mut mesh, white) = (Mesh::default(), painted(Vec3::splat(0.75), 0.0, 0.45));
+    let mut mesh = Mesh::default();
+    let white = painted(Vec3::splat(0.75), 0.0, 0.45);
     let sized =
         |profile: &[(f32, f32)]| -> Vec<(f32, f32)> { profile.iter().map(|(z, r)| (z * radius, r * radius)).collect() };
     let body = [(-20.0, 0.0), (-18.6, 0.75), (-16.0, 1.25), (-15.0, 1.3), (-2.8, 1.3), (-2.2, 1.2), (-2.2, 0.0)];

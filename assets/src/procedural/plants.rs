@@ -60,7 +60,8 @@ pub fn leaf_spray(color: Vec3) -> Mesh {
     let mut grower = Grower { mesh: Mesh::default(), random: Rng::with_seed(9), triangles: 0 };
     for _ in 0..150 {
         let out = grower.direction();
-        let (base, along) = (out * grower.between(0.3, 0.8), out.cross(grower.direction()).normalize_or(Vec3::X));
+        let base = out * grower.between(0.3, 0.8);
+        let along = out.cross(grower.direction()).normalize_or(Vec3::X);
         grower.leaf(color, base, along * 0.34, 0.2, out + Vec3::Y * 0.6);
     }
     grower.mesh
@@ -133,7 +134,8 @@ impl Grower {
     fn wheat(&mut self) {
         let (tops, leaves) = self.stalks(vec3(0.5, 0.38, 0.1), 170, 0.9, 0.008);
         for (i, &top) in tops.iter().cycle().take(leaves).enumerate() {
-            let (lean, facing) = (self.direction(), self.direction());
+            let lean = self.direction();
+            let facing = self.direction();
             match i / tops.len() {
                 0 | 1 => self.leaf(vec3(0.66, 0.47, 0.12), top, (Vec3::Y + lean * 0.25) * 0.17, 0.04, facing),
                 _ => self.leaf(
@@ -163,7 +165,8 @@ impl Grower {
         for (i, &top) in tops.iter().cycle().take(leaves).enumerate() {
             let turn = i / tops.len();
             let (sin, cos) = (turn as f32 * 2.4).sin_cos();
-            let (out, head) = (u * cos + v * sin, top + facing * 0.05);
+            let out = u * cos + v * sin;
+            let head = top + facing * 0.05;
             match turn {
                 0..5 => self.leaf(vec3(0.07, 0.035, 0.015), head - out * 0.08, out * 0.17, 0.12, facing * 9.0),
                 5..23 => self.leaf(vec3(0.85, 0.52, 0.015), head + out * 0.07, out * 0.14, 0.055, facing * 2.0),
@@ -196,7 +199,8 @@ impl Grower {
 
     /// A trunk that forks at `trunk` metres into a crown of radii `crown`, with its leaves in clumps.
     fn broadleaf(&mut self, trunk: f32, crown: Vec3, leaf: f32, color: Vec3) {
-        let (fork, mut clumps) = (Vec3::Y * trunk, Vec::new());
+        let fork = Vec3::Y * trunk;
+        let mut clumps = Vec::new();
         let middle = fork + Vec3::Y * crown.y * 0.75;
         for limb in 0..9 {
             let heading = (level(limb as f32 * 2.4) * (1.0 - limb as f32 / 10.0)

@@ -27,7 +27,8 @@ pub fn add_grid(mesh: &mut Mesh, material: &Material, [columns, rows]: [u32; 2],
     let places = |columns: u32, rows: u32| (0..rows).flat_map(move |row| (0..columns).map(move |column| (column, row)));
     let vertices: Vec<Vertex> = places(columns + 1, rows + 1).map(|(column, row)| vertex(column, row)).collect();
     let quad = |(column, row): (u32, u32)| {
-        let (near, far) = (row * (columns + 1) + column, (row + 1) * (columns + 1) + column);
+        let near = row * (columns + 1) + column;
+        let far = (row + 1) * (columns + 1) + column;
         [[near, far, near + 1], [near + 1, far, far + 1]]
     };
     mesh.add(material, &vertices, &places(columns, rows).flat_map(quad).collect::<Vec<_>>());
@@ -57,12 +58,15 @@ pub fn add_sphere(mesh: &mut Mesh, material: &Material, rings: u32, radius: impl
 
 /// Adds a smooth surface of revolution. `profile` has pairs of a distance along the unit `axis` and a radius.
 pub fn add_lathe(mesh: &mut Mesh, material: &Material, origin: Vec3, axis: Vec3, profile: &[(f32, f32)], sides: u32) {
-    let (u, last) = (axis.any_orthonormal_vector(), profile.len() - 1);
+    let u = axis.any_orthonormal_vector();
+    let last = profile.len() - 1;
     add_grid(mesh, material, [sides, last as u32], |side, ring| {
         let (sin, cos) = (TAU * (side % sides) as f32 / sides as f32).sin_cos();
-        let (out, ring) = (u * cos + u.cross(axis) * sin, ring as usize);
-        let (before, (along, radius), after) =
-            (profile[ring.saturating_sub(1)], profile[ring], profile[last.min(ring + 1)]);
+        let out = u * cos + u.cross(axis) * sin;
+        let ring = ring as usize;
+        let before = profile[ring.saturating_sub(1)];
+        let (along, radius) = profile[ring];
+        let after = profile[last.min(ring + 1)];
         let normal = out * (after.0 - before.0) - axis * (after.1 - before.1);
         Vertex::new(origin + axis * along + out * radius, normal.normalize_or(out))
     });

@@ -51,7 +51,8 @@ impl Image {
 
     /// The bytes of a PNG file of the full size.
     pub fn to_png(&self) -> Result<Vec<u8>, String> {
-        let (mut png, [width, height]) = (Vec::new(), self.size);
+        let mut png = Vec::new();
+        let [width, height] = self.size;
         image::codecs::png::PngEncoder::new(&mut png)
             .write_image(self.mips[0].as_flattened(), width, height, image::ExtendedColorType::Rgba8)
             .map_err(|error| error.to_string())?;

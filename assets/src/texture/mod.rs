@@ -111,7 +111,8 @@ impl Image {
             };
             (0..side).map(tap).collect::<Vec<_>>()
         });
-        let (width, mut texels) = (self.size(level)[0] as usize, Vec::with_capacity(rows.len() * columns.len()));
+        let width = self.size(level)[0] as usize;
+        let mut texels = Vec::with_capacity(rows.len() * columns.len());
         for (pair, share) in rows {
             let [above, below] = pair.map(|y| &self.mips[level][y * width..][..width]);
             let row: Vec<Vec4> =
@@ -135,7 +136,9 @@ impl Image {
             return texel(at.x.floor() as i64, at.y.floor() as i64);
         }
         let corner = (at - 0.5).floor();
-        let (x, y, blend) = (corner.x as i64, corner.y as i64, at - 0.5 - corner);
+        let x = corner.x as i64;
+        let y = corner.y as i64;
+        let blend = at - 0.5 - corner;
         let row = |y: i64| texel(x, y).lerp(texel(x + 1, y), blend.x);
         row(y).lerp(row(y + 1), blend.y)
     }
@@ -151,7 +154,8 @@ impl Image {
         let [columns, rows] = self.size(level + 1).map(|side| side as usize);
         (0..rows).flat_map(move |row| {
             (0..columns).map(move |column| {
-                let (left, right) = (column * width / columns, (column + 1) * width / columns);
+                let left = column * width / columns;
+                let right = (column + 1) * width / columns;
                 (row * height / rows..(row + 1) * height / rows).flat_map(move |y| y * width + left..y * width + right)
             })
         })
@@ -260,7 +264,9 @@ fn dither_alpha(texels: &mut [[u8; 4]], coverage: &[f32], width: usize) {
         let opaque = wanted[i] >= 0.5 && coverage[i] > 0.0 || coverage[i] >= 1.0;
         texels[i][3] = if opaque { u8::MAX } else { 0 };
         let error = wanted[i] - f32::from(u8::from(opaque));
-        let (left, right, below) = (i % width > 0, i % width + 1 < width, i + width < texels.len());
+        let left = i % width > 0;
+        let right = i % width + 1 < width;
+        let below = i + width < texels.len();
         let shares =
             [(right, 1, 7.0), (below && left, width - 1, 3.0), (below, width, 5.0), (below && right, width + 1, 1.0)];
         let total: f32 = shares.iter().filter(|share| share.0).map(|share| share.2).sum();

@@ -103,10 +103,8 @@ mod tests {
 
     #[test]
     fn a_palette_is_not_compressed() {
-        let (image, options) = (
-            Image::new([256; 2], vec![[9; 4]; 256 * 256], Encoding::Srgb),
-            TextureOptions { compress: true, max_side: 999 },
-        );
+        let image = Image::new([256; 2], vec![[9; 4]; 256 * 256], Encoding::Srgb);
+        let options = TextureOptions { compress: true, max_side: 999 };
         image.prepare(options, None);
         assert_eq!((image.blocks_of(0), options.bytes(image.bytes())), (None, image.bytes()));
     }
@@ -117,7 +115,8 @@ mod tests {
         let image = Image::new([524, 280], texels, Encoding::cutout(0.5, 1.0));
         image.prepare(TextureOptions { compress: true, max_side: 100 }, None);
         assert_eq!((image.blocks_of(2), image.blocks_of(9).map(<[u8]>::len)), (None, Some(16)));
-        let (blocks, mut decoded) = (image.blocks_of(3).unwrap(), vec![[0u8; 4]; 68 * 36]);
+        let blocks = image.blocks_of(3).unwrap();
+        let mut decoded = vec![[0u8; 4]; 68 * 36];
         assert_eq!(blocks.len(), decoded.len());
         block_compression::decode::decompress_blocks_as_rgba8(
             CompressionVariant::BC3,

@@ -39,7 +39,8 @@ pub(super) fn read(path: &Path, options: &LoadOptions) -> Result<Blueprint, File
     for ((mut model, matrix, name), transform) in placements.into_iter().zip(transforms) {
         let transform = transform.unwrap_or_else(|| {
             // An instance cannot shear or flatten, so this one gets a mesh of its own that already has.
-            let (original, mut copy) = (&blueprint.models[model], Mesh::default());
+            let original = &blueprint.models[model];
+            let mut copy = Mesh::default();
             let fits = copy.append(&original.mesh, Affine3A::from_mat3(glam::Mat3::from_mat4(matrix.as_mat4())));
             let fits = fits && copy.positions().all(limits::is_within_reach);
             blueprint.models.push(ModelPlan::new(original.name.clone(), copy));

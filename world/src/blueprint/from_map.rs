@@ -34,11 +34,14 @@ pub(super) fn read(
 
     let allowed = [&options.allow_files[..], &[folder.clone(), path.with_file_name("")]].concat();
     let shelf = Arc::new(Shelf::new(folder, allowed));
-    let (mut blueprint, jobs) = (Blueprint::default(), Jobs::new());
-    let (mut indices, mut reads) = (FxHashMap::<String, usize>::default(), Vec::<(Job<Found>, usize)>::new());
+    let mut blueprint = Blueprint::default();
+    let jobs = Jobs::new();
+    let mut indices = FxHashMap::<String, usize>::default();
+    let mut reads = Vec::<(Job<Found>, usize)>::new();
     let mut model_named = |name: String, nodes: usize| {
         let model = *indices.entry(name).or_insert_with_key(|name| {
-            let (shelf, owned) = (shelf.clone(), name.clone());
+            let shelf = shelf.clone();
+            let owned = name.clone();
             // An assembly needs no folder of its own.
             let optional = config.models.get(name).is_some_and(|rules| !rules.parts.is_empty());
             reads.push((

@@ -92,12 +92,14 @@ pub(super) fn apply(blueprint: &mut Blueprint, mut config: Config, source: &Path
 
 /// A duplicate has an earlier node's model, and its position to the millimetre.
 fn find_duplicates(Blueprint { models, placements, doubts, .. }: &mut Blueprint, drop: bool) {
-    let (mut seen, mut count) = (FxHashSet::default(), 0);
+    let mut seen = FxHashSet::default();
+    let mut count = 0;
     placements.retain(|Placement { model, transform, .. }| {
         let first = seen.insert((*model, (transform.position * 1000.0).round().as_i64vec3()));
         count += usize::from(!first);
         if !first && count <= LISTED_DUPLICATES {
-            let (name, fate) = (&models[*model].name, if drop { "dropped" } else { "drawn" });
+            let name = &models[*model].name;
+            let fate = if drop { "dropped" } else { "drawn" };
             doubts.push(format!("a duplicate of \"{name}\" at {:.4} is {fate}", transform.position));
         }
         first || !drop
@@ -156,7 +158,8 @@ fn refit(model: &mut ModelPlan, rules: &ModelRules) -> f32 {
 
 fn snap(placements: &mut [Placement], terrain: &Placement, mesh: &Mesh, rules: &[ModelRules], bases: &[f32]) {
     // Turned and scaled, but relative to its own origin, so that a terrain far away is as exact.
-    let (axes, origin) = (terrain.transform.matrix().matrix3.as_mat3(), terrain.transform.position);
+    let axes = terrain.transform.matrix().matrix3.as_mat3();
+    let origin = terrain.transform.position;
     let bvh = Bvh::new(mesh.positions().map(|position| axes * position));
     placements.par_iter_mut().filter(|placement| rules[placement.model].snap != Snap::None).for_each(|placement| {
         let transform = &mut placement.transform;

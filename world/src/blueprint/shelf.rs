@@ -69,7 +69,10 @@ pub(super) struct Found {
 
 impl Found {
     pub fn search(shelf: &Shelf, name: String, optional: bool) -> Self {
-        let (mut warnings, mut doubts, mut files, mut light) = (Vec::new(), Vec::new(), Vec::new(), None);
+        let mut warnings = Vec::new();
+        let mut doubts = Vec::new();
+        let mut files = Vec::new();
+        let mut light = None;
         let regular = if optional && !shelf.home(&name).exists() {
             Ok(Mesh::default())
         } else {
@@ -79,7 +82,8 @@ impl Found {
         if let (Ok(regular), true) = (&regular, shelf.home(&light_name).is_dir()) {
             match shelf.read_model(&light_name, &mut warnings, &mut files) {
                 Ok(mesh) => {
-                    let (own, other) = (mesh.triangle_count(), regular.triangle_count());
+                    let own = mesh.triangle_count();
+                    let other = regular.triangle_count();
                     if own >= other {
                         let home = shelf.home(&light_name);
                         doubts.push(format!(

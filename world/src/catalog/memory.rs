@@ -44,7 +44,8 @@ impl InMemory {
 }
 
 fn manifest(blueprint: &Blueprint) -> Manifest {
-    let (mut indices, mut image_bytes) = (FxHashMap::<Arc<Image>, u32>::default(), Vec::new());
+    let mut indices = FxHashMap::<Arc<Image>, u32>::default();
+    let mut image_bytes = Vec::new();
     let mut facts = |mesh: &Mesh| {
         let mut index = |image: Arc<Image>| {
             *indices.entry(image).or_insert_with_key(|image| {
@@ -55,10 +56,9 @@ fn manifest(blueprint: &Blueprint) -> Manifest {
         let mut images: Vec<u32> = mesh.textures().into_iter().map(|texture| index(texture.image)).collect();
         images.sort_unstable();
         images.dedup();
-        let (source_primitives, merged_primitives) = (
-            mesh.source_primitives() + mesh.parts().iter().map(|(part, _)| part.source_primitives()).sum::<usize>(),
-            mesh.materials().count(),
-        );
+        let source_primitives =
+            mesh.source_primitives() + mesh.parts().iter().map(|(part, _)| part.source_primitives()).sum::<usize>();
+        let merged_primitives = mesh.materials().count();
         MeshFacts { triangles: mesh.triangle_count(), source_primitives, merged_primitives, images }
     };
     let model = |ModelPlan { name, mesh, light, families, sway, always_in_range, fittings, .. }: &ModelPlan| {

@@ -165,13 +165,17 @@ impl Catalog {
     }
 
     fn new(path: &Path, source: Box<dyn Source>, manifest: Manifest, tiles: u32) -> Result<Self, LoadError> {
-        let (copies, each) = (u64::from(tiles).pow(2), manifest.instances());
+        let copies = u64::from(tiles).pow(2);
+        let each = manifest.instances();
         if !(1..=MAX_TILES).contains(&tiles) || copies.saturating_mul(each) > MAX_INSTANCES {
             let room = format!("there is room for 1 to {MAX_TILES} a side, and {MAX_INSTANCES} instances");
             return Err(FileError::new(path, format!("{tiles} × {tiles} tiles: {room}")).into());
         }
         let [min, max] = manifest.bounds;
-        let (files, path, tile_size, labels) = (vec![path.into()], path.into(), (max - min).xz(), OnceLock::new());
+        let files = vec![path.into()];
+        let path = path.into();
+        let tile_size = (max - min).xz();
+        let labels = OnceLock::new();
         let mut catalog = Self { manifest, files, path, source, tiles, tile_size, tile_instances: each as u32, labels };
         let [first, last] = [0, tiles * tiles - 1].map(|tile| catalog.tile_offset(tile).extend(0.0).xzy());
         catalog.manifest.bounds = [min + first, max + last];
@@ -210,7 +214,8 @@ impl Catalog {
 
     /// The same in any order.
     pub(crate) fn shifted_parcel(&self, tile: u32, entry: &Entry) -> Result<Vec<Record>, String> {
-        let (mut records, offset) = (self.source.parcel(entry)?, self.tile_offset(tile).extend(0.0).xzy());
+        let mut records = self.source.parcel(entry)?;
+        let offset = self.tile_offset(tile).extend(0.0).xzy();
         for record in &mut records {
             record.transform.position += offset;
             record.id = record.id.wrapping_add(tile * self.tile_instances);
@@ -223,7 +228,8 @@ impl Catalog {
 
     /// The warning for a parcel that could not be read.
     pub(crate) fn skipped(&self, entry: &Entry, cause: &str) -> String {
-        let (count, middle) = (entry.instances, (entry.bounds[0] + entry.bounds[1]) / 2.0);
+        let count = entry.instances;
+        let middle = (entry.bounds[0] + entry.bounds[1]) / 2.0;
         let cause =
             format!("a chunk of {count} instances near x = {:.0}, z = {:.0} is skipped: {cause}", middle.x, middle.y);
         self.blame(cause).to_string()
@@ -235,7 +241,8 @@ impl Catalog {
 
     /// Calls `visit` with each parcel of one tile, in the order of the index.
     pub(crate) fn walk(&self, mut visit: impl FnMut(Entry) -> Result<(), LoadError>) -> Result<(), LoadError> {
-        let (mut stack, mut seen) = (vec![self.source.root()], rustc_hash::FxHashSet::default());
+        let mut stack = vec![self.source.root()];
+        let mut seen = rustc_hash::FxHashSet::default();
         while let Some(entry) = stack.pop() {
             if entry.instances > 0 {
                 visit(entry)?;

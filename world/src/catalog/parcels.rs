@@ -34,11 +34,12 @@ pub(crate) fn into_parcels(records: &[Record], manifest: &Manifest) -> Vec<(Entr
     order.sort_unstable();
 
     let mut parcels: Vec<(Entry, Vec<Record>)> = Vec::new();
-    let (mut kind, mut ids) = (None, [0; 2]);
+    let mut kind = None;
+    let mut ids = [0; 2];
     for ((cell, height, ..), index) in order {
         let record = records[index as usize];
-        let (model, Transform { position, rotation, scale }) =
-            (&manifest.models[record.model as usize], record.transform);
+        let model = &manifest.models[record.model as usize];
+        let Transform { position, rotation, scale } = record.transform;
         let axes = Mat3::from_quat(rotation.normalize()) * Mat3::from_diagonal(scale);
         let center = position.xz() + (axes * model.center).xz().as_dvec2();
         let sway = model.sway * wind * scale.abs().max_element();
@@ -55,7 +56,8 @@ pub(crate) fn into_parcels(records: &[Record], manifest: &Manifest) -> Vec<(Entr
         let full = parcels.last().is_none_or(|(_, records)| records.len() == MOST_INSTANCES);
         if full || own_kind != kind || ids[1] - ids[0] >= MOST_ID_SPREAD {
             parcels.push((Entry { bounds: [DVec2::MAX, DVec2::MIN], ..Entry::default() }, Vec::new()));
-            (kind, ids) = (own_kind, [record.id; 2]);
+            kind = own_kind;
+            ids = [record.id; 2];
         }
         let Some((entry, members)) = parcels.last_mut() else { continue };
         entry.bounds = [entry.bounds[0].min(center - reach), entry.bounds[1].max(center + reach)];

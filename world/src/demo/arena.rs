@@ -18,7 +18,8 @@ enum Shape {
 
 fn paint(hex: u32, roughness: f32, hook: Option<&str>) -> Material {
     let mut material = Material::colored(srgb(hex));
-    (material.roughness, material.hook) = (roughness, hook.and_then(Hook::built_in));
+    material.roughness = roughness;
+    material.hook = hook.and_then(Hook::built_in);
     material
 }
 
@@ -78,15 +79,19 @@ impl Builder {
 
     /// `number` counts from 1.
     fn arena(&mut self, number: usize) {
-        let (column, row) = ((number - 1) % 2, (number - 1) / 2);
+        let column = (number - 1) % 2;
+        let row = (number - 1) / 2;
         let center = vec2(70.0 + 24.0 * column as f32, 92.0 + 28.0 * row as f32);
         let floor =
             self.put("arena floor", Shape::Box(19.0, 0.3, 23.0), &paint(0xffffff, 0.8, Some("paving")), center, 0.27);
         *floor = label(&format!("ArenaFloor_{number}"), &format!("arena-floor:{number}"));
-        let (border, mut iron) = (paint(0xa08060, 0.85, None), paint(0x444444, 0.6, None));
-        let (mut cloth, mut timber) =
-            (paint([0xcc3333, 0x3366cc, 0x33aa44][row], 0.9, None), paint(0x8b4513, 0.8, None));
-        (iron.metallic, cloth.double_sided, timber.emissive) = (0.4, true, srgb(0x4a2510) * 0.2);
+        let border = paint(0xa08060, 0.85, None);
+        let mut iron = paint(0x444444, 0.6, None);
+        let mut cloth = paint([0xcc3333, 0x3366cc, 0x33aa44][row], 0.9, None);
+        let mut timber = paint(0x8b4513, 0.8, None);
+        iron.metallic = 0.4;
+        cloth.double_sided = true;
+        timber.emissive = srgb(0x4a2510) * 0.2;
         for (side, corner) in [(-1.0, "sw"), (1.0, "ne")] {
             self.fence(center, side);
             self.put(
@@ -132,7 +137,9 @@ fn label(name: &str, key: &str) -> Label {
 }
 
 pub(super) fn blueprint() -> Blueprint {
-    let (mut builder, lobby, hospital) = (Builder::default(), vec2(105.0, 62.0), vec2(65.0, 62.0));
+    let mut builder = Builder::default();
+    let lobby = vec2(105.0, 62.0);
+    let hospital = vec2(65.0, 62.0);
     (1..=6).for_each(|number| builder.arena(number));
     *builder.put("lobby floor", Shape::Box(40.0, 0.3, 25.0), &paint(0xc9b896, 0.8, Some("tiles")), lobby, 0.27) =
         label("Lobby", "lobby-floor");

@@ -42,12 +42,14 @@ fn glossy(color: Vec3, roughness: f32) -> Material {
 }
 
 fn building(random: &mut Rng) -> Mesh {
-    let (mut mesh, storeys) = (Mesh::default(), 4 + (11.0 * random.f32() * random.f32().sqrt()) as u32);
+    let mut mesh = Mesh::default();
+    let storeys = 4 + (11.0 * random.f32() * random.f32().sqrt()) as u32;
     let tints = [vec3(0.5, 0.44, 0.35), vec3(0.36, 0.17, 0.11), vec3(0.42, 0.43, 0.44), vec3(0.62, 0.56, 0.42)];
     let wall = Material::colored(tints[random.usize(..4)] * (0.7 + 0.5 * random.f32()));
     let trim = Material::colored(wall.base_color.truncate().lerp(Vec3::splat(0.6), 0.5));
     let glass = glossy(vec3(0.02, 0.04, 0.05 + 0.05 * random.f32()), 0.15);
-    let (height, half) = (storeys as f32 * STOREY, WIDTH / 2.0 - 0.3);
+    let height = storeys as f32 * STOREY;
+    let half = WIDTH / 2.0 - 0.3;
     add_box(&mut mesh, &wall, Vec3::Y * height / 2.0, vec3(2.0 * half, height, 2.0 * half));
     add_box(&mut mesh, &trim, Vec3::Y * (height + 0.25), vec3(WIDTH, 0.5, WIDTH));
     add_box(&mut mesh, &trim, Vec3::Y * STOREY, vec3(WIDTH, 0.3, WIDTH));
@@ -57,7 +59,8 @@ fn building(random: &mut Rng) -> Mesh {
         vec3(random.f32() * 6.0 - 3.0, height + 1.5, 1.0),
         vec3(4.0, 2.5, 3.0 + 4.0 * random.f32()),
     );
-    let (piers, pane) = (random.u32(4..7), 1.3 + 0.8 * random.f32());
+    let piers = random.u32(4..7);
+    let pane = 1.3 + 0.8 * random.f32();
     for turn in (0..4).map(|side| Quat::from_rotation_y(side as f32 * FRAC_PI_2)) {
         let mut sheet = |material: &Material, [left, right]: [f32; 2], [low, high]: [f32; 2], out: f32| {
             let corners = [(left, low), (right, low), (right, high), (left, high)];
@@ -74,7 +77,8 @@ fn building(random: &mut Rng) -> Mesh {
 }
 
 fn car(color: Vec3) -> Mesh {
-    let (mut mesh, paint) = (Mesh::default(), glossy(color, 0.3));
+    let mut mesh = Mesh::default();
+    let paint = glossy(color, 0.3);
     let mut dark = glossy(Vec3::splat(0.02), 0.3);
     dark.double_sided = true;
     add_box(&mut mesh, &paint, Vec3::Y * 0.6, vec3(4.2, 0.6, 1.75));
@@ -88,7 +92,8 @@ fn car(color: Vec3) -> Mesh {
 }
 
 fn lamp() -> Mesh {
-    let (mut mesh, steel) = (Mesh::default(), Material::colored(Vec3::splat(0.1)));
+    let mut mesh = Mesh::default();
+    let steel = Material::colored(Vec3::splat(0.1));
     add_tube(&mut mesh, &steel, [Vec3::ZERO, Vec3::Y * 6.0], [0.1, 0.06], 10);
     add_tube(&mut mesh, &steel, [Vec3::Y * 6.0, vec3(0.0, 6.4, 1.5)], [0.06, 0.04], 10);
     add_box(&mut mesh, &steel, vec3(0.0, 6.4, 1.7), vec3(0.3, 0.12, 0.7));
@@ -109,14 +114,16 @@ pub(super) fn blueprint(parameters: &str) -> Result<Blueprint, String> {
     if !(0.1..=16.0).contains(&density) || !(1..=20_000).contains(&models) {
         return Err("the density must be from 0.1 to 16, and the models from 1 to 20000".into());
     }
-    let (mut city, mut random) = (Blueprint::default(), Rng::with_seed(seed));
-    let (lots, parked) = ((3.0 * density.sqrt()).round() as u32, (6.0 * density).ceil() as u32);
+    let mut city = Blueprint::default();
+    let mut random = Rng::with_seed(seed);
+    let lots = (3.0 * density.sqrt()).round() as u32;
+    let parked = (6.0 * density).ceil() as u32;
     let mut buildings: Vec<usize> = Vec::new();
     let colors =
         [vec3(0.5, 0.03, 0.02), vec3(0.03, 0.08, 0.3), Vec3::splat(0.6), Vec3::splat(0.05), vec3(0.7, 0.5, 0.03)];
     let cars = [0, 1, 2, 3, 4].map(|i| city.model(&format!("car {}", i + 1), &["cars"], car(colors[i])));
-    let (lamp, tree) =
-        (city.model("lamp", &["props"], lamp()), city.model("tree", &["vegetation", "trees"], Plant::Tree.mesh()));
+    let lamp = city.model("lamp", &["props"], lamp());
+    let tree = city.model("tree", &["vegetation", "trees"], Plant::Tree.mesh());
     let pavement = slab(Vec3::splat(0.3), Vec3::ZERO, vec3(BUILT + 7.0, 2.0 * KERB, BUILT + 7.0));
     let pavement = city.model("pavement", &["ground"], pavement);
     let street = city.model("street", &["ground"], slab(Vec3::splat(0.06), Vec3::NEG_Y * 0.5, vec3(PITCH, 1.0, PITCH)));

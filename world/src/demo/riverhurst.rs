@@ -50,7 +50,8 @@ fn tree([trunk, branch, spray]: &[Arc<Mesh>; 3], random: &mut Rng) -> Mesh {
     add(trunk, 1.0, Quat::IDENTITY, Vec3::ZERO);
     for limb in (0..9).map(|limb| limb as f32) {
         let turn = Quat::from_rotation_y(limb * 2.4 + random.f32()) * Quat::from_rotation_x(1.3 - 0.14 * limb);
-        let (root, size) = (Vec3::Y * (3.0 + 0.36 * limb), 1.1 - 0.03 * limb);
+        let root = Vec3::Y * (3.0 + 0.36 * limb);
+        let size = 1.1 - 0.03 * limb;
         add(branch, size, turn, root);
         for along in [2.0, 2.7, 3.2, 3.6] {
             let jitter = Vec3::from([(); 3].map(|()| random.f32() - 0.5)) * 1.6;
@@ -90,8 +91,10 @@ fn hut() -> Vec<(Vec3, Quat, f32)> {
 }
 
 pub(super) fn blueprint() -> Blueprint {
-    let (mut blueprint, mut random) = (Blueprint::default(), Rng::with_seed(3));
-    let (mut board, mut timber) = (Mesh::default(), Material::colored(vec3(0.36, 0.22, 0.11)));
+    let mut blueprint = Blueprint::default();
+    let mut random = Rng::with_seed(3);
+    let mut board = Mesh::default();
+    let mut timber = Material::colored(vec3(0.36, 0.22, 0.11));
     timber.hook = Hook::built_in("wood");
     procedural::add_box(&mut board, &timber, Vec3::ZERO, PLANK);
     let plank = blueprint.model("plank", &["buildings"], board);
@@ -106,7 +109,8 @@ pub(super) fn blueprint() -> Blueprint {
     let flat = Quat::from_rotation_x(FRAC_PI_2);
     for (z, step) in [-25.0, 0.0, 25.0].into_iter().flat_map(|z| (0..68).map(move |step| (z, step))) {
         let x = (step as f32 - 33.5) * PITCH;
-        let (top, tilt) = (vec3(x, 1.3 - 0.016 * x * x, z), Quat::from_rotation_z(-0.032 * x));
+        let top = vec3(x, 1.3 - 0.016 * x * x, z);
+        let tilt = Quat::from_rotation_z(-0.032 * x);
         planks.push((top, tilt * Quat::from_rotation_y(FRAC_PI_2) * flat, 3.0));
         for side in [-1.45, 1.45].into_iter().filter(|_| step % 6 == 3) {
             planks.push((top + vec3(0.0, -1.0, side), Quat::from_rotation_z(FRAC_PI_2), 4.0));

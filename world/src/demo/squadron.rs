@@ -15,13 +15,15 @@ impl Blueprint {
     pub(super) fn craft(&mut self, name: &str, mesh: Arc<Mesh>, plume: Plume, throttle: f32, motion: Motion) -> usize {
         let model = self.model(name, &["aircraft"], mesh);
         let fittings = &mut self.models[model].fittings;
-        (fittings.plumes, fittings.motion) = (vec![NozzleTable::new(plume, throttle)], Some(motion));
+        fittings.plumes = vec![NozzleTable::new(plume, throttle)];
+        fittings.motion = Some(motion);
         model
     }
 }
 
 pub(super) fn blueprint() -> Blueprint {
-    let (mut blueprint, fighter) = (Blueprint::default(), Arc::new(procedural::fighter()));
+    let mut blueprint = Blueprint::default();
+    let fighter = Arc::new(procedural::fighter());
     let places = [
         [-6.0, -7.0, -26.0],
         [14.0, -3.0, -42.0],

@@ -65,7 +65,8 @@ fn terrain() -> Mesh {
     const QUADS: u32 = 208;
     let mut mesh = Mesh::default();
     let mut material = Material::colored(Vec3::ONE);
-    (material.roughness, material.hook) = (1.0, Hook::built_in("meadow"));
+    material.roughness = 1.0;
+    material.hook = Hook::built_in("meadow");
     procedural::add_grid(&mut mesh, &material, [QUADS; 2], |x, z| {
         let at = (vec2(x as f32, z as f32) / QUADS as f32 - 0.5) * SIDE;
         let slope = |step: Vec2| (height(at - step) - height(at + step)) / 2.0;
@@ -131,7 +132,8 @@ impl Planner {
         }
         let tower = self.blueprint.model("tower", &["buildings"], procedural::tower());
         self.place(tower, vec2(0.0, -112.0), 0.0, 1.2);
-        let ((mast, hub), facing) = (procedural::turbine(), Quat::from_rotation_y(-0.5));
+        let (mast, hub) = procedural::turbine();
+        let facing = Quat::from_rotation_y(-0.5);
         let turbine = self.blueprint.model("turbine", &["props"], mast);
         let rotor = self.blueprint.model("rotor", &["props"], procedural::rotor());
         self.blueprint.models[rotor].fittings.motion = Some(Motion::Spin(Vec3::NEG_Z * 1.1));
@@ -166,7 +168,8 @@ pub(super) fn blueprint() -> Blueprint {
     }
     // 260 bushes line the road and the village's edge; the rest grow around the woods.
     for i in 0..260 {
-        let (side, step) = (if i % 2 == 0 { -1.0 } else { 1.0 }, (i / 2) as f32);
+        let side = if i % 2 == 0 { -1.0 } else { 1.0 };
+        let step = (i / 2) as f32;
         let at = if step < 70.0 {
             vec2(side * 4.6, step * 1.8 - 10.0)
         } else {

@@ -16,9 +16,12 @@ pub(super) fn encode(entries: &[Entry]) -> Vec<u8> {
 
 /// `offset` is the page's own. What it lists comes before it, so that no page can lead back to itself.
 pub(super) fn decode(bytes: &[u8], offset: u64, model_count: usize) -> Result<Vec<Entry>, String> {
-    let (mut rest, mut entries) = (Rest(bytes), Vec::new());
+    let mut rest = Rest(bytes);
+    let mut entries = Vec::new();
     while !rest.0.is_empty() {
-        let (bounds, block, [instances, models]) = (rest.take()?, rest.block()?, rest.take::<[u16; 2]>()?);
+        let bounds = rest.take()?;
+        let block = rest.block()?;
+        let [instances, models] = rest.take::<[u16; 2]>()?;
         let entry = Entry { bounds, block, instances: instances.into(), models: rest.many(models.into())? };
         let finite = entry.bounds.iter().all(|corner| corner.is_finite());
         if !finite || block.offset >= offset || entry.models.iter().any(|&model| model as usize >= model_count) {

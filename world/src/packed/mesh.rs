@@ -65,7 +65,8 @@ fn floats(vertex: &Vertex) -> [f32; 18] {
 fn vertex(floats: &[f32; 18]) -> Vertex {
     let mut vertex = Vertex::new(Vec3::from_slice(floats), Vec3::from_slice(&floats[3..]));
     vertex.uv = [Vec2::from_slice(&floats[6..]), Vec2::from_slice(&floats[8..])];
-    (vertex.color, vertex.tangent) = (Vec4::from_slice(&floats[10..]), Vec4::from_slice(&floats[14..]));
+    vertex.color = Vec4::from_slice(&floats[10..]);
+    vertex.tangent = Vec4::from_slice(&floats[14..]);
     vertex
 }
 
@@ -75,7 +76,8 @@ pub(super) fn encode(
     part_meshes: Vec<Block>,
     index: &dyn Fn(&Arc<Image>) -> usize,
 ) -> Result<Vec<u8>, String> {
-    let (blank, mut data) = (floats(&Vertex::new(Vec3::ZERO, Vec3::ZERO)), Vec::new());
+    let blank = floats(&Vertex::new(Vec3::ZERO, Vec3::ZERO));
+    let mut data = Vec::new();
     let mut stored = Vec::new();
     for Primitive { material, vertices, triangles } in mesh.primitives() {
         let differs =
@@ -86,13 +88,15 @@ pub(super) fn encode(
             ranges.for_each(|(range, _)| data.extend_from_slice(bytemuck::cast_slice(&values[range])));
         }
         data.extend_from_slice(bytemuck::cast_slice(triangles));
-        let (vertices, triangles) = (vertices.len() as u32, triangles.len() as u32);
+        let vertices = vertices.len() as u32;
+        let triangles = triangles.len() as u32;
         stored.push(StoredPrimitive { material: store_material(material, index), vertices, triangles, attributes });
     }
     let parts =
         mesh.distinct_parts().1.into_iter().zip(mesh.parts()).map(|(place, part)| (place, part.1.to_cols_array()));
     let stored = StoredMesh { primitives: stored, part_meshes, parts: parts.collect() };
-    let (head, mut bytes) = (serde_json::to_vec(&stored).map_err(|error| error.to_string())?, Vec::new());
+    let head = serde_json::to_vec(&stored).map_err(|error| error.to_string())?;
+    let mut bytes = Vec::new();
     put(&mut bytes, head.len() as u32);
     Ok([bytes, head, data].concat())
 }
@@ -102,7 +106,8 @@ pub(super) fn decode(
     image: &dyn Fn(usize) -> Result<Arc<Image>, String>,
     part: &dyn Fn(Block) -> Result<Arc<Mesh>, String>,
 ) -> Result<Mesh, String> {
-    let (mut rest, mut mesh) = (Rest(bytes), Mesh::default());
+    let mut rest = Rest(bytes);
+    let mut mesh = Mesh::default();
     let length = rest.take::<u32>()? as usize;
     let stored: StoredMesh = serde_json::from_slice(rest.bytes(length)?).map_err(|error| error.to_string())?;
     let part_meshes: Vec<Arc<Mesh>> =
@@ -174,11 +179,15 @@ fn load_material(
     image: &dyn Fn(usize) -> Result<Arc<Image>, String>,
 ) -> Result<Material, String> {
     let mut material = Material::colored(Vec3::ONE);
-    (material.base_color, material.metallic, material.roughness) =
-        (stored.base_color, stored.metallic, stored.roughness);
-    (material.emissive, material.double_sided) = (stored.emissive, stored.double_sided);
-    (material.alpha_cutoff, material.normal_scale) = (stored.alpha_cutoff, stored.normal_scale);
-    (material.blend, material.unlit) = (stored.blend, stored.unlit);
+    material.base_color = stored.base_color;
+    material.metallic = stored.metallic;
+    material.roughness = stored.roughness;
+    material.emissive = stored.emissive;
+    material.double_sided = stored.double_sided;
+    material.alpha_cutoff = stored.alpha_cutoff;
+    material.normal_scale = stored.normal_scale;
+    material.blend = stored.blend;
+    material.unlit = stored.unlit;
     material.hook = stored.hook.map(|[name, source]| Hook::new(&name, &source));
     material.occlusion_strength = stored.occlusion_strength;
     for (slot, stored) in material.textures.iter_mut().zip(stored.textures) {

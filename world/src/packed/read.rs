@@ -62,7 +62,8 @@ fn from_json<T: serde::de::DeserializeOwned>(bytes: &[u8]) -> Result<T, String> 
 
 impl PackedFile {
     pub fn open(path: &Path) -> Result<(Self, Manifest), String> {
-        let (mut header, describe) = (Vec::new(), |error: std::io::Error| error.to_string());
+        let mut header = Vec::new();
+        let describe = |error: std::io::Error| error.to_string();
         let mut file = File::open(path).map_err(describe)?;
         (&mut file).take(HEADER_BYTES as u64).read_to_end(&mut header).map_err(describe)?;
         let blocks = Blocks { length: file.metadata().map_err(describe)?.len(), file: Mutex::new(file) };

@@ -100,7 +100,9 @@ impl<'a> Writer<'a> {
     }
 
     fn models(&mut self) -> Result<(Vec<Vec<Block>>, Vec<StoredImage>), LoadError> {
-        let (mut meshes, mut images, mut indices) = (Vec::new(), Vec::new(), FxHashMap::<Arc<Image>, usize>::default());
+        let mut meshes = Vec::new();
+        let mut images = Vec::new();
+        let mut indices = FxHashMap::<Arc<Image>, usize>::default();
         for (model, facts) in self.catalog.manifest.models.iter().enumerate() {
             let mut versions = Vec::new();
             for version in 0..facts.versions().count() {
@@ -139,7 +141,9 @@ impl<'a> Writer<'a> {
 
     fn parcels(&mut self, progress: &mut dyn FnMut(Progress)) -> Result<(), LoadError> {
         let catalog = self.catalog;
-        let (mut batches, mut instances, mut done) = (vec![Vec::new()], 0, 0);
+        let mut batches = vec![Vec::new()];
+        let mut instances = 0;
+        let mut done = 0;
         let total = catalog.manifest.instances() as usize;
         let mut tiles = vec![(0, 0, catalog.tiles.next_power_of_two())];
         // Squares of tiles are quartered, which visits the tiles along a Z-order curve.
@@ -173,7 +177,8 @@ impl<'a> Writer<'a> {
     fn batches(&mut self, batches: Vec<Vec<(u32, Entry)>>) -> Result<(), LoadError> {
         let catalog = self.catalog;
         let encode = |batch: Vec<(u32, Entry)>| {
-            let (mut records, mut warnings) = (Vec::new(), Vec::new());
+            let mut records = Vec::new();
+            let mut warnings = Vec::new();
             for (tile, entry) in batch {
                 match catalog.shifted_parcel(tile, &entry) {
                     Ok(read) => records.extend(read),

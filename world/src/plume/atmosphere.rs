@@ -18,7 +18,9 @@ const KELVIN_PER_METRE: f64 = 0.034_163_2;
 
 /// The temperature, and the pressure as a share of that at sea level, at a geopotential height.
 pub(super) fn air(metres: f64) -> (f64, f64) {
-    let (mut base, mut kelvin, mut pressure) = (0.0, SEA_LEVEL_KELVIN, 1.0);
+    let mut base = 0.0;
+    let mut kelvin = SEA_LEVEL_KELVIN;
+    let mut pressure = 1.0;
     for (top, lapse) in LAYERS {
         let rise = metres.min(top) - base;
         let above = kelvin + lapse * rise;
@@ -27,7 +29,8 @@ pub(super) fn air(metres: f64) -> (f64, f64) {
         } else {
             (kelvin / above).powf(KELVIN_PER_METRE / lapse)
         };
-        (base, kelvin) = (metres.min(top), above);
+        base = metres.min(top);
+        kelvin = above;
     }
     (kelvin, pressure)
 }

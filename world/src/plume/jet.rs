@@ -40,11 +40,13 @@ struct Expansion {
 impl Expansion {
     fn new(plume: &Plume, exit_kelvin: f64, pressure_ratio: f64) -> Self {
         let [gamma, exit_mach, molar_mass] = [plume.heat_ratio, plume.mach, plume.molar_mass].map(f64::from);
-        let (k, sound) = ((gamma - 1.0) / 2.0, |kelvin: f64| (gamma * 8314.46 / molar_mass * kelvin).sqrt());
+        let k = (gamma - 1.0) / 2.0;
+        let sound = |kelvin: f64| (gamma * 8314.46 / molar_mass * kelvin).sqrt();
         let at_exit = 1.0 + k * exit_mach * exit_mach;
         // A jet that the air would stop altogether still creeps out.
         let stagnation = (at_exit * pressure_ratio.powf((gamma - 1.0) / gamma)).max(1.0 + k * 0.09);
-        let (mach, kelvin) = (((stagnation - 1.0) / k).sqrt(), exit_kelvin * at_exit / stagnation);
+        let mach = ((stagnation - 1.0) / k).sqrt();
+        let kelvin = exit_kelvin * at_exit / stagnation;
         let area =
             (exit_mach / mach * (stagnation / at_exit).powf((gamma + 1.0) / (2.0 * gamma - 2.0))).clamp(0.25, 36.0);
         Self { stagnation, mach, kelvin, speed: mach * sound(kelvin), area, exit_speed: exit_mach * sound(exit_kelvin) }
@@ -56,9 +58,11 @@ pub(crate) fn jet(plume: &Plume, throttle: f32) -> Jet {
     let [throttle, full, dry, gamma] = [throttle, plume.full_kelvin, plume.dry_kelvin, plume.heat_ratio].map(f64::from);
     let (standard, pressure) = air(plume.altitude.into());
     let ambient = standard + f64::from(plume.air_kelvin_offset);
-    let (density, air_sound) = (pressure * SEA_LEVEL_KELVIN / ambient, (1.4 * 287.05 * ambient).sqrt());
+    let density = pressure * SEA_LEVEL_KELVIN / ambient;
+    let air_sound = (1.4 * 287.05 * ambient).sqrt();
     let ram = (1.0 + 0.2 * (f64::from(plume.airspeed) / air_sound).powi(2)).powf(3.5);
-    let (lit, dry_throttle) = (burner(plume.burner_threshold.into(), throttle), throttle.min(1.0));
+    let lit = burner(plume.burner_threshold.into(), throttle);
+    let dry_throttle = throttle.min(1.0);
     let breathing = smoothstep(0.0, 0.2, 1.0 - dry / full);
 
     let exit_kelvin = mix(ambient + (dry - ambient) * (0.4 + 0.6 * dry_throttle), full, lit);
@@ -66,13 +70,15 @@ pub(crate) fn jet(plume: &Plume, throttle: f32) -> Jet {
         * mix(plume.idle_pressure.into(), 1.0, dry_throttle)
         * mix(1.0 / pressure, ram, breathing);
     let Expansion { stagnation, mach, kelvin, speed, area, exit_speed } = Expansion::new(plume, exit_kelvin, ratio);
-    let (diameter, sound) = (2.0 * f64::from(plume.radius) * area.sqrt(), speed / mach);
+    let diameter = 2.0 * f64::from(plume.radius) * area.sqrt();
+    let sound = speed / mach;
     // Prandtl 1904, with Pack's constant.
     let spacing = 1.306 * diameter * (mach * mach - 1.0).max(0.04).sqrt();
     let first_disk = 0.5 + 0.3 * smoothstep(0.9, 1.3, ratio);
 
     let coflow = (f64::from(plume.airspeed) / speed).min(0.85);
-    let (slip, shear) = (speed * (1.0 - coflow), (1.0 - coflow) / (1.0 + coflow));
+    let slip = speed * (1.0 - coflow);
+    let shear = (1.0 - coflow) / (1.0 + coflow);
     // Lau, Morris and Fisher 1979; Witze 1974.
     let core =
         diameter * (4.2 + 1.1 * mach * mach) * (ambient * f64::from(plume.molar_mass) / (28.97 * kelvin)).powf(0.28)
@@ -82,17 +88,16 @@ pub(crate) fn jet(plume: &Plume, throttle: f32) -> Jet {
     let strength =
         (0.1 + 0.9 * (1.0 - (-4.0 * ratio.ln().abs()).exp())) * smoothstep(1.0, 1.2, mach) * mix(1.0, lit, breathing);
     // The share of the axis's speed at which it falls to that of sound, and where the axis has that share.
-    let (excess, gamma_r) = (kelvin - ambient, sound * sound / kelvin);
+    let excess = kelvin - ambient;
+    let gamma_r = sound * sound / kelvin;
     let half_sum = gamma_r * excess / (2.0 * slip * slip);
     let sonic_share = half_sum + (half_sum * half_sum + gamma_r * ambient / (slip * slip)).sqrt();
     let sonic = core * (sonic_share.powi(-4) - 1.0).max(1e-4).powf(0.25);
 
     let burning = f64::from(plume.afterburning_kelvin) * lit * 1.03 * density / (density + 0.03);
     let mixing_heat = 4.0 * (burning + slip * slip * (gamma - 1.0) / (8.0 * gamma_r));
-    let (glowing, longest) = (
-        core * (excess + mixing_heat) / (f64::from(plume.visible_kelvin) - ambient),
-        f64::from(plume.longest_diameters) * diameter,
-    );
+    let glowing = core * (excess + mixing_heat) / (f64::from(plume.visible_kelvin) - ambient);
+    let longest = f64::from(plume.longest_diameters) * diameter;
     let smoky = smoothstep(0.05, 0.5, (plume.soot * plume.soot_survival + plume.particles).into());
     let length = mix(glowing.min(longest), longest, smoky).max(4.0 * diameter).max((first_disk + 1.5) * spacing);
 
@@ -159,8 +164,10 @@ mod tests {
 
     #[test]
     fn the_default_jet_has_its_published_figures_and_scales_with_its_radius() {
-        let (plume, expected) = (Plume::default(), [1.0696, 1.8381, 1.4705, 4.772, 29.23]);
-        let (gas, full) = (Expansion::new(&plume, 1700.0, 1.35), jet(&plume, 1.1));
+        let plume = Plume::default();
+        let expected = [1.0696, 1.8381, 1.4705, 4.772, 29.23];
+        let gas = Expansion::new(&plume, 1700.0, 1.35);
+        let full = jet(&plume, 1.1);
         close(
             [gas.mach as f32, full.excess + full.ambient, full.shock / (gas.stagnation as f32 - 1.0)],
             [1.6527, 1586.3, 0.729],

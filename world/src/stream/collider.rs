@@ -46,15 +46,15 @@ impl Collider {
 
     fn gather(&mut self, eye: DVec2) -> Result<(), LoadError> {
         let request = Request { eye, load: GATHERED_METRES, unload: GATHERED_METRES, memory: u64::MAX, sizes_known: 0 };
-        (self.center, self.near) = (Some(eye), Vec::new());
+        self.center = Some(eye);
+        self.near = Vec::new();
         let parcels = Planner::new(self.catalog.clone(), self.sizes.clone()).plan(&request).added;
         // Streaming warns of those that are damaged.
         for record in parcels.iter().flat_map(|parcel| self.catalog.parcel(parcel.tile, &parcel.entry)).flatten() {
-            let (model, matrix) = (&self.catalog.manifest.models[record.model as usize], record.transform.matrix());
-            let (middle, reach) = (
-                matrix.transform_point3(model.center.as_dvec3()).xz(),
-                (matrix.matrix3.abs() * model.half_size.as_dvec3()).xz(),
-            );
+            let model = &self.catalog.manifest.models[record.model as usize];
+            let matrix = record.transform.matrix();
+            let middle = matrix.transform_point3(model.center.as_dvec3()).xz();
+            let reach = (matrix.matrix3.abs() * model.half_size.as_dvec3()).xz();
             if model.sway > 0.0
                 || model.fittings.motion.is_some()
                 || distance(eye, [middle - reach, middle + reach]) > GATHERED_METRES

@@ -81,7 +81,8 @@ impl Library {
             let shelf = &mut self.shelves[model as usize];
             shelf.claims += 1;
             if shelf.claims == 1 {
-                (shelf.priority, self.tended) = (priority(&self.catalog.manifest.models[model as usize]), None);
+                shelf.priority = priority(&self.catalog.manifest.models[model as usize]);
+                self.tended = None;
             }
         }
     }
@@ -115,14 +116,18 @@ impl Library {
         if self.pending == 0 && self.tended == revisions(world) {
             return Ok(());
         }
-        let (mut result, refused) = (Ok(()), |error: WorldError| LoadError(error.to_string()));
+        let mut result = Ok(());
+        let refused = |error: WorldError| LoadError(error.to_string());
         self.pending = 0;
         for index in 0..self.shelves.len() {
-            let (shelf, facts) = (&mut self.shelves[index], &self.catalog.manifest.models[index]);
+            let shelf = &mut self.shelves[index];
+            let facts = &self.catalog.manifest.models[index];
             if world.models.get(shelf.id).is_err() {
-                (shelf.id, shelf.state) = (register(world, facts).map_err(refused)?, State::Absent);
+                shelf.id = register(world, facts).map_err(refused)?;
+                shelf.state = State::Absent;
             }
-            let (id, priority) = (shelf.id, shelf.priority);
+            let id = shelf.id;
+            let priority = shelf.priority;
             let wanted = shelf.claims > 0 || world.models.get(id).is_ok_and(|entry| entry.instances > 0);
             let state = match std::mem::replace(&mut shelf.state, State::Absent) {
                 State::Absent if wanted => State::Cooking(self.cook(index, priority)),
@@ -159,7 +164,9 @@ impl Library {
     }
 
     fn cook(&self, index: usize, priority: i64) -> Job<Cooked> {
-        let (catalog, kitchen, sizes) = (self.catalog.clone(), self.kitchen.clone(), self.sizes.clone());
+        let catalog = self.catalog.clone();
+        let kitchen = self.kitchen.clone();
+        let sizes = self.sizes.clone();
         let name = &self.catalog.manifest.models[index].name;
         let read = self.jobs.job(format!("reading {name}")).priority(priority).spawn(move |_| {
             let versions = 0..catalog.manifest.models[index].versions().count();

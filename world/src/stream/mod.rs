@@ -133,7 +133,9 @@ impl Streamer {
             let pool = rayon::ThreadPoolBuilder::new().num_threads(threads).thread_name(|_| name.into()).build();
             pool.map(Jobs::on).map_err(|error| catalog.blame(error))
         };
-        let (readers, cooks, catalog) = (pool("reader", 2)?, pool("cook", 0)?, Arc::new(catalog));
+        let readers = pool("reader", 2)?;
+        let cooks = pool("cook", 0)?;
+        let catalog = Arc::new(catalog);
         let library = Library::new(catalog.clone(), kitchen, cooks, world).map_err(|error| catalog.blame(error))?;
         let (planning, planned, waiting, arriving, resident, leaving, warned_of_memory, damaged) = Default::default();
         let planner = Some(Planner::new(catalog.clone(), library.sizes.clone()));
@@ -219,8 +221,8 @@ impl Streamer {
     }
 
     fn start_plan(&mut self, eye: DVec2, limits: &Streaming, pace: Pace) {
-        let (load, unload) =
-            (f64::from(limits.load_distance), f64::from(limits.unload_distance.max(limits.load_distance)));
+        let load = f64::from(limits.load_distance);
+        let unload = f64::from(limits.unload_distance.max(limits.load_distance));
         let sizes_known =
             if limits.memory_bytes == u64::MAX { u64::MAX } else { self.library.sizes.known.load(Ordering::Acquire) };
         let request = Request { eye, load, unload, memory: limits.memory_bytes, sizes_known };
@@ -240,7 +242,8 @@ impl Streamer {
     fn take_plan(&mut self, eye: DVec2, pace: Pace) -> Result<(), LoadError> {
         let Some((request, job)) = self.planning.take_if(|(_, job)| job.has_ended()) else { return Ok(()) };
         let (planner, Plan { added, mut dropped, cut, complete, fault }) = job.wait()?;
-        (self.planner, self.planned) = (Some(planner), Some((request, complete)));
+        self.planner = Some(planner);
+        self.planned = Some((request, complete));
         dropped.retain(|key| self.resident.remove(key).map(|handles| self.leaving.extend(handles)).is_none());
         if !dropped.is_empty() {
             self.cancel(|key| dropped.contains(key));
@@ -280,7 +283,9 @@ impl Streamer {
         let room =
             (READ_AHEAD - self.arriving.len()).min(if pace == Pace::Frame { READS_PER_FRAME } else { READ_AHEAD });
         for parcel in self.waiting.drain(self.waiting.len().saturating_sub(room)..).rev() {
-            let (catalog, tile, entry) = (self.catalog.clone(), parcel.tile, parcel.entry.clone());
+            let catalog = self.catalog.clone();
+            let tile = parcel.tile;
+            let entry = parcel.entry.clone();
             let read = self.readers.job("reading a parcel").spawn(move |_| Ok(catalog.parcel(tile, &entry)));
             self.arriving.push_back(Arrival {
                 parcel,
@@ -298,7 +303,8 @@ impl Streamer {
             let chunk = world.chunk_of(handle);
             if chunk.is_some() && chunk != current {
                 let Some(left) = chunks.checked_sub(1) else { return };
-                (*chunks, current) = (left, chunk);
+                *chunks = left;
+                current = chunk;
             }
             // The caller may have removed it already.
             world.remove(handle).unwrap_or_default();

@@ -76,9 +76,12 @@ impl Planner {
 
     /// Walks the index from the nearest entry outwards, until the unload distance or the memory is reached.
     pub fn plan(&mut self, request: &Request) -> Plan {
-        let (catalog, mut plan) = (&*self.catalog, Plan { complete: true, ..Plan::default() });
-        let (mut before, mut old_pages) = (std::mem::take(&mut self.wanted), std::mem::take(&mut self.pages));
-        let (mut bill, mut opened) = (Bill::default(), FxHashSet::default());
+        let catalog = &*self.catalog;
+        let mut plan = Plan { complete: true, ..Plan::default() };
+        let mut before = std::mem::take(&mut self.wanted);
+        let mut old_pages = std::mem::take(&mut self.pages);
+        let mut bill = Bill::default();
+        let mut opened = FxHashSet::default();
         let mut frontier = Frontier::default();
         if catalog.manifest.instances() > 0 {
             frontier.push(0.0, Node::Tiles(UVec2::ZERO, catalog.tiles.next_power_of_two()));
@@ -118,7 +121,8 @@ impl Planner {
                 }
                 Node::Entry(parcel) if away > request.load && !before.contains(&parcel.key) => plan.complete = false,
                 Node::Entry(parcel) if bill.add(&parcel.entry, catalog, &self.sizes) > request.memory => {
-                    (plan.cut, plan.complete) = (Some(away), false);
+                    plan.cut = Some(away);
+                    plan.complete = false;
                     break;
                 }
                 Node::Entry(parcel) => {

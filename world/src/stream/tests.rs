@@ -46,7 +46,8 @@ fn a_plant_beside_the_player_is_loaded_however_far_the_middle_of_its_parcel_is()
 
 #[test]
 fn a_model_loads_with_its_first_user_and_goes_with_its_last() {
-    let (mut scene, streaming) = (specks([(0, 0.0), (0, 100.0), (1, 200.0)]), Streaming::within(60.0));
+    let mut scene = specks([(0, 0.0), (0, 100.0), (1, 200.0)]);
+    let streaming = Streaming::within(60.0);
     assert_eq!(loaded_models(&scene), [false, false]);
     for (x, models) in [(0.0, [true, false]), (150.0, [true, true]), (250.0, [false, true])] {
         settled(&mut scene, x, &streaming);
@@ -64,7 +65,8 @@ fn a_model_loads_with_its_first_user_and_goes_with_its_last() {
 fn a_full_memory_budget_keeps_the_nearest_and_says_so() {
     let mut scene = specks((0..50).map(|i| (0, f64::from(i) * 64.0)));
     let streaming = Streaming { memory_bytes: 16_000, ..Streaming::default() };
-    let (west, east) = (settled(&mut scene, 0.0, &streaming), settled(&mut scene, 5000.0, &streaming));
+    let west = settled(&mut scene, 0.0, &streaming);
+    let east = settled(&mut scene, 5000.0, &streaming);
     assert!((5..11).contains(&west.len()) && west.iter().copied().eq(1..=west.len() as u32), "{west:?}");
     assert!(east.iter().copied().eq(51 - west.len() as u32..=50), "{east:?}");
     assert!(

@@ -176,7 +176,8 @@ impl World {
     /// Adds a nozzle that is already at `throttle`: 0 is idle, 1 full dry thrust and 1.1 full reheat.
     pub fn add_nozzle(&mut self, mount: Mount, mut plume: Plume, throttle: f32) -> Result<NozzleHandle, WorldError> {
         self.check_mount(&mount).and_then(|()| plume.check())?;
-        let (handle, throttle) = (self.effects.nozzles.add(mount)?, held_throttle(throttle));
+        let handle = self.effects.nozzles.add(mount)?;
+        let throttle = held_throttle(throttle);
         self.effects.install(handle.slot, Engine { plume, throttle, drawn: throttle });
         Ok(NozzleHandle(handle))
     }
@@ -253,16 +254,20 @@ impl World {
 
     fn pose(&self, Mount { transform, instance }: &Mount) -> Pose {
         let mean = |transform: &Transform| transform.scale.abs().element_sum() / 3.0;
-        let (mut position, mut rotation, mut scale) =
-            (transform.position, transform.rotation.normalize(), mean(transform));
-        let (mut model, mut hidden) = (NOT_DRAWN, false);
+        let mut position = transform.position;
+        let mut rotation = transform.rotation.normalize();
+        let mut scale = mean(transform);
+        let mut model = NOT_DRAWN;
+        let mut hidden = false;
         if let Some((handle, Ok(parent))) = instance.map(|handle| (handle, self.get(handle))) {
             position = parent.transform.matrix().transform_point3(position);
             // A mirror turns the axis too.
             let axis = rotation * glam::Vec3::Z;
             let bent = glam::Quat::from_rotation_arc(axis, (axis * parent.transform.scale).normalize_or(axis));
-            (rotation, scale) = (parent.transform.rotation * bent * rotation, scale * mean(&parent.transform));
-            (model, hidden) = (parent.model.index, self.is_hidden(handle).unwrap_or(true));
+            rotation = parent.transform.rotation * bent * rotation;
+            scale = scale * mean(&parent.transform);
+            model = parent.model.index;
+            hidden = self.is_hidden(handle).unwrap_or(true);
         }
         let (cell, position) = split_position(position);
         let scale = if hidden || !(1e-6..=1e6).contains(&scale) { -1.0 } else { scale };

@@ -94,7 +94,8 @@ impl World {
     /// The instance as it is stored: its position and rotation are rounded slightly.
     pub fn get(&self, handle: InstanceHandle) -> Result<Instance, WorldError> {
         let slot = self.slot(handle)?;
-        let (slots, i) = (&self.slots, slot as usize);
+        let slots = &self.slots;
+        let i = slot as usize;
         let transform = Transform {
             position: slots.cell(slot).as_dvec3() * f64::from(CELL_SIZE) + slots.positions.values()[i].as_dvec3(),
             rotation: decode_rotation(slots.rotations.values()[i]),
@@ -210,7 +211,8 @@ impl World {
 
     /// Also gives the instance's slot if its chunk's box holds it where it goes, so that no box need change.
     fn prepare_move(&self, handle: InstanceHandle, to: &Transform) -> Result<(Encoded, Option<u32>), WorldError> {
-        let (slot, encoded) = (self.slot(handle)?, Encoded::new(to)?);
+        let slot = self.slot(handle)?;
+        let encoded = Encoded::new(to)?;
         let entry = &self.models.entries()[model_index(self.slots.models.values()[slot as usize]) as usize];
         let bounds = instance_box(entry, self.wind.strength, encoded.position, encoded.rotation, encoded.scale);
         Ok((encoded, self.tree.holds(slot, encoded.cell, bounds).then_some(slot)))
@@ -222,7 +224,8 @@ impl World {
         }
         let mut slot = self.handles.entries[handle.index as usize].slot;
         if encoded.cell != self.slots.cell(slot) {
-            let (word, id) = (self.slots.models.values()[slot as usize], self.slots.ids[slot as usize]);
+            let word = self.slots.models.values()[slot as usize];
+            let id = self.slots.ids[slot as usize];
             self.release(slot);
             slot = self.slots.take(encoded.cell);
             self.slots.models.set(slot, word);

@@ -192,7 +192,8 @@ impl World {
     ) -> Result<(), WorldError> {
         let entry = self.models.change(model)?;
         entry.bounds = regular.iter().chain(&light).map(|version| version.bounds()).reduce(Bounds::union);
-        (entry.regular, entry.light) = (regular, light);
+        entry.regular = regular;
+        entry.light = light;
         self.reshaped(model)
     }
 
@@ -251,7 +252,8 @@ impl World {
 
     /// Where the instance in a slot stands, and a box from there that holds it in any wind.
     pub fn slot_bounds(&self, slot: u32, entry: &ModelEntry) -> (DVec3, Bounds) {
-        let (slots, i) = (&self.slots, slot as usize);
+        let slots = &self.slots;
+        let i = slot as usize;
         let origin = slots.cell(slot).as_dvec3() * f64::from(CELL_SIZE) + slots.positions.values()[i].as_dvec3();
         (
             origin,

@@ -13,7 +13,8 @@ fn cubes() -> (World, ModelId) {
 fn handles_follow_their_instances_and_the_tree_holds_them_through_random_edits() {
     let (mut world, cube) = cubes();
     let mut random = fastrand::Rng::with_seed(3);
-    let (mut live, mut dead) = (Vec::<(InstanceHandle, Transform, u32)>::new(), Vec::new());
+    let mut live = Vec::<(InstanceHandle, Transform, u32)>::new();
+    let mut dead = Vec::new();
     for id in 0..6000 {
         let position = DVec3::from([300.0, 80.0, 300.0].map(|side| (random.f64() - 0.5) * side));
         let transform = Transform { position, rotation: Quat::from_rotation_z(random.f32()), scale: Vec3::splat(-3.0) };

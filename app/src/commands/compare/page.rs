@@ -28,7 +28,8 @@ fn row(tag: &str, cells: impl IntoIterator<Item = impl AsRef<str>>) -> String {
 }
 
 pub fn html(runs: &[Run], warnings: &[String], charts: &[Chart]) -> String {
-    let (mut page, Run { scene, device, driver, .. }) = (String::from(HEAD), &runs[0]);
+    let mut page = String::from(HEAD);
+    let Run { scene, device, driver, .. } = &runs[0];
     page += &format!("<p>{}</p>\n", escaped(&format!("{scene} on {device} ({driver})")));
     page.extend(warnings.iter().map(|warning| format!("<p class=\"warning\">Warning: {}</p>\n", escaped(warning))));
     page += &format!("<div><table>{}", row("th", COLUMNS));

@@ -81,7 +81,8 @@ impl Axis {
 
 /// `body` reaches down to `y`, and a key to the colours follows.
 fn svg<'a>(title: &str, body: String, mut y: f64, names: impl Iterator<Item = &'a str>) -> String {
-    let (mut key, mut x) = (String::new(), 20.0);
+    let mut key = String::new();
+    let mut x = 20.0;
     for (name, color) in names.map(shortened).zip(COLORS.iter().cycle()) {
         let width = 34.0 + LETTER_WIDTH * name.chars().count() as f64;
         (x, y) = if x + width > WIDTH { (20.0, y + 20.0) } else { (x, y) };
@@ -100,7 +101,8 @@ fn svg<'a>(title: &str, body: String, mut y: f64, names: impl Iterator<Item = &'
 
 /// A line for each series. `titles` are the plot's and each axis's.
 pub fn lines(titles: [&str; 3], series: &[(&str, Vec<[f64; 2]>)], logarithmic: bool) -> String {
-    let (points, [top, bottom]) = (|| series.iter().flat_map(|(_, points)| points), [56.0, 300.0]);
+    let points = || series.iter().flat_map(|(_, points)| points);
+    let [top, bottom] = [56.0, 300.0];
     let x = Axis::new(points().map(|point| point[0]), [70.0, WIDTH - 30.0], logarithmic);
     let y = Axis::new(points().map(|point| point[1]), [bottom, top], false);
     let mut body = x.across([top, bottom], titles[1]) + &text(20.0, top - 12.0, "start", titles[2]);
@@ -138,13 +140,17 @@ pub fn bars(titles: [&str; 2], names: &[&str], rows: &[(&str, Vec<Option<f64>>)]
         false => values.iter().flatten().copied().collect(),
     });
     let axis = Axis::new(ends, [left, WIDTH - 60.0], !stacked);
-    let (mut body, mut y, thickness) = (String::new(), 44.0, if stacked { 22.0 } else { 15.0 });
+    let mut body = String::new();
+    let mut y = 44.0;
+    let thickness = if stacked { 22.0 } else { 15.0 };
     for (label, values) in rows {
-        let (top, mut sum) = (y, 0.0);
+        let top = y;
+        let mut sum = 0.0;
         for ((value, name), color) in values.iter().zip(names).zip(COLORS.iter().cycle()) {
             let Some(value) = *value else { continue };
-            let (start, end, tip) =
-                (axis.at(sum), axis.at(sum + value), format!("{}: {}", shortened(name), figure(value)));
+            let start = axis.at(sum);
+            let end = axis.at(sum + value);
+            let tip = format!("{}: {}", shortened(name), figure(value));
             let width = (end - start).max(0.0);
             body += &format!(
                 r#"<rect x="{start:.1}" y="{y}" width="{width:.1}" height="{}" fill="{color}"><title>{}</title></rect>"#,

@@ -91,11 +91,13 @@ pub fn read(report: &Value, file: &str, before: usize) -> Result<Vec<Run>> {
 /// or else the first of all.
 pub fn relate(runs: &mut [Run]) {
     let differs = |part: fn(&Run) -> String| runs.iter().any(|run| part(run) != part(&runs[0]));
-    let (scenes, tiles) = (differs(|run| run.scene.clone()), differs(|run| run.setting("tile")));
+    let scenes = differs(|run| run.scene.clone());
+    let tiles = differs(|run| run.setting("tile"));
     let key = |run: &Run| (run.scene.clone(), run.setting("strategy"), run.setting("tile"));
     let ambiguous = runs.iter().map(key).collect::<BTreeSet<_>>().len() < runs.len();
     for index in 0..runs.len() {
-        let (run, earlier) = (&runs[index], &runs[..index]);
+        let run = &runs[index];
+        let earlier = &runs[..index];
         let namesake = earlier.iter().position(|other| other.first_of_file == 0 && key(other) == key(run));
         let baseline = namesake.or(earlier.iter().position(|other| other.setting("tile") == run.setting("tile")));
         let parts =
@@ -104,7 +106,9 @@ pub fn relate(runs: &mut [Run]) {
         let series = if series.is_empty() { run.file.clone() } else { series };
         let label = if tiles { format!("{series}, tile {}", run.setting("tile")) } else { series.clone() };
         let run = &mut runs[index];
-        (run.label, run.series, run.baseline) = (label, series, baseline.or((index > 0).then_some(0)));
+        run.label = label;
+        run.series = series;
+        run.baseline = baseline.or((index > 0).then_some(0));
     }
 }
 

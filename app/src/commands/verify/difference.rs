@@ -18,7 +18,8 @@ impl Difference {
     /// A pixel is wrong if it shows another surface. Another instance at exactly the same depth is a tie, and right.
     /// A faint blended surface has neither id nor depth, so its loss shows in the colour alone.
     pub fn between(picture: &Picture, reference: &Picture) -> Self {
-        let (mut wrong, mut missing) = (Vec::new(), BTreeMap::new());
+        let mut wrong = Vec::new();
+        let mut missing = BTreeMap::new();
         for (pixel, (&depth, &true_depth)) in picture.depths.iter().zip(&reference.depths).enumerate() {
             let same_id = picture.ids[pixel] == reference.ids[pixel];
             let moved = depth != true_depth && !(same_id && (depth - true_depth).abs() <= DEPTH_TOLERANCE * true_depth);
@@ -40,7 +41,8 @@ impl Difference {
 
     /// The reference in dim grey, with the wrong pixels red, and yellow around them so that a single one is seen.
     pub fn marked(&self, reference: &Picture) -> Picture {
-        let (mut picture, [width, height]) = (reference.clone(), reference.size.map(|side| side as usize));
+        let mut picture = reference.clone();
+        let [width, height] = reference.size.map(|side| side as usize);
         picture.colors.iter_mut().for_each(|color| *color = [color[1] / 2, color[1] / 2, color[1] / 2, 255]);
         for (x, y) in self.wrong.iter().map(|pixel| (pixel % width, pixel / width)) {
             for row in y.saturating_sub(2)..(y + 3).min(height) {

@@ -46,15 +46,21 @@ struct ModelCoverage {
 impl Loss {
     /// It leaves `stage` with no distance limit.
     pub fn measure(stage: &mut Stage, renderer: &mut Renderer, samples: &[Sample]) -> Result<Self> {
-        let (fog, mut flip, mut whole, mut pixels) =
-            (stage.settings.fog, 0.0, true, BTreeMap::<String, [u64; 2]>::new());
+        let fog = stage.settings.fog;
+        let mut flip = 0.0;
+        let mut whole = true;
+        let mut pixels = BTreeMap::<String, [u64; 2]>::new();
         stage.args.debug_camera = true;
         for Sample { camera, time, picture } in samples {
-            (stage.camera, stage.settings.time) = (*camera, *time);
+            stage.camera = *camera;
+            stage.settings.time = *time;
             stage.settle(|_| {})?;
             let mut full = stage.settings.clone();
-            (full.strategy, full.cull_tests, full.fog) = (Strategy::GpuOcclusion, CullTests::ALL, fog);
-            (full.lod_error_pixels, full.regular_distance) = (full.lod_error_pixels.min(FULL_DETAIL), f32::INFINITY);
+            full.strategy = Strategy::GpuOcclusion;
+            full.cull_tests = CullTests::ALL;
+            full.fog = fog;
+            full.lod_error_pixels = full.lod_error_pixels.min(FULL_DETAIL);
+            full.regular_distance = f32::INFINITY;
             let (truth, stats) = renderer.capture_aside(&mut stage.scene.world, camera, &full)?;
             whole &= !stats.overflow && stage.scene.memory_horizon().is_none();
             flip += mean_flip(&truth, picture) / samples.len() as f64;

@@ -62,7 +62,8 @@ pub fn verify(args: &VerifyArgs) -> Result<()> {
     if args.draw.look.render_scale.is_some() || args.draw.look.show.is_some() {
         log::warn!("verify compares the picture itself, at --size, so --render-scale and --show have no effect");
     }
-    let (mut reports, mut worst) = (Vec::new(), None);
+    let mut reports = Vec::new();
+    let mut worst = None;
     for draw in args.draw.variants() {
         reports.push(verify_one(args, draw, &mut worst)?);
     }
@@ -73,7 +74,8 @@ pub fn verify(args: &VerifyArgs) -> Result<()> {
         report["difference"] = args.difference.to_string_lossy().into();
     }
     args.json.iter().try_for_each(|file| output::write_json(file, &report))?;
-    let (scene, picture) = (args.draw.scene.path.display(), args.difference.display());
+    let scene = args.draw.scene.path.display();
+    let picture = args.difference.display();
     ensure!(wrong == 0, "{scene}: {} wrong pixels; {picture} marks those of the worst frame", grouped(wrong));
     Ok(())
 }
@@ -82,20 +84,25 @@ pub fn verify(args: &VerifyArgs) -> Result<()> {
 fn verify_one(args: &VerifyArgs, mut draw: DrawArgs, worst: &mut Option<(u64, Picture)>) -> Result<Value> {
     // These spread a pixel's colour to others, or move its centre.
     draw.look.off.extend([Effect::Shadows, Effect::AmbientOcclusion, Effect::Antialiasing, Effect::Bloom]);
-    (draw.look.render_scale, draw.look.show) = (None, None);
+    draw.look.render_scale = None;
+    draw.look.show = None;
     let (mut stage, mut renderer) = Stage::offscreen(&draw)?;
     let path = CameraPath::choose(&args.camera_path, &stage)?;
     let usual = if path.is_recorded() { path.frames() } else { BUILT_IN_PATH_FRAMES };
-    let (frames, heading) = (args.frames.map_or(usual, |frames| frames as usize), report::heading(&stage, &renderer));
-    let (mut findings, mut samples, bar) = (Findings::default(), Vec::<Sample>::new(), terminal::bar("frames", frames));
+    let frames = args.frames.map_or(usual, |frames| frames as usize);
+    let heading = report::heading(&stage, &renderer);
+    let mut findings = Findings::default();
+    let mut samples = Vec::<Sample>::new();
+    let bar = terminal::bar("frames", frames);
     for frame in bar.wrap_iter(0..frames) {
-        (stage.camera, stage.settings.time) =
-            (path.camera(frame, frames), f64::from(draw.time) + frame as f64 * TIME_STEP);
+        stage.camera = path.camera(frame, frames);
+        stage.settings.time = f64::from(draw.time) + frame as f64 * TIME_STEP;
         stage.settle(|_| {})?;
         let (picture, stats) = findings.draw(&mut stage, &mut renderer)?;
         let mut same = stage.settings.clone();
-        (same.strategy, same.cull_tests, same.lod_error_pixels) =
-            (Strategy::None, CullTests::ALL, stats.lod_error_pixels);
+        same.strategy = Strategy::None;
+        same.cull_tests = CullTests::ALL;
+        same.lod_error_pixels = stats.lod_error_pixels;
         same.raster = if stats.draws == Draws::Indirect { same.raster } else { Raster::Hardware };
         let (reference, _) = renderer.capture_aside(&mut stage.scene.world, &stage.camera, &same)?;
         let difference = Difference::between(&picture, &reference);
@@ -107,7 +114,8 @@ fn verify_one(args: &VerifyArgs, mut draw: DrawArgs, worst: &mut Option<(u64, Pi
             samples.push(Sample { camera: stage.camera, time: stage.settings.time, picture: reference });
         }
     }
-    let (name, loss) = (stage.settings.strategy.name().to_owned(), Loss::measure(&mut stage, &mut renderer, &samples)?);
+    let name = stage.settings.strategy.name().to_owned();
+    let loss = Loss::measure(&mut stage, &mut renderer, &samples)?;
     bar.finish_and_clear();
     output::print(&format!("{}{loss}\n", findings.describe(&name)?))?;
     let figures = json!({
@@ -139,7 +147,8 @@ impl Findings {
         let mut stats = renderer.take_stats().pop().unwrap_or_default();
         if stats.overflow {
             renderer.settle(&mut scene.world, camera, settings)?;
-            (stats, self.redrawn_frames) = (renderer.take_stats().pop().unwrap_or_default(), self.redrawn_frames + 1);
+            stats = renderer.take_stats().pop().unwrap_or_default();
+            self.redrawn_frames = self.redrawn_frames + 1;
         }
         let picture = renderer.last_picture(&scene.world)?;
         self.waste.instances_drawn += stats.instances;
@@ -150,7 +159,9 @@ impl Findings {
     }
 
     fn note(&mut self, Stage { scene, camera, settings, .. }: &Stage, difference: &Difference) -> Result<()> {
-        let (frame, fov, time) = (self.wrong_pixels.len(), camera.fov_degrees, settings.time);
+        let frame = self.wrong_pixels.len();
+        let fov = camera.fov_degrees;
+        let time = settings.time;
         self.wrong_pixels.push(difference.count());
         if difference.missing.is_empty() {
             return Ok(());
@@ -158,7 +169,8 @@ impl Findings {
         let models = models_by_id(&scene.world)?;
         for (&id, &pixels) in &difference.missing {
             let frames = self.lost.get(&id).map_or(1, |lost| lost.frames + 1);
-            let (model, camera) = (models.get(&id).copied().unwrap_or_default().into(), report::eye_and_target(camera));
+            let model = models.get(&id).copied().unwrap_or_default().into();
+            let camera = report::eye_and_target(camera);
             let worse = self.lost.remove(&id).filter(|lost| lost.pixels >= pixels);
             self.lost.insert(
                 id,
@@ -169,7 +181,8 @@ impl Findings {
     }
 
     fn describe(&self, strategy: &str) -> Result<String> {
-        let (wrong, frames) = (self.wrong_pixels.iter().sum::<u64>(), self.wrong_pixels.len());
+        let wrong = self.wrong_pixels.iter().sum::<u64>();
+        let frames = self.wrong_pixels.len();
         let mut text = format!("{}: {} wrong pixels in {frames} frames\n", printable(strategy), grouped(wrong));
         let mut lost: Vec<&Lost> = self.lost.values().collect();
         lost.sort_by_key(|lost| std::cmp::Reverse(lost.pixels));

@@ -18,7 +18,8 @@ pub fn toggles(ui: &mut Ui, scene: &mut Scene) {
         facts.families.iter().for_each(|family| *by_family.entry(family.clone()).or_default() += triangles);
         models.push((triangles, model));
     }
-    let (world, mut families) = (&mut scene.world, Vec::from_iter(by_family));
+    let world = &mut scene.world;
+    let mut families = Vec::from_iter(by_family);
     families.sort_by_key(|family| Reverse(family.1));
     models.sort_by_key(|model| Reverse(model.0));
     let toggled = |ui: &mut Ui, name: &str, triangles: u64, mut shown: bool| {

@@ -38,7 +38,8 @@ pub fn quality(ui: &mut Ui, quality: &mut Quality) {
     slider(ui, "LOD error", &mut quality.lod_error, 0.0..=8.0);
     choice(ui, "Shadow maps", &mut quality.shadow_size, [256, 512, 1024, 2048, 4096], u32::to_string);
     for &effect in Effect::value_variants() {
-        let (mut on, name) = (quality.has(effect), effect.to_possible_value().unwrap_or_default());
+        let mut on = quality.has(effect);
+        let name = effect.to_possible_value().unwrap_or_default();
         ui.checkbox(&mut on, name.get_name().replace('-', " "));
         _ = if on { quality.off.remove(&effect) } else { quality.off.insert(effect) };
     }

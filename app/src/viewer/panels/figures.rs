@@ -20,7 +20,8 @@ pub fn frame_times(ui: &mut Ui, frame_ms: &VecDeque<f32>, stats: &FrameStats) {
         stats.cpu_ms
     ));
     let (response, painter) = ui.allocate_painter(vec2(ui.available_width(), 40.0), Sense::hover());
-    let (area, top) = (response.rect, 2.0 * mean.max(0.01));
+    let area = response.rect;
+    let top = 2.0 * mean.max(0.01);
     let point = |(i, ms): (usize, &f32)| {
         pos2(
             area.left() + area.width() * i as f32 / PLOTTED_FRAMES as f32,

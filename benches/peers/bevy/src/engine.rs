@@ -79,7 +79,8 @@ impl Engine {
     pub fn settle(&mut self) -> Result<()> {
         self.app.insert_resource(Watching);
         let start = Instant::now();
-        let (mut quiet_since, mut quiet_frames) = (start, 0);
+        let mut quiet_since = start;
+        let mut quiet_frames = 0;
         let mut previous = readiness::progress(self.app.world());
         while quiet_frames < QUIET_FRAMES || quiet_since.elapsed() < WARM_UP {
             self.draw()?;
@@ -89,7 +90,8 @@ impl Engine {
             } else if start.elapsed() > self.timeout {
                 return Err(format!("Bevy was not ready after {:?} ({progress:?}); see --timeout", self.timeout).into());
             } else {
-                (quiet_since, quiet_frames) = (Instant::now(), 0);
+                quiet_since = Instant::now();
+                quiet_frames = 0;
             }
             previous = progress;
         }
