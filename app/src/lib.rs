@@ -25,6 +25,8 @@ mod cli;
 mod commands;
 mod culling;
 #[doc(hidden)]
+pub mod difference;
+#[doc(hidden)]
 pub mod measure;
 mod output;
 mod program;

@@ -44,8 +44,9 @@ fn each_parser_takes_its_seed_and_survives_mutations_of_it() {
 }
 
 #[test]
+#[ignore = "needs Khronos's glTF samples, from GLEANER_TEST_DATA"]
 fn mutated_compressed_files_are_refused_by_name_or_drawn() {
-    let Some(samples) = real_data("gltf") else { return };
+    let samples = real_data("gltf");
     let mut options = LoadOptions::default();
     let mut random = Rng::with_seed(6);
     options.cache = None;

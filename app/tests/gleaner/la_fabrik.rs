@@ -1,4 +1,4 @@
-//! The real map. It is not part of the project, so these tests are skipped, and say so, where it is missing.
+//! The real map. It is not part of the project, so these tests are ignored unless they are asked for.
 
 use std::collections::{BTreeMap, BTreeSet};
 
@@ -12,8 +12,9 @@ use crate::support::*;
 const CAMERAS: [[[f64; 3]; 2]; 2] = [[[-30.0, 5.0, -112.0], [10.0, 8.0, 2.0]], [[-20.0, 45.0, -175.0], [0.0; 3]]];
 
 #[test]
+#[ignore = "needs the La-Fabrik map, from GLEANER_TEST_DATA"]
 fn inspect_counts_the_map() {
-    let Some(map) = real_data("la-fabrik/map.json") else { return };
+    let map = real_data("la-fabrik/map.json");
     let folder = tempfile::tempdir().unwrap();
     succeed(program(folder.path(), "inspect --json report.json").arg(map));
     let report = read_json(&folder.path().join("report.json"));
@@ -23,8 +24,9 @@ fn inspect_counts_the_map() {
 }
 
 #[test]
+#[ignore = "needs the La-Fabrik map, from GLEANER_TEST_DATA"]
 fn the_map_agrees_with_a_ray_caster_and_culling_changes_nothing() {
-    let Some(map) = real_data("la-fabrik/map.json") else { return };
+    let map = real_data("la-fabrik/map.json");
     let mut options = LoadOptions::default();
     options.cache = None;
     let blueprint = Blueprint::read(&map, &options, &mut |_| {}).unwrap();
@@ -45,14 +47,14 @@ const CONFIG: &str = include_str!("../../../examples/la-fabrik/gleaner.toml");
 const PLANTS: [&str; 6] = ["champdeble", "champdesoja", "champsdetournesol", "buisson", "arbre", "sapin"];
 
 /// Under `config`, with the real models or with none.
-fn configured(map: &str, config: &str, with_models: bool) -> Option<Blueprint> {
-    let map = real_data(map)?;
+fn configured(map: &str, config: &str, with_models: bool) -> Blueprint {
+    let map = real_data(map);
     let folder = tempfile::tempdir().unwrap();
     let mut options = LoadOptions::default();
     std::fs::write(folder.path().join("rules.toml"), config).unwrap();
     options.config = Some(folder.path().join("rules.toml"));
     options.models = Some(folder.path().into()).filter(|_| !with_models);
-    Some(Blueprint::read(&map, &options, &mut |_| {}).unwrap())
+    Blueprint::read(&map, &options, &mut |_| {}).unwrap()
 }
 
 fn counts(blueprint: &Blueprint) -> BTreeMap<&str, usize> {
@@ -63,8 +65,9 @@ fn counts(blueprint: &Blueprint) -> BTreeMap<&str, usize> {
 }
 
 #[test]
+#[ignore = "needs the La-Fabrik map, from GLEANER_TEST_DATA"]
 fn the_example_config_yields_the_games_placements() {
-    let Some(map) = configured("la-fabrik/map.json", CONFIG, true) else { return };
+    let map = configured("la-fabrik/map.json", CONFIG, true);
     let expected = "arbre 142 boiteauxlettres 33 buisson 312 champdeble 653 champdesoja 590 champsdetournesol 581 ecole 1 \
         eolienne 14 fermeverticale 1 generateur 1 immeuble1 21 lafabrik 1 maison1 12 panneauaffichage 1 panneauclassique 2 \
         panneaufleche 5 panneausolaire 20 parcebike 10 pylone 35 sapin 46 terrain 1 tuyauxlac 1";
@@ -93,13 +96,12 @@ fn the_example_config_yields_the_games_placements() {
 }
 
 #[test]
+#[ignore = "needs the La-Fabrik map, from GLEANER_TEST_DATA"]
 fn the_raw_export_needs_its_meshes_selected_and_loads_with_no_models() {
-    let Some(raw) = configured("la-fabrik/map_raw.json", &CONFIG.replace("\"objects\"", "\"meshes\""), false) else {
-        return;
-    };
+    let raw = configured("la-fabrik/map_raw.json", &CONFIG.replace("\"objects\"", "\"meshes\""), false);
     assert_eq!((raw.placements.len(), counts(&raw)["buisson"], counts(&raw)["arbre"]), (2520, 322, 145));
     let rules = "[nodes]\ndrop_duplicates = true";
-    let unchanged = configured("la-fabrik/map_raw.json", rules, false).unwrap();
+    let unchanged = configured("la-fabrik/map_raw.json", rules, false);
     assert_eq!(
         (unchanged.placements.len(), counts(&unchanged).len(), counts(&unchanged).get("pylone")),
         (2485, 42, None)
@@ -109,8 +111,9 @@ fn the_raw_export_needs_its_meshes_selected_and_loads_with_no_models() {
 /// The game has a chunk for each model in each 35 m square, and measures to the mean of its instances. Gleaner
 /// measures to bounds, so it must load as much as the game does and every plant in range, but not the whole map.
 #[test]
+#[ignore = "needs the La-Fabrik map, from GLEANER_TEST_DATA"]
 fn streaming_loads_what_the_games_chunks_would_and_each_plant_in_range() {
-    let Some(map) = configured("la-fabrik/map.json", CONFIG, true) else { return };
+    let map = configured("la-fabrik/map.json", CONFIG, true);
     let mut chunks = BTreeMap::<(usize, [i32; 2]), Vec<_>>::new();
     for (at, id) in map.placements.iter().zip(1..) {
         let place = at.transform.position.xz();

@@ -99,20 +99,27 @@ fn of_two_panes_that_share_an_origin_the_nearer_is_on_top_from_either_side() {
     assert!(front[0] > front[1] + 20 && back[1] > back[0] + 20, "{front:?}, {back:?}");
 }
 
+/// Whether a frame has a pass for blended surfaces.
+fn blends(world: &mut gleaner::World, camera: gleaner::Camera) -> bool {
+    let (picture, stats) = draw(world, &camera, &settings([96, 96], 1.0));
+    assert!(covered(&picture) > 100);
+    stats.passes.iter().any(|(name, _)| name.contains("blend"))
+}
+
 #[test]
 fn a_blend_material_with_no_alpha_is_drawn_as_opaque_and_at_that_cost() {
-    let blends = |world: &mut gleaner::World, camera| {
-        let (picture, stats) = draw(world, &camera, &settings([96, 96], 1.0));
-        assert!(covered(&picture) > 100);
-        stats.passes.iter().any(|(name, _)| name.contains("blend"))
-    };
     for alpha in [255, 128] {
         let mut material = glass(Vec4::ONE);
         material.textures[0] = slot(4, Encoding::Srgb, |_, _| [90, 200, 60, alpha]);
         let mut set = Set::of(quad(&material), [at([0.0; 3])]).and(cube(Vec3::ZERO), [at([0.0, 0.0, -2.0])]);
         assert_eq!(blends(&mut set.world, look([0.0, 0.0, 2.0], [0.0; 3])), alpha < 255);
     }
-    let Some(tree) = real_data("models/tree_island/model.glb") else { return };
+}
+
+#[test]
+#[ignore = "needs artists' models, from GLEANER_TEST_DATA"]
+fn a_real_tree_whose_blend_material_has_no_alpha_is_drawn_as_opaque() {
+    let tree = real_data("models/tree_island/model.glb");
     let mut options = LoadOptions::default();
     options.cache = Some(model_cache());
     options.compress_textures = false;

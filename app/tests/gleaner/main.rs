@@ -15,6 +15,7 @@ mod materials;
 mod packed;
 mod plumes;
 mod rasterisers;
+mod references;
 mod reports;
 mod samples;
 mod streaming;

@@ -1,4 +1,4 @@
-//! Real glTF files from many exporters. They are not part of the project, so these tests say if they are skipped.
+//! Real glTF files from many exporters. They are not part of the project, so these tests are ignored by default.
 
 use std::collections::BTreeMap;
 
@@ -9,7 +9,7 @@ use crate::support::*;
 
 /// Each file must match its folder's `expected.json`, and draw like the others under its first folder.
 fn check_folder(name: &str) {
-    let Some(folder) = real_data(name) else { return };
+    let folder = real_data(name);
     let mut options = LoadOptions::default();
     options.cache = Some(model_cache());
     options.max_texture_size = Some(128);
@@ -41,16 +41,19 @@ fn check_folder(name: &str) {
 }
 
 #[test]
+#[ignore = "needs Khronos's glTF samples, from GLEANER_TEST_DATA"]
 fn every_feature_test_matches_its_figures_and_its_variants() {
     check_folder("gltf");
 }
 
 #[test]
+#[ignore = "needs artists' models, from GLEANER_TEST_DATA"]
 fn every_artists_model_matches_its_figures() {
     check_folder("models");
 }
 
 #[test]
+#[ignore = "needs whole glTF scenes, from GLEANER_TEST_DATA"]
 fn every_scene_matches_its_figures_and_its_variants() {
     check_folder("scenes");
 }

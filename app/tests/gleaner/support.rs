@@ -142,10 +142,9 @@ pub fn random_point(random: &mut Rng, reach: f64) -> DVec3 {
     DVec3::from([1.0, 0.25, 1.0].map(|side| (random.f64() * 2.0 - 1.0) * side * reach))
 }
 
-/// Pixels with neither the same id nor the same depth.
-pub fn wrong_pixels(a: &Picture, b: &Picture) -> usize {
-    assert_eq!(a.size, b.size);
-    (0..a.ids.len()).filter(|&i| a.ids[i] != b.ids[i] && a.depths[i] != b.depths[i]).count()
+/// The pixels that `gleaner verify` would call wrong.
+pub fn wrong_pixels(picture: &Picture, reference: &Picture) -> usize {
+    gleaner::difference::Difference::between(picture, reference).count() as usize
 }
 
 pub fn covered(picture: &Picture) -> usize {
@@ -157,15 +156,12 @@ pub fn pixels_of(picture: &Picture, id: u32) -> usize {
 }
 
 /// Real files that are not part of the project: under `GLEANER_TEST_DATA`, or `../shared/data` beside the checkout.
-pub fn real_data(path: &str) -> Option<PathBuf> {
+/// A test that reads them is marked `#[ignore]`, and `./dev test` runs it where they are.
+pub fn real_data(path: &str) -> PathBuf {
     let beside = || Path::new(env!("CARGO_MANIFEST_DIR")).join("../../shared/data");
     let path = std::env::var_os("GLEANER_TEST_DATA").map_or_else(beside, PathBuf::from).join(path);
-    if !path.exists() {
-        // Straight to the stream, so that the harness does not hide it.
-        let _ =
-            std::io::Write::write_all(&mut std::io::stderr(), format!("SKIPPED: no {}\n", path.display()).as_bytes());
-    }
-    path.exists().then_some(path)
+    assert!(path.exists(), "{} is missing; GLEANER_TEST_DATA names the folder of real files", path.display());
+    path
 }
 
 pub fn model_cache() -> PathBuf {

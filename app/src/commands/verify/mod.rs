@@ -1,12 +1,12 @@
 //! `gleaner verify`: draws each frame with the strategy and with the reference, and compares them.
 
-mod difference;
 mod loss;
 
 use std::collections::{BTreeMap, HashMap, HashSet};
 use std::fmt::Write;
 
 use anyhow::{Result, ensure};
+use gleaner::difference::Difference;
 use gleaner::measure::TIME_STEP;
 use gleaner::{CullTests, Draws, FrameStats, Picture, Raster, Renderer, Strategy};
 use serde::Serialize;
@@ -19,7 +19,6 @@ use crate::quality::Effect;
 use crate::report;
 use crate::stage::Stage;
 use crate::terminal::{self, printable};
-use difference::Difference;
 use loss::{Loss, Sample};
 
 const BUILT_IN_PATH_FRAMES: usize = 12;
