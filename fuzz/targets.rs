@@ -4,7 +4,7 @@
 use std::path::{Path, PathBuf};
 
 use gleaner_assets::{Cache, Model, procedural};
-use gleaner_world::{Catalog, LoadOptions, Scene};
+use gleaner_scenes::{Catalog, LoadOptions, Scene};
 use serde_json::{Value, json};
 
 pub const NAMES: [&str; 5] = ["map", "config", "accessors", "gworld", "cache"];

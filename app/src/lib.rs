@@ -20,6 +20,7 @@
 // The program is written against the public API, under its public name.
 extern crate self as gleaner;
 
+mod api;
 mod camera_path;
 mod cli;
 mod commands;
@@ -38,15 +39,10 @@ mod trace;
 mod viewer;
 mod watch;
 
-pub use glam;
-pub use gleaner_assets::{Hook, Material, Mesh, Model, Vertex};
+pub use api::*;
 pub use gleaner_renderer::{
     Candidate, CullShader, CullTests, Culler, DeviceInfo, Diagram, Draws, Extent, FrameStats, Funnel, Hit, Picture,
     Plan, PlumeCounts, PlumeSettings, Raster, RenderError, Renderer, RendererOptions, Selection, Settings, Strategy,
     Survey, Window, devices,
-};
-pub use gleaner_world::{
-    Camera, FireHandle, Fog, Instance, InstanceHandle, Label, LoadError, LoadOptions, ModelId, Mount, NozzleHandle,
-    Plume, Preset, Progress, Scene, Streaming, Sun, Transform, Wind, World, WorldError, pack,
 };
 pub use program::run;

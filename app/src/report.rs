@@ -120,7 +120,7 @@ pub fn frames(stage @ Stage { scene, .. }: &Stage, renderer: &Renderer, run: &Ru
         "instance_upload_bytes": last.instance_upload_bytes,
         "overflow": run.overflowed(),
         "plumes": {"nozzles": near + mid + far + culled, "near": near, "mid": mid, "far": far, "culled": culled},
-        "fires": {"total": scene.world.effects().fires.count(), "drawn": last.fires},
+        "fires": {"total": scene.world.fire_count(), "drawn": last.fires},
         "memory": {
             "horizon_metres": scene.memory_horizon(),
             "gpu_bytes": renderer.gpu_bytes(),

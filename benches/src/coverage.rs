@@ -3,7 +3,7 @@
 use anyhow::{Context, Result};
 use gleaner::{LoadOptions, Picture, Renderer, Settings};
 use gleaner_benches::{full_detail, whole_capture};
-use gleaner_world::Blueprint;
+use gleaner_scenes::Blueprint;
 
 use crate::map::Map;
 use crate::{heading, row};

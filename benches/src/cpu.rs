@@ -57,10 +57,10 @@ pub fn tables() -> Result<()> {
             places.iter().for_each(|&place| black_box(&mut plain)[place as usize] = place)
         });
         let ours = nanoseconds(places.len(), || {
-            column.forget_changes();
+            let revision = column.revision();
             value += 1;
             places.iter().for_each(|&place| column.set(place, value));
-            black_box(column.changed());
+            black_box(column.changed_since(revision));
         });
         compared(name, bare, ours);
     }

@@ -48,7 +48,7 @@ pub fn tables(renderer: &mut Renderer) -> Result<()> {
         settings.plumes.half_resolution = true
     })?;
     // From the side the hull's outline is its length times the sum of its end radii, and it lies across the frame.
-    let jet = nozzles(1)?.effects().jets.values()[0];
+    let jet = nozzles(1)?.snapshot(0.0).jets().values()[0];
     let area = f64::from(jet.span * (jet.hull[0] + jet.hull[1]));
     let middle = DVec3::Z * f64::from(jet.span) * 0.55;
     let third = (area * 3.0 / (16.0 / 9.0)).sqrt() / (2.0 * 30f64.to_radians().tan());

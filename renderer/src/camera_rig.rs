@@ -38,7 +38,7 @@ impl CameraRig {
         &mut self,
         commands: &mut Commands,
         pipelines: &Pipelines,
-        (world, scene): (&mut World, &GpuScene),
+        (world, scene): (&World, &GpuScene),
         (camera, settings, bgra): (&Camera, &Settings, bool),
         plan: &Plan,
     ) -> Result<()> {

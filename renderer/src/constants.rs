@@ -11,7 +11,7 @@ use crate::{Diagram, Raster, Settings};
 /// In hybrid mode, compute draws a triangle whose bounding rectangle has up to this many pixels.
 const HYBRID_COMPUTE_PIXELS: u32 = 256;
 /// The side of La-Fabrik's chunks, which turn light as a whole.
-const LIGHT_SQUARE: f32 = 35.0;
+const LIGHT_SQUARE: f32 = gleaner_world::la_fabrik::CHUNK_METRES;
 
 /// The flags that are on, together.
 pub(crate) fn flags<const N: usize>(each: [(u32, bool); N]) -> u32 {

@@ -1,7 +1,7 @@
 //! What a frame takes from the one before: the depth pyramid's camera, and anti-aliasing's.
 
 use gleaner_layout::{self as layout, Frame};
-use gleaner_world::{Camera, World};
+use gleaner_world::{Camera, MoveTracker, World};
 
 use crate::constants::between;
 use crate::gpu::Commands;
@@ -19,8 +19,9 @@ struct Past {
     time: f64,
 }
 
-#[derive(Clone, Default)]
+#[derive(Default)]
 pub(crate) struct History {
+    moves: Option<MoveTracker>,
     /// The frame whose depth is in the pyramid, or that culling is frozen at.
     culled: Option<(Past, bool)>,
     /// The frame that anti-aliasing last resolved, and how many are in that.
@@ -43,7 +44,7 @@ impl History {
     pub fn advance(
         &mut self,
         commands: &mut Commands,
-        world: &mut World,
+        world: &World,
         camera: &Camera,
         (settings, occludes): (&Settings, bool),
         frame: &mut Frame,
@@ -62,8 +63,9 @@ impl History {
         let temporal = frame.look.flags & layout::LOOK_TEMPORAL != 0;
         let (last, count) = self.resolved.filter(|(past, _)| past.size == now.size).unwrap_or((now, 0));
         self.resolved = temporal.then_some((now, count.wrapping_add(1)));
-        let moved = world.take_moved(temporal);
+        let tracker = self.moves.take().filter(|tracker| tracker.follows(world));
         if temporal {
+            let moved = self.moves.insert(tracker.unwrap_or_else(|| world.track_moves())).take(world);
             let (look, jitter) = (&mut frame.look, JITTER[count as usize % JITTER.len()]);
             frame.view.principal = [0, 1].map(|axis| frame.view.principal[axis] + jitter[axis] / 8.0);
             frame.gusts.last_phases = world.wind().phases(camera.eye, last.time);

@@ -19,15 +19,16 @@ pub(crate) struct Hooks([Vec<u32>; 2]);
 impl Hooks {
     /// Whether the plumes' shader suits `world` as it is.
     pub fn has_plumes_of(&self, world: &World) -> bool {
-        self.0[1].iter().eq(world.effects().hooks.keys())
+        self.0[1].iter().eq(world.plume_hooks().keys())
     }
 
     /// Compiles only if a hook is new. A shader that needs none goes back to its own code, which is smaller.
     pub fn require(&mut self, commands: &mut Commands, pipelines: &mut Pipelines, world: &World) -> Result<()> {
-        let models = world.model_table().entries().iter().flat_map(|entry| entry.regular.iter().chain(&entry.light));
+        let models =
+            world.model_table().entries().iter().flat_map(|entry| entry.regular.iter().chain(&entry.low_detail));
         let of_materials: BTreeMap<u32, Hook> =
             models.flat_map(|model| model.hooks()).map(|hook| (hook.hash(), hook.clone())).collect();
-        let wanted = [&of_materials, &world.effects().hooks];
+        let wanted = [&of_materials, world.plume_hooks()];
         for ((compiled, wanted), (kind, shaders)) in self.0.iter_mut().zip(wanted).zip(CALLERS) {
             if wanted.keys().all(|hash| compiled.contains(hash)) && wanted.is_empty() == compiled.is_empty() {
                 continue;

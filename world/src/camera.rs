@@ -1,6 +1,8 @@
 //! Where the picture is taken from.
 
-use glam::{DVec3, Mat3, Vec2, Vec3};
+use glam::{DVec3, Mat3, Vec2};
+
+use crate::limits::MAX_COORDINATE;
 
 /// A perspective camera that keeps +Y up. It has no far plane.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -32,10 +34,12 @@ impl Camera {
         let back = DVec3::new(0.35, 0.45, 1.0).normalize();
         let axes = Self::look_at(back, DVec3::ZERO).view_from_world().as_dmat3();
         let slope = (Vec2::new(aspect, 1.0) * (fov_degrees.to_radians() / 2.0).tan() * 0.92).as_dvec2();
-        let corners = (0..8)
-            .map(|i| axes * (half_size * DVec3::from([1, 2, 4].map(|bit| if i & bit == 0 { -1.0 } else { 1.0 }))));
-        let distance =
-            corners.map(|corner| (corner.truncate().abs() / slope).max_element() - corner.z).fold(0.0, f64::max);
+        let mut distance: f64 = 0.0;
+        for index in 0..8 {
+            let sign = |bit: u32| if index & bit == 0 { -1.0 } else { 1.0 };
+            let corner = axes * (half_size * DVec3::new(sign(1), sign(2), sign(4)));
+            distance = distance.max((corner.truncate().abs() / slope).max_element() - corner.z);
+        }
         let distance = if distance > 0.0 { distance } else { 1.0 };
         Self { fov_degrees, ..Self::look_at(center + back * distance, center) }
     }
@@ -43,20 +47,18 @@ impl Camera {
     /// Why no picture can be taken with this camera, if none can.
     #[doc(hidden)]
     pub fn fault(&self) -> Option<&'static str> {
-        let within = |point: DVec3| point.abs().cmple(DVec3::splat(10.0 * crate::transform::LIMIT)).all();
-        let checks = [
-            (
-                within(self.eye) && within(self.target) && self.shift_pixels.is_finite(),
-                "a coordinate is not finite or is too large",
-            ),
-            ((self.target - self.eye).try_normalize().is_some(), "the eye and the target are the same point"),
-            (
-                self.fov_degrees >= 0.001 && self.fov_degrees < 180.0,
-                "the field of view must be from 0.001° to under 180°",
-            ),
-            (self.near.is_normal() && self.near > 0.0, "the near distance must be positive"),
-        ];
-        checks.into_iter().find(|(holds, _)| !holds).map(|(_, fault)| fault)
+        let within = |point: DVec3| point.abs().cmple(DVec3::splat(10.0 * MAX_COORDINATE)).all();
+        if !(within(self.eye) && within(self.target) && self.shift_pixels.is_finite()) {
+            Some("a coordinate is not finite or is too large")
+        } else if (self.target - self.eye).try_normalize().is_none() {
+            Some("the eye and the target are the same point")
+        } else if !(0.001..180.0).contains(&self.fov_degrees) {
+            Some("the field of view must be from 0.001° to under 180°")
+        } else if !(self.near.is_normal() && self.near > 0.0) {
+            Some("the near distance must be positive")
+        } else {
+            None
+        }
     }
 
     /// The rotation into view space, where x is right, y down and z forward.
@@ -65,8 +67,8 @@ impl Camera {
         let forward = (self.target - self.eye).normalize();
         // Straight down, north (-Z) is at the top.
         let right = forward.cross(DVec3::Y).normalize_or(DVec3::X);
-        let [right, down, forward]: [Vec3; 3] = [right, forward.cross(right), forward].map(|axis| axis.as_vec3());
-        Mat3::from_cols(right, down, forward).transpose()
+        let down = forward.cross(right);
+        Mat3::from_cols(right.as_vec3(), down.as_vec3(), forward.as_vec3()).transpose()
     }
 
     /// The focal length in pixels, for a picture `height` pixels high.

@@ -1,44 +1,71 @@
-//! An array that knows which of its ranges have changed.
+//! An array that logs which of its ranges are written, for any number of readers.
+//!
+//! The log is cut into steps. A step gathers writes until someone asks for the column's revision, and the next write
+//! then starts a new one. A revision is thus a count of steps, and the column need know nothing of its readers.
 
+use std::collections::VecDeque;
 use std::ops::Range;
+use std::sync::atomic::{AtomicBool, AtomicU64, Ordering};
 
-/// One array of a structure-of-arrays.
-#[derive(Debug, Default)]
-pub struct Column<T> {
-    values: Vec<T>,
-    /// In no order, and may overlap.
-    changed: Vec<Range<u32>>,
+/// The log keeps no more older steps than this. A reader that is further behind copies everything.
+const MAX_OLDER_STEPS: usize = 1024;
+
+/// The state of one column at one moment.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Revision {
+    column: u64,
+    steps: u64,
 }
 
-impl<T: Copy + PartialEq> Column<T> {
+/// One array of a structure of arrays.
+#[derive(Debug)]
+pub struct Column<T> {
+    values: Vec<T>,
+    log: Log,
+}
+
+impl<T> Default for Column<T> {
+    fn default() -> Self {
+        Self { values: Vec::new(), log: Log::new() }
+    }
+}
+
+/// A copy is another column, to which the original's revisions do not apply.
+impl<T: Clone> Clone for Column<T> {
+    fn clone(&self) -> Self {
+        Self { values: self.values.clone(), log: Log::new() }
+    }
+}
+
+impl<T> Column<T> {
     /// The whole array.
     pub fn values(&self) -> &[T] {
         &self.values
     }
 
-    /// What has changed since the world last forgot its changes: ascending, with neighbours merged.
-    pub fn changed(&self) -> Vec<Range<u32>> {
-        let mut ranges = self.changed.clone();
-        ranges.sort_unstable_by_key(|range| range.start);
-        ranges.dedup_by(|next, kept| {
-            let touches = next.start <= kept.end;
-            if touches {
-                kept.end = kept.end.max(next.end);
-            }
-            touches
-        });
-        ranges
+    /// Names the present values. It stays the same until one of them changes.
+    pub fn revision(&self) -> Revision {
+        self.log.is_closed.store(true, Ordering::Relaxed);
+        Revision { column: self.log.column, steps: self.log.steps }
     }
 
-    /// Makes the present values the baseline.
-    pub fn forget_changes(&mut self) {
-        self.changed.clear();
+    /// Exactly what was written after `revision`, in ascending order and with neighbours merged.
+    ///
+    /// `None` means that everything must be copied: the revision is another column's, or is older than the log.
+    pub fn changed_since(&self, revision: Revision) -> Option<Vec<Range<u32>>> {
+        if revision.column != self.log.column {
+            return None;
+        }
+        self.log.last_steps(self.log.steps - revision.steps)
     }
+}
 
+impl<T: Copy + PartialEq> Column<T> {
     /// Setting the value that is already there is no change.
     pub fn set(&mut self, index: u32, value: T) {
-        if std::mem::replace(&mut self.values[index as usize], value) != value {
-            self.mark(index..index + 1);
+        let old = std::mem::replace(&mut self.values[index as usize], value);
+        if old != value {
+            self.log.record(index..index + 1, self.values.len());
         }
     }
 
@@ -47,40 +74,179 @@ impl<T: Copy + PartialEq> Column<T> {
         let start = self.values.len();
         if length > start {
             self.values.resize(length, value);
-            self.mark(start as u32..length as u32);
-        }
-    }
-
-    fn mark(&mut self, range: Range<u32>) {
-        match self.changed.last_mut() {
-            Some(last) if (last.start..=last.end).contains(&range.start) => last.end = last.end.max(range.end),
-            _ => self.changed.push(range),
-        }
-        // Merged, there is at most one range for two values. This bounds the list when nobody reads it.
-        if self.changed.len() > self.values.len() {
-            self.changed = self.changed();
+            self.log.record(start as u32..length as u32, length);
         }
     }
 }
 
+/// The ranges that were written in one step. They are in no order, and may overlap.
+type Step = Vec<Range<u32>>;
+
+#[derive(Debug)]
+struct Log {
+    /// No two columns have the same.
+    column: u64,
+    /// How many steps there have ever been, the newest included.
+    steps: u64,
+    newest: Step,
+    /// Whether a revision names the end of the newest step, so that nothing may be added to it.
+    is_closed: AtomicBool,
+    /// The oldest is first.
+    older: VecDeque<Step>,
+    /// In all the older steps together.
+    older_ranges: usize,
+}
+
+impl Log {
+    fn new() -> Self {
+        static NEXT_COLUMN: AtomicU64 = AtomicU64::new(0);
+        Self {
+            column: NEXT_COLUMN.fetch_add(1, Ordering::Relaxed),
+            steps: 0,
+            newest: Step::new(),
+            is_closed: AtomicBool::new(false),
+            older: VecDeque::new(),
+            older_ranges: 0,
+        }
+    }
+
+    /// `length` is the column's.
+    #[inline]
+    fn record(&mut self, range: Range<u32>, length: usize) {
+        if *self.is_closed.get_mut() {
+            self.start_step(length);
+        }
+        match self.newest.last_mut() {
+            Some(last) if (last.start..=last.end).contains(&range.start) => last.end = last.end.max(range.end),
+            _ => self.newest.push(range),
+        }
+        // Merged, there is at most one range for two values. This bounds a step when nobody reads the column.
+        if self.newest.len() > length {
+            merge(&mut self.newest);
+        }
+    }
+
+    #[cold]
+    fn start_step(&mut self, length: usize) {
+        *self.is_closed.get_mut() = false;
+        self.steps += 1;
+        self.older_ranges += self.newest.len();
+        self.older.push_back(std::mem::take(&mut self.newest));
+        // With a range for every second value, a copy of everything costs no more than the changes would.
+        let max_ranges = (length / 2).max(MAX_OLDER_STEPS);
+        while self.older.len() > MAX_OLDER_STEPS || self.older_ranges > max_ranges {
+            let Some(mut oldest) = self.older.pop_front() else { break };
+            self.older_ranges -= oldest.len();
+            // Its memory is used again, unless most of that was idle.
+            if oldest.capacity() <= 4 * oldest.len() {
+                oldest.clear();
+                self.newest = oldest;
+            }
+        }
+    }
+
+    /// What the last `count` steps wrote, if they are all still there.
+    fn last_steps(&self, count: u64) -> Option<Vec<Range<u32>>> {
+        let Some(older_count) = count.checked_sub(1) else { return Some(Vec::new()) };
+        let first = self.older.len().checked_sub(usize::try_from(older_count).ok()?)?;
+        let mut ranges = self.newest.clone();
+        for step in self.older.range(first..) {
+            ranges.extend_from_slice(step);
+        }
+        merge(&mut ranges);
+        Some(ranges)
+    }
+}
+
+/// Sorts ranges, and joins those that overlap or touch.
+fn merge(ranges: &mut Vec<Range<u32>>) {
+    ranges.sort_unstable_by_key(|range| range.start);
+    ranges.dedup_by(|next, kept| {
+        let touches = next.start <= kept.end;
+        if touches {
+            kept.end = kept.end.max(next.end);
+        }
+        touches
+    });
+}
+
 #[cfg(test)]
 mod tests {
+    use std::collections::BTreeSet;
+
     use super::*;
 
-    #[test]
-    fn changed_ranges_are_exactly_what_was_written() {
-        let mut random = fastrand::Rng::with_seed(2);
+    fn zeros(length: usize) -> Column<u64> {
         let mut column = Column::default();
-        column.grow_to(200, 0);
-        assert_eq!(column.changed(), vec![0..200]);
+        column.grow_to(length, 0);
+        column
+    }
+
+    #[test]
+    fn each_reader_hears_exactly_what_was_written_since_it_last_looked() {
+        struct Reader {
+            period: usize,
+            revision: Revision,
+            written: BTreeSet<u32>,
+        }
+        let mut random = fastrand::Rng::with_seed(2);
+        let mut column = zeros(200);
+        let mut readers = [1, 2, 5].map(|period| Reader { period, revision: column.revision(), written: [].into() });
         for round in 1..300 {
-            column.forget_changes();
-            let written: Vec<u32> = (0..random.usize(..round * 3)).map(|_| random.u32(..200)).collect();
-            written.iter().for_each(|&index| column.set(index, random.u64(..)));
+            for _ in 0..random.usize(..round * 3) {
+                let index = random.u32(..200);
+                column.set(index, random.u64(..));
+                for reader in &mut readers {
+                    reader.written.insert(index);
+                }
+            }
             column.set(7, column.values()[7]);
-            let ranges = column.changed();
-            assert!(ranges.windows(2).all(|pair| pair[0].end < pair[1].start));
-            assert!(ranges.into_iter().flatten().eq((0..200).filter(|index| written.contains(index))));
+            for reader in readers.iter_mut().filter(|reader| round % reader.period == 0) {
+                let ranges = column.changed_since(reader.revision).unwrap();
+                assert!(ranges.windows(2).all(|pair| pair[0].end < pair[1].start));
+                assert!(ranges.into_iter().flatten().eq(std::mem::take(&mut reader.written)));
+                reader.revision = column.revision();
+            }
+        }
+    }
+
+    #[test]
+    fn a_write_beside_an_earlier_one_is_reported_alone_and_growth_counts() {
+        let mut column = zeros(10);
+        column.set(5, 1);
+        let revision = column.revision();
+        assert_eq!(column.revision(), revision);
+        column.set(6, 1);
+        column.grow_to(12, 0);
+        assert_ne!(column.revision(), revision);
+        assert_eq!(column.changed_since(revision), Some(vec![6..7, 10..12]));
+    }
+
+    #[test]
+    fn a_revision_of_another_column_or_of_long_ago_asks_for_everything() {
+        let mut column = zeros(10);
+        let first = column.revision();
+        assert_eq!(zeros(10).changed_since(first), None);
+        assert_eq!(column.clone().changed_since(first), None);
+        for value in 1..5000 {
+            let last = column.revision();
+            column.set(3, value);
+            assert!(column.changed_since(last).unwrap().into_iter().flatten().eq([3]));
+        }
+        assert_eq!(column.changed_since(first), None);
+        assert_eq!(column.log.older.len(), MAX_OLDER_STEPS);
+    }
+
+    #[test]
+    fn the_log_stays_short_whether_or_not_anyone_reads_it() {
+        let mut random = fastrand::Rng::with_seed(3);
+        let mut column = zeros(10_000);
+        for write in 0..200_000 {
+            column.set(random.u32(..10_000), random.u64(..));
+            if write > 100_000 && write % 1000 == 0 {
+                column.revision();
+            }
+            assert!(column.log.newest.len() <= 10_000 && column.log.older_ranges <= 5000);
         }
     }
 }

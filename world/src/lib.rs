@@ -1,40 +1,39 @@
-//! What exists and where: instances as structure-of-arrays in chunks, the tree above them, maps, streaming and demos.
+//! What exists and where: models, their instances, nozzles, fires and weather. This crate reads no file.
 //!
-//! A scene's files become a `Blueprint`, or are opened as a packed world. Either way a `Catalog` lists its parcels,
-//! and a `Scene` streams those into a `World`.
+//! Instances are a structure of arrays, cut into chunks, with a tree of bounding boxes above the chunks. Every array
+//! is a [`Column`], which logs what is written to it. A renderer only reads a [`World`]: it remembers the [`Revision`]
+//! of each column that it has copied, and asks what has changed since.
 
-mod blueprint;
+#![forbid(unsafe_code)]
+
 mod camera;
-mod catalog;
 mod column;
-mod config;
-mod demo;
-mod fittings;
-mod map;
+mod error;
+mod handles;
+pub mod la_fabrik;
+pub mod limits;
+mod lock;
 mod models;
+mod mounts;
 mod order;
-mod packed;
 mod plume;
 mod preset;
-mod scene;
 mod slots;
-mod stream;
 mod transform;
 mod tree;
 mod weather;
 mod world;
 
-pub use blueprint::{Blueprint, Label, ModelPlan, Placement};
 pub use camera::Camera;
-pub use catalog::{Catalog, Manifest, MeshFacts, ModelFacts};
-pub use column::Column;
+pub use column::{Column, Revision};
+pub use error::WorldError;
+pub use handles::InstanceHandle;
 pub use models::{ModelEntry, ModelId, Models};
-pub use packed::pack;
-pub use plume::Plume;
+pub use mounts::{FireHandle, Mount, NozzleHandle};
+pub use order::{SortKey, morton, sort_key};
+pub use plume::{FULL_THROTTLE, Plume, PlumeParameter, clamp_throttle};
 pub use preset::Preset;
-pub use scene::{LoadError, LoadOptions, Progress, Scene};
 pub use slots::Slots;
-pub use stream::{Collider, Streaming};
-pub use transform::{Transform, split_position};
+pub use transform::{Transform, decode_rotation, encode_rotation, split_position};
 pub use weather::{Fog, Sun, Wind};
-pub use world::{Effects, FireHandle, Instance, InstanceHandle, Mount, Mounts, NozzleHandle, World, WorldError};
+pub use world::{DrawnModel, Instance, MoveTracker, SlotBounds, Snapshot, World, WorldId};

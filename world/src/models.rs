@@ -6,12 +6,12 @@ use std::sync::Arc;
 use gleaner_assets::{Bounds, Model};
 use gleaner_layout::MODEL_BITS;
 
-use crate::WorldError;
+use crate::error::WorldError;
 
 /// A model in a [`World`](crate::World). It is never valid again once the model is removed.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub struct ModelId {
-    pub(crate) index: u32,
+    index: u32,
     generation: u32,
 }
 
@@ -30,14 +30,15 @@ pub struct ModelEntry {
     /// Missing while a streamed model is not loaded.
     pub regular: Option<Arc<Model>>,
     /// What stands in for it at a distance.
-    pub light: Option<Arc<Model>>,
+    pub low_detail: Option<Arc<Model>>,
     /// In metres, at a scale and a wind strength of 1.
     pub sway: f32,
     /// The view distance does not apply to it.
     pub unlimited: bool,
     /// Its own toggle is off.
     pub hidden: bool,
-    pub(crate) instances: u64,
+    /// How many instances it has, hidden ones included.
+    pub instances: u64,
     /// Holds both versions.
     pub(crate) bounds: Option<Bounds>,
     /// Odd once the model is removed.
@@ -45,24 +46,25 @@ pub struct ModelEntry {
 }
 
 impl ModelEntry {
-    /// A light version that is smaller sways less.
-    pub fn light_sway(&self) -> f32 {
-        let [regular, light] = [&self.regular, &self.light]
-            .map(|version| version.as_ref().map_or(0.0, |model| model.bounds().half_size().y));
-        self.sway * (light / regular).min(1.0)
+    /// The sway of the low-detail version, which is less if that is shorter.
+    pub fn low_detail_sway(&self) -> f32 {
+        let height = |version: &Option<Arc<Model>>| version.as_ref().map_or(0.0, |model| model.bounds().half_size().y);
+        self.sway * (height(&self.low_detail) / height(&self.regular)).min(1.0)
     }
 }
 
 /// Every model of a world. An index is reused once its model is removed.
+///
+/// This is not a `slotmap`, because shaders and users see a model's index, which that crate keeps private.
 #[derive(Debug, Default)]
 pub struct Models {
     entries: Vec<ModelEntry>,
     free: Vec<u32>,
-    pub(crate) hidden_families: BTreeSet<String>,
+    hidden_families: BTreeSet<String>,
     /// Counts the changes that the GPU must hear of.
     pub revision: u64,
     /// Counts the times that a model gained its first instance or lost its last.
-    pub(crate) use_revision: u64,
+    pub use_revision: u64,
 }
 
 impl Models {
@@ -84,6 +86,14 @@ impl Models {
     /// Whether its own toggle and all its families are on.
     pub fn is_shown(&self, entry: &ModelEntry) -> bool {
         !entry.hidden && !entry.families.iter().any(|family| self.hidden_families.contains(family))
+    }
+
+    pub(crate) fn set_family_hidden(&mut self, family: &str, hidden: bool) {
+        let families = &mut self.hidden_families;
+        let changed = if hidden { families.insert(family.into()) } else { families.remove(family) };
+        if changed {
+            self.revision += 1;
+        }
     }
 
     pub(crate) fn add(&mut self, name: String) -> ModelId {
@@ -113,14 +123,17 @@ impl Models {
     }
 
     pub(crate) fn iter(&self) -> impl Iterator<Item = (ModelId, &ModelEntry)> {
-        (0..).zip(&self.entries).filter(|(_, entry)| entry.generation % 2 == 0).map(|(i, entry)| (self.id(i), entry))
+        let live = (0..).zip(&self.entries).filter(|(_, entry)| entry.generation % 2 == 0);
+        live.map(|(index, entry)| (self.id(index), entry))
     }
 
-    pub(crate) fn get(&self, id: ModelId) -> Result<&ModelEntry, WorldError> {
+    /// The entry of a model that has not been removed.
+    pub fn get(&self, id: ModelId) -> Result<&ModelEntry, WorldError> {
         let entry = self.entries.get(id.index as usize);
         entry.filter(|entry| entry.generation == id.generation).ok_or(WorldError::NoSuchModel)
     }
 
+    /// The same, for an edit that the GPU must hear of.
     pub(crate) fn change(&mut self, id: ModelId) -> Result<&mut ModelEntry, WorldError> {
         self.get(id)?;
         self.revision += 1;
@@ -128,9 +141,12 @@ impl Models {
     }
 
     /// Notes that a model has gained an instance, or lost one.
-    pub(crate) fn count(&mut self, index: u32, change: i64) {
+    pub(crate) fn count_instances(&mut self, index: u32, change: i64) {
         let instances = &mut self.entries[index as usize].instances;
-        let before = std::mem::replace(instances, instances.wrapping_add_signed(change));
-        self.use_revision += u64::from(before == 0 || *instances == 0);
+        let was_unused = *instances == 0;
+        *instances = instances.wrapping_add_signed(change);
+        if was_unused || *instances == 0 {
+            self.use_revision += 1;
+        }
     }
 }

@@ -1,13 +1,15 @@
 //! Quality presets.
 
+use crate::la_fabrik::{self, Quality};
+
 /// How far a player sees, and in how much detail. The distances are La-Fabrik's, horizontal and in metres.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, serde::Deserialize, serde::Serialize)]
 #[serde(rename_all = "lowercase")]
 #[non_exhaustive]
 pub enum Preset {
-    /// 10 m, in fog, with light models.
+    /// 10 m, in fog, with low-detail models.
     Low,
-    /// 20 m, in fog, with light models.
+    /// 20 m, in fog, with low-detail models.
     Medium,
     /// 35 m, with regular models within 10 m.
     High,
@@ -24,26 +26,42 @@ impl Preset {
 
     /// In lower case.
     pub fn name(self) -> &'static str {
-        ["low", "medium", "high", "ultra", "max"][self as usize]
+        match self {
+            Self::Low => "low",
+            Self::Medium => "medium",
+            Self::High => "high",
+            Self::Ultra => "ultra",
+            Self::Max => "max",
+        }
     }
 
     /// What is nearer is loaded and drawn.
     pub fn view_distance(self) -> f32 {
-        [10.0, 20.0, 35.0, 50.0, f32::INFINITY][self as usize]
+        self.quality().view_metres
     }
 
     /// What is farther is unloaded.
     pub fn unload_distance(self) -> f32 {
-        [18.0, 30.0, 45.0, 65.0, f32::INFINITY][self as usize]
+        self.quality().unload_metres
     }
 
-    /// What is farther is drawn with its light model. Negative for everything.
+    /// What is farther is drawn with its low-detail model. Negative for everything.
     pub fn regular_distance(self) -> f32 {
-        [-1.0, -1.0, 10.0, 20.0, f32::INFINITY][self as usize]
+        self.quality().regular_metres
     }
 
     /// Whether fog hides the end of the view.
     pub fn has_fog(self) -> bool {
-        matches!(self, Self::Low | Self::Medium)
+        self.quality().fog
+    }
+
+    fn quality(self) -> Quality {
+        match self {
+            Self::Low => la_fabrik::LOW,
+            Self::Medium => la_fabrik::MEDIUM,
+            Self::High => la_fabrik::HIGH,
+            Self::Ultra => la_fabrik::ULTRA,
+            Self::Max => la_fabrik::MAX,
+        }
     }
 }

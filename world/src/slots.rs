@@ -4,14 +4,17 @@
 //! its slot until it leaves the cell, so a change to one never moves another.
 
 use glam::{DVec3, IVec3, Vec3};
-use gleaner_layout::{CHUNK_SLOTS, MODEL_BITS, NOT_DRAWN};
+use gleaner_layout::{CELL_SIZE, CHUNK_SLOTS, MODEL_BITS, NOT_DRAWN};
 use rustc_hash::FxHashMap;
 
-use crate::{Column, split_position};
+use crate::column::Column;
+use crate::transform::{Transform, decode_rotation, split_position};
 
-/// A slot's word in `models`.
+/// A slot's word in `models`: the model's index in the low bits, and above it a hash of the id, which shaders use to
+/// set instances apart. The top bit is left for `NOT_DRAWN`.
 pub(crate) fn model_word(model: u32, id: u32) -> u32 {
-    model | id.wrapping_mul(0x9e37_79b9) >> (MODEL_BITS + 1) << MODEL_BITS
+    let hash = id.wrapping_mul(0x9e37_79b9) >> (MODEL_BITS + 1);
+    model | hash << MODEL_BITS
 }
 
 pub(crate) fn model_index(word: u32) -> u32 {
@@ -19,23 +22,26 @@ pub(crate) fn model_index(word: u32) -> u32 {
 }
 
 #[derive(Clone, Copy, Debug)]
-pub(crate) struct Chunk {
-    pub cell: IVec3,
+struct Chunk {
+    cell: IVec3,
     /// A bit for each slot in use.
     used: u32,
 }
 
-/// The arrays that the GPU mirrors, in the encodings of `gleaner_layout::SceneBuffers`.
+/// The instance arrays that the GPU mirrors.
 #[derive(Debug, Default)]
-#[allow(missing_docs, reason = "documented in the layout")]
 pub struct Slots {
+    /// From the centre of the chunk's cell.
     pub positions: Column<Vec3>,
+    /// As [`encode_rotation`](crate::encode_rotation) gives them.
     pub rotations: Column<[u32; 2]>,
+    /// Along the model's own axes.
     pub scales: Column<Vec3>,
+    /// The model's index and a hash of the id, with `NOT_DRAWN` set if the slot is free or its instance is hidden.
     pub models: Column<u32>,
     /// The caller's id for each slot. It stays on the CPU.
     pub ids: Vec<u32>,
-    pub(crate) chunks: Vec<Chunk>,
+    chunks: Vec<Chunk>,
     /// For each cell, its chunks that are neither full nor empty.
     open: FxHashMap<IVec3, Vec<u32>>,
     empty: Vec<u32>,
@@ -43,14 +49,20 @@ pub struct Slots {
 
 impl Slots {
     /// The chunk in use that an instance at `position` would join, if any.
-    pub(crate) fn open_chunk_at(&self, position: DVec3) -> Option<u32> {
+    pub fn open_chunk_at(&self, position: DVec3) -> Option<u32> {
         self.open_in(split_position(position).0)
+    }
+
+    /// How many chunks there are, empty ones included.
+    pub fn chunk_count(&self) -> usize {
+        self.chunks.len()
     }
 
     fn open_in(&self, cell: IVec3) -> Option<u32> {
         self.open.get(&cell)?.last().copied()
     }
 
+    /// Finds a free slot in a chunk of this cell.
     pub(crate) fn take(&mut self, cell: IVec3) -> u32 {
         let index = self.open_in(cell).unwrap_or_else(|| self.open_chunk(cell));
         let chunk = &mut self.chunks[index as usize];
@@ -80,11 +92,22 @@ impl Slots {
         self.chunks[(slot / CHUNK_SLOTS) as usize].cell
     }
 
-    pub(crate) fn forget_changes(&mut self) {
-        self.positions.forget_changes();
-        self.rotations.forget_changes();
-        self.scales.forget_changes();
-        self.models.forget_changes();
+    /// The index of the model in a slot that is in use.
+    pub(crate) fn model(&self, slot: u32) -> u32 {
+        model_index(self.models.values()[slot as usize])
+    }
+
+    /// In world space.
+    pub(crate) fn position(&self, slot: u32) -> DVec3 {
+        self.cell(slot).as_dvec3() * f64::from(CELL_SIZE) + self.positions.values()[slot as usize].as_dvec3()
+    }
+
+    pub(crate) fn transform(&self, slot: u32) -> Transform {
+        Transform {
+            position: self.position(slot),
+            rotation: decode_rotation(self.rotations.values()[slot as usize]),
+            scale: self.scales.values()[slot as usize],
+        }
     }
 
     fn open_chunk(&mut self, cell: IVec3) -> u32 {

@@ -5,8 +5,8 @@ use std::f32::consts::FRAC_1_SQRT_2;
 use glam::{DAffine3, DVec3, IVec3, Quat, Vec3};
 use gleaner_layout::CELL_SIZE;
 
-/// No coordinate or scale may be larger.
-pub(crate) const LIMIT: f64 = gleaner_assets::limits::REACH as f64;
+use crate::error::WorldError;
+use crate::limits::MAX_COORDINATE;
 
 /// Scale, then rotation, then translation. Metres, right-handed, +Y up.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -34,8 +34,14 @@ impl Transform {
         )
     }
 
-    pub(crate) fn is_valid(&self) -> bool {
-        let within = |vector: DVec3| vector.abs().cmple(DVec3::splat(LIMIT)).all();
+    pub(crate) fn check(&self) -> Result<(), WorldError> {
+        if self.is_valid() { Ok(()) } else { Err(WorldError::InvalidTransform) }
+    }
+
+    /// Whether a world would accept it.
+    #[doc(hidden)]
+    pub fn is_valid(&self) -> bool {
+        let within = |vector: DVec3| vector.abs().cmple(DVec3::splat(MAX_COORDINATE)).all();
         within(self.position) && within(self.scale.as_dvec3()) && self.rotation.length_squared().is_normal()
     }
 }
@@ -46,26 +52,36 @@ pub fn split_position(position: DVec3) -> (IVec3, Vec3) {
     (cell.as_ivec3(), (position - cell * f64::from(CELL_SIZE)).as_vec3())
 }
 
-/// A component's 20 bits are offset by this, so that zero is exact.
+const COMPONENT_BITS: usize = 20;
+/// A component's bits are offset by this, so that zero is exact.
 const ZERO: f32 = 524_287.0;
 
-/// Drops the largest component, which the others imply. The error is about a millionth of a radian.
-pub(crate) fn encode_rotation(rotation: Quat) -> [u32; 2] {
+/// A rotation in two words, low then high: three components of 20 bits, and above them the index of the largest, which
+/// the others imply. The error is about a millionth of a radian.
+pub fn encode_rotation(rotation: Quat) -> [u32; 2] {
     let components = glam::Vec4::from(rotation.normalize());
     let largest = components.abs().max_position();
-    let bits = (0..3).fold((largest as u64) << 60, |bits, i| {
+    let mut bits = (largest as u64) << (3 * COMPONENT_BITS);
+    for i in 0..3 {
         let value = components[(largest + 1 + i) % 4] * components[largest].signum() / FRAC_1_SQRT_2;
-        bits | ((value.clamp(-1.0, 1.0) * ZERO + ZERO).round() as u64) << (20 * i)
-    });
+        let quantized = (value.clamp(-1.0, 1.0) * ZERO + ZERO).round() as u64;
+        bits |= quantized << (COMPONENT_BITS * i);
+    }
     [bits as u32, (bits >> 32) as u32]
 }
 
-pub(crate) fn decode_rotation([low, high]: [u32; 2]) -> Quat {
+/// Undoes [`encode_rotation`].
+#[inline]
+pub fn decode_rotation([low, high]: [u32; 2]) -> Quat {
     let bits = u64::from(low) | u64::from(high) << 32;
-    let small =
-        Vec3::from([0, 20, 40].map(|shift| ((bits >> shift & 0xf_ffff) as f32 - ZERO) * (FRAC_1_SQRT_2 / ZERO)));
+    let component = |i: usize| {
+        let quantized = bits >> (COMPONENT_BITS * i) & ((1 << COMPONENT_BITS) - 1);
+        (quantized as f32 - ZERO) * (FRAC_1_SQRT_2 / ZERO)
+    };
+    let small = Vec3::new(component(0), component(1), component(2));
+    let largest = (bits >> (3 * COMPONENT_BITS) & 3) as usize;
     let mut components = [(1.0 - small.length_squared()).sqrt(), small.x, small.y, small.z];
-    components.rotate_right((bits >> 60 & 3) as usize);
+    components.rotate_right(largest);
     Quat::from_array(components)
 }
 

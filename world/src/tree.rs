@@ -1,72 +1,92 @@
 //! Bounding boxes of the chunks, and of the nodes above them.
 //!
 //! The tree has no pointers: node `i` holds nodes `32 i` to `32 i + 31` of the level below. It is tight because
-//! chunks are filled along a space-filling curve, and it stays correct however they are reused.
+//! chunks are filled along a space-filling curve, and it stays correct however they are reused. An edit only notes
+//! which chunks it touched, and their boxes are fitted when a frame needs them.
+
+use std::sync::Arc;
 
 use glam::{IVec3, Mat3, Vec3};
 use gleaner_assets::Bounds;
 use gleaner_layout::{CELL_SIZE, CHUNK_SLOTS, NOT_DRAWN, Node, TREE_LEVELS};
 use rayon::prelude::*;
 
-use crate::slots::model_index;
+use crate::column::Column;
+use crate::lock::Lock;
+use crate::models::ModelEntry;
+use crate::slots::{Slots, model_index};
 use crate::transform::decode_rotation;
-use crate::{Column, ModelEntry, Slots};
 
 const EMPTY: Node = Node { cell: [0; 3], center: [0.0; 3], half_size: [-1.0; 3], unlimited: 0 };
-/// Nodes that are worth handing to another thread.
+/// Chunks that are worth handing to another thread.
 const BATCH: usize = 128;
 
+/// The chunks' boxes come first.
+pub(crate) type Levels = [Column<Node>; TREE_LEVELS as usize];
+
 #[derive(Debug, Default)]
-pub(crate) struct Tree {
-    pub levels: [Column<Node>; TREE_LEVELS as usize],
-    /// Chunks whose boxes are out of date. May hold repeats.
+pub(crate) struct Tree(Lock<State>);
+
+#[derive(Debug, Default)]
+struct State {
+    levels: Arc<Levels>,
+    /// Chunks whose boxes are out of date. It may hold repeats.
     stale: Vec<u32>,
 }
 
 impl Tree {
+    /// Notes that the box of `slot`'s chunk is out of date.
     pub fn touch(&mut self, slot: u32, slots: &Slots) {
-        if self.stale.last() != Some(&(slot / CHUNK_SLOTS)) {
-            self.stale.push(slot / CHUNK_SLOTS);
+        let stale = &mut self.0.get_mut().stale;
+        let chunk = slot / CHUNK_SLOTS;
+        if stale.last() != Some(&chunk) {
+            stale.push(chunk);
         }
-        if self.stale.len() > 4 * slots.chunks.len() {
-            self.stale.sort_unstable();
-            self.stale.dedup();
+        if stale.len() > 4 * slots.chunk_count() {
+            stale.sort_unstable();
+            stale.dedup();
         }
     }
 
     pub fn touch_all(&mut self, slots: &Slots) {
-        self.stale = (0..slots.chunks.len() as u32).collect();
+        self.0.get_mut().stale = (0..slots.chunk_count() as u32).collect();
     }
 
-    /// Whether the box of `slot`'s chunk holds `bounds`, which are relative to `cell`.
-    pub fn holds(&self, slot: u32, cell: IVec3, bounds: Bounds) -> bool {
-        self.levels[0].values().get((slot / CHUNK_SLOTS) as usize).is_some_and(|node| {
-            let center = Vec3::from(node.center);
-            let half_size = Vec3::from(node.half_size);
-            let inner = Bounds::around(center, half_size - 0.5 * slack(center, half_size));
-            cell == node.cell.into() && !inner.is_empty() && inner.holds(bounds)
-        })
+    /// The boxes of the chunks, as they were last fitted.
+    pub fn chunk_boxes(&mut self) -> &[Node] {
+        self.0.get_mut().levels[0].values()
     }
 
-    pub fn refit(&mut self, slots: &Slots, models: &[ModelEntry], wind_strength: f32) {
-        let mut stale = std::mem::take(&mut self.stale);
+    /// Brings the boxes up to date.
+    pub fn fitted(&self, slots: &Slots, models: &[ModelEntry], wind_strength: f32) -> Arc<Levels> {
+        // The lock is not held while rayon works, because its threads may themselves be drawing this world.
+        let mut stale = self.0.lock().stale.clone();
         stale.sort_unstable();
-        let mut count = slots.chunks.len();
-        for level in 0..self.levels.len() {
-            stale.dedup();
-            let fit = |&index: &u32| match level {
-                0 => fit_chunk(slots, models, wind_strength, index as usize),
-                _ => fit_parent(self.levels[level - 1].values(), index as usize),
-            };
-            let nodes: Vec<Node> = stale.par_iter().with_min_len(BATCH).map(fit).collect();
-            self.levels[level].grow_to(count, EMPTY);
-            for (index, node) in stale.iter_mut().zip(nodes) {
-                self.levels[level].set(*index, node);
-                *index /= CHUNK_SLOTS;
+        stale.dedup();
+        let fit = |&chunk: &u32| fit_chunk(slots, models, wind_strength, chunk);
+        let boxes: Vec<Node> = stale.par_iter().with_min_len(BATCH).map(fit).collect();
+
+        let mut state = self.0.lock();
+        // Another thread may have stored the same boxes meanwhile.
+        if !state.stale.is_empty() {
+            state.stale.clear();
+            let levels = Arc::make_mut(&mut state.levels);
+            levels[0].grow_to(slots.chunk_count(), EMPTY);
+            for (&chunk, node) in stale.iter().zip(boxes) {
+                levels[0].set(chunk, node);
             }
-            count = count.div_ceil(CHUNK_SLOTS as usize);
+            fit_ancestors(levels, stale);
         }
+        state.levels.clone()
     }
+}
+
+/// Whether a chunk's box holds `bounds`, which are relative to `cell`.
+pub(crate) fn holds(chunk: &Node, cell: IVec3, bounds: Bounds) -> bool {
+    let center = Vec3::from(chunk.center);
+    let half_size = Vec3::from(chunk.half_size);
+    let inner = Bounds::around(center, half_size - 0.5 * slack(center, half_size));
+    cell == chunk.cell.into() && !inner.is_empty() && inner.holds(bounds)
 }
 
 /// Holds both versions of the model, however the wind bends them.
@@ -79,34 +99,57 @@ pub(crate) fn instance_box(entry: &ModelEntry, wind: f32, position: Vec3, rotati
     Bounds::around(position + offset, turn.abs() * own + offset.length() * 1e-5)
 }
 
-fn fit_chunk(slots: &Slots, models: &[ModelEntry], wind: f32, index: usize) -> Node {
-    let drawn = (index * CHUNK_SLOTS as usize..)
-        .take(CHUNK_SLOTS as usize)
-        .filter(|&slot| slots.models.values()[slot] & NOT_DRAWN == 0);
-    let entry = |slot: usize| &models[model_index(slots.models.values()[slot]) as usize];
-    let unlimited = drawn.clone().any(|slot| entry(slot).unlimited);
-    let boxes = drawn.map(|slot| {
+fn fit_chunk(slots: &Slots, models: &[ModelEntry], wind: f32, chunk: u32) -> Node {
+    let first = chunk * CHUNK_SLOTS;
+    let mut bounds = Bounds::EMPTY;
+    let mut unlimited = false;
+    for slot in first as usize..(first + CHUNK_SLOTS) as usize {
+        let word = slots.models.values()[slot];
+        if word & NOT_DRAWN != 0 {
+            continue;
+        }
+        let entry = &models[model_index(word) as usize];
         let position = slots.positions.values()[slot];
         let rotation = slots.rotations.values()[slot];
-        instance_box(entry(slot), wind, position, rotation, slots.scales.values()[slot])
-    });
-    node(slots.chunks[index].cell, unlimited, boxes)
+        let scale = slots.scales.values()[slot];
+        bounds = bounds.union(instance_box(entry, wind, position, rotation, scale));
+        unlimited |= entry.unlimited;
+    }
+    node(slots.cell(first), unlimited, bounds)
 }
 
+/// Fits every node above these chunks, which are in ascending order.
+fn fit_ancestors(levels: &mut Levels, chunks: Vec<u32>) {
+    let mut stale = chunks;
+    for level in 1..levels.len() {
+        stale.iter_mut().for_each(|index| *index /= CHUNK_SLOTS);
+        stale.dedup();
+        let count = levels[level - 1].values().len().div_ceil(CHUNK_SLOTS as usize);
+        levels[level].grow_to(count, EMPTY);
+        for &index in &stale {
+            let parent = fit_parent(levels[level - 1].values(), index as usize);
+            levels[level].set(index, parent);
+        }
+    }
+}
+
+/// A parent lies in the cell of its first child that is not empty.
 fn fit_parent(below: &[Node], index: usize) -> Node {
     let children = below[index * CHUNK_SLOTS as usize..].iter().take(CHUNK_SLOTS as usize);
-    let children = children.filter(|child| child.half_size[0] >= 0.0);
-    let Some(cell) = children.clone().next().map(|child| IVec3::from(child.cell)) else { return EMPTY };
-    let unlimited = children.clone().any(|child| child.unlimited != 0);
-    let boxes = children.map(|child| {
+    let mut children = children.filter(|child| child.half_size[0] >= 0.0).peekable();
+    let Some(first) = children.peek() else { return EMPTY };
+    let cell = IVec3::from(first.cell);
+    let mut bounds = Bounds::EMPTY;
+    let mut unlimited = false;
+    for child in children {
         let origin = (IVec3::from(child.cell) - cell).as_vec3() * CELL_SIZE;
-        Bounds::around(origin + Vec3::from(child.center), child.half_size.into())
-    });
-    node(cell, unlimited, boxes)
+        bounds = bounds.union(Bounds::around(origin + Vec3::from(child.center), child.half_size.into()));
+        unlimited |= child.unlimited != 0;
+    }
+    node(cell, unlimited, bounds)
 }
 
-fn node(cell: IVec3, unlimited: bool, boxes: impl Iterator<Item = Bounds>) -> Node {
-    let bounds = boxes.fold(Bounds::EMPTY, Bounds::union);
+fn node(cell: IVec3, unlimited: bool, bounds: Bounds) -> Node {
     if bounds.is_empty() {
         return EMPTY;
     }

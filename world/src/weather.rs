@@ -2,7 +2,10 @@
 
 use std::f64::consts::TAU;
 
-use glam::{DVec2, DVec3, Vec3, Vec3Swizzles};
+use glam::{DVec2, DVec3, Vec2, Vec3, Vec3Swizzles};
+
+use crate::la_fabrik;
+use crate::limits::is_valid_magnitude;
 
 /// Gusts that run across the world and bend the models that [sway](crate::World::set_sway). The defaults are La-Fabrik's.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -20,13 +23,19 @@ pub struct Wind {
 
 impl Default for Wind {
     fn default() -> Self {
-        Self { direction: 0.5584, speed: 0.8, strength: 1.5, gusts: 0.8 }
+        Self {
+            direction: la_fabrik::WIND_DIRECTION,
+            speed: la_fabrik::WIND_SPEED,
+            strength: la_fabrik::WIND_STRENGTH,
+            gusts: la_fabrik::WIND_GUSTS,
+        }
     }
 }
 
 impl Wind {
     pub(crate) fn is_valid(&self) -> bool {
-        self.direction.is_finite() && [self.speed, self.strength, self.gusts].iter().all(|&value| is_modest(value))
+        self.direction.is_finite()
+            && [self.speed, self.strength, self.gusts].iter().all(|&value| is_valid_magnitude(value))
     }
 
     /// The phases of the two waves at a place and time, in turns from 0 to 1.
@@ -36,11 +45,6 @@ impl Wind {
         let swing = f64::from(self.speed) * seconds;
         [along + swing, 0.37 * along + 0.63 * swing].map(|radians| (radians / TAU).rem_euclid(1.0) as f32)
     }
-}
-
-/// From 0 to a million.
-pub(crate) fn is_modest(value: f32) -> bool {
-    (0.0..=1e6).contains(&value)
 }
 
 /// Fog, which hides the end of a short view distance. The default is La-Fabrik's.
@@ -57,14 +61,17 @@ pub struct Fog {
 
 impl Default for Fog {
     fn default() -> Self {
-        Self { color: Vec3::new(0.921, 0.772, 0.571), density: 0.032, range: None }
+        Self { color: la_fabrik::FOG_COLOR, density: la_fabrik::FOG_DENSITY, range: None }
     }
 }
 
 impl Fog {
-    pub(crate) fn is_valid(&self) -> bool {
-        let ordered = self.range.is_none_or(|[near, far]| is_modest(near) && is_modest(far) && near < far);
-        ordered && is_modest(self.density) && self.color.to_array().into_iter().all(is_modest)
+    /// Whether a world would accept it.
+    #[doc(hidden)]
+    pub fn is_valid(&self) -> bool {
+        let ordered =
+            self.range.is_none_or(|[near, far]| is_valid_magnitude(near) && is_valid_magnitude(far) && near < far);
+        ordered && is_valid_magnitude(self.density) && self.color.to_array().into_iter().all(is_valid_magnitude)
     }
 }
 
@@ -92,8 +99,8 @@ impl Sun {
 
     /// Towards it.
     pub fn direction(&self) -> Vec3 {
-        let [level, up] =
-            [self.azimuth_degrees, self.elevation_degrees].map(|degrees| glam::Vec2::from_angle(degrees.to_radians()));
+        let level = Vec2::from_angle(self.azimuth_degrees.to_radians());
+        let up = Vec2::from_angle(self.elevation_degrees.to_radians());
         Vec3::new(level.x * up.x, up.y, level.y * up.x)
     }
 

@@ -4,7 +4,7 @@ use std::cmp::Reverse;
 use std::fmt::Write;
 
 use anyhow::Result;
-use gleaner_world::{Catalog, Manifest, ModelFacts};
+use gleaner_scenes::{Catalog, Manifest, ModelFacts};
 use indicatif::BinaryBytes;
 use serde::Serialize;
 use serde_json::json;
@@ -33,7 +33,7 @@ impl<'a> ModelRow<'a> {
             name: &model.name,
             instances: model.instances,
             triangles: model.regular.triangles,
-            light_triangles: model.light.as_ref().map(|light| light.triangles),
+            light_triangles: model.low_detail.as_ref().map(|light| light.triangles),
             source_primitives: model.regular.source_primitives,
             merged_primitives: model.regular.merged_primitives,
             texture_bytes: images
@@ -52,7 +52,7 @@ impl<'a> ModelRow<'a> {
 pub fn inspect(args: &InspectArgs) -> Result<()> {
     let catalog = Catalog::open(&args.scene.path, &args.scene.load_options(), &mut terminal::progress_bar())?;
     let manifest = &catalog.manifest;
-    let problems = [catalog.check()?, manifest.warnings.clone(), manifest.doubts.clone()].concat();
+    let problems = [catalog.check()?, manifest.warnings.clone(), manifest.lints.clone()].concat();
     let mut models: Vec<ModelRow> = manifest.models.iter().map(|model| ModelRow::new(model, manifest)).collect();
     models.sort_by_key(|model| Reverse(model.load()));
     let instances = manifest.instances();

@@ -2,7 +2,7 @@
 
 use glam::{DVec2, DVec3};
 use gleaner::{Camera, LoadError, Scene};
-use gleaner_world::Collider;
+use gleaner_scenes::Collider;
 
 use super::input::Intent;
 use super::walker::Walker;

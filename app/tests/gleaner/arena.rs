@@ -4,7 +4,7 @@ use std::collections::BTreeSet;
 
 use glam::{DVec3, Vec3};
 use gleaner::{Hook, Material, Mesh, Mount, RenderError, Sun, World};
-use gleaner_world::Blueprint;
+use gleaner_scenes::Blueprint;
 
 use crate::support::*;
 

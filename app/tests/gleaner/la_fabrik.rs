@@ -4,7 +4,7 @@ use std::collections::{BTreeMap, BTreeSet};
 
 use glam::{DVec2, DVec3, Vec3, Vec3Swizzles};
 use gleaner::{LoadOptions, Raster, Scene, Streaming};
-use gleaner_world::Blueprint;
+use gleaner_scenes::Blueprint;
 use serde_json::json;
 
 use crate::support::*;
@@ -76,7 +76,7 @@ fn the_example_config_yields_the_games_placements() {
         expected
     );
     assert_eq!((map.placements.len(), &map.warnings[..]), (2483, &[][..]));
-    assert_eq!(map.doubts, ["a duplicate of \"boiteauxlettres\" at [102.9262, 0.9745, 20.2838] is dropped"]);
+    assert_eq!(map.lints, ["a duplicate of \"boiteauxlettres\" at [102.9262, 0.9745, 20.2838] is dropped"]);
 
     let named =
         |name: &'static str| map.placements.iter().filter(|at| map.models[at.model].name == name).collect::<Vec<_>>();

@@ -47,7 +47,7 @@ fn tiers_follow_the_distance_and_add_up_to_the_nozzles() {
 #[test]
 fn steps_are_shared_by_area_and_custom_qualities_are_held() {
     let mut world = at_night(World::new(), Some(Plume::default()));
-    let hull: f32 = world.effects().jets.values()[0].hull.iter().sum();
+    let hull: f32 = world.snapshot(0.0).jets().values()[0].hull.iter().sum();
     let steps = [0.1, 1.19, 10.0].map(|covered: f64| {
         let distance = (LENGTH * f64::from(hull) / covered).sqrt() / (2.0 * 30f64.to_radians().tan());
         let mut renderer = renderer();
@@ -136,11 +136,11 @@ fn a_throttle_is_63_percent_there_after_a_quarter_second_and_is_held_to_its_rang
     let nozzles =
         [f32::NAN, -3.0, 9.0].map(|throttle| world.add_nozzle(sideways([0.0; 3]), Plume::default(), throttle).unwrap());
     assert_eq!(nozzles.map(|nozzle| world.throttle(nozzle).unwrap()), [0.0, 0.0, 1.1]);
-    world.advance_effects(0.0);
+    world.snapshot(0.0);
     world.set_throttle(nozzles[0], 1.0).unwrap();
-    (1..=5).for_each(|frame| world.advance_effects(0.05 * f64::from(frame)));
+    (1..=5).for_each(|frame| _ = world.snapshot(0.05 * f64::from(frame)));
     assert!((world.throttle(nozzles[0]).unwrap() - 0.632).abs() < 1e-3);
-    (1..40).for_each(|frame| world.advance_effects(frame.into()));
+    (1..40).for_each(|frame| _ = world.snapshot(frame.into()));
     assert_eq!(world.throttle(nozzles[0]), Ok(1.0));
 }
 

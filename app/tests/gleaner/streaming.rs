@@ -6,7 +6,7 @@ use glam::{DVec3, Vec3};
 use gleaner::measure::Movers;
 use gleaner::{Camera, Instance, Material, Model, Renderer, Scene, Streaming, World};
 use gleaner_assets::Encoding;
-use gleaner_world::{Blueprint, ModelPlan, Placement};
+use gleaner_scenes::{AuthoredModel, Blueprint, Placement};
 
 use crate::materials::slot;
 use crate::support::*;
@@ -15,7 +15,7 @@ use crate::support::*;
 fn fields() -> Scene {
     let mut blueprint = Blueprint::default();
     for field in 0..6 {
-        blueprint.models.push(ModelPlan::new("boulder", boulder(5 + field)));
+        blueprint.models.push(AuthoredModel::new("boulder", boulder(5 + field)));
         let place = |i: u32| at([f64::from(field * 64 + i % 16 * 4), 0.0, f64::from(i / 16) * 4.0 - 30.0]);
         blueprint.placements.extend((0..256).map(|i| Placement::new(field as usize, place(i))));
     }
@@ -65,7 +65,8 @@ fn a_thousand_loads_and_unloads_end_with_the_memory_of_the_first() {
     // Without bindless textures each load resamples to 1024², so there only some cycles have one.
     material.textures[0] = slot(4, Encoding::Srgb, |x, y| [x as u8 * 60, y as u8 * 60, 0, 255]);
     let mut blueprint = Blueprint::default();
-    blueprint.models = vec![ModelPlan::new("cube", cube(Vec3::ZERO)), ModelPlan::new("poster", quad(&material))];
+    blueprint.models =
+        vec![AuthoredModel::new("cube", cube(Vec3::ZERO)), AuthoredModel::new("poster", quad(&material))];
     blueprint.placements = (0..100).map(|i| Placement::new(0, at([f64::from(i), 0.0, 0.0]))).collect();
     blueprint.placements.push(Placement::new(1, at([0.0, 0.0, 900.0])));
     let mut scene = scene_of(blueprint, 1);

@@ -8,7 +8,7 @@ use fastrand::Rng;
 use glam::{DVec3, Quat, Vec2, Vec3};
 use gleaner::*;
 use gleaner_assets::procedural::{self, Plant};
-use gleaner_world::{Blueprint, Catalog};
+use gleaner_scenes::{Blueprint, Catalog};
 
 pub fn options() -> RendererOptions {
     let mut options = RendererOptions::default();

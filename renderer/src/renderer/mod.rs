@@ -50,6 +50,7 @@ struct Pending {
 pub struct Renderer {
     slots: Vec<Slot>,
     next_slot: usize,
+    submitted: u64,
     rig: CameraRig,
     /// For references, and for picking. Each is made when it is first needed.
     spare_rigs: [Option<CameraRig>; 2],
@@ -87,6 +88,7 @@ impl Renderer {
         Ok(Self {
             slots: (0..FRAMES_IN_FLIGHT).map(slot).collect::<Result<_>>()?,
             next_slot: 0,
+            submitted: 0,
             rig: CameraRig::new(&device, &pipelines, options.list_limit, false)?,
             spare_rigs: [None, None],
             hooks: Hooks::default(),
@@ -133,12 +135,17 @@ impl Renderer {
     }
 
     /// False if the window cannot be drawn to just now.
-    fn record_and_submit(&mut self, world: &mut World, camera: &Camera, mut settings: Settings) -> Result<bool> {
+    fn record_and_submit(&mut self, world: &World, camera: &Camera, mut settings: Settings) -> Result<bool> {
         let (asked_error, may_coarsen) = (settings.lod_error_pixels, settings.strategy != Strategy::None);
         settings.lod_error_pixels = if may_coarsen { asked_error.max(self.forced_error) } else { asked_error };
         let began = Instant::now();
-        world.refit();
-        let survey = Survey::new(world, self.rig.history.culling_camera(camera, &settings), &settings);
+        let snapshot = world.snapshot(settings.time);
+        let survey = Survey::new(
+            world,
+            snapshot.tree()[0].values(),
+            self.rig.history.culling_camera(camera, &settings),
+            &settings,
+        );
         let plan = settings.strategy.plan(&survey).limited(settings.cull_tests);
         let Slot { commands, counters, pending } = &mut self.slots[self.next_slot];
         commands.begin()?;
@@ -154,9 +161,8 @@ impl Renderer {
         }
 
         let started = Instant::now();
-        world.advance_effects(settings.time);
         commands.pass("upload");
-        let instance_upload_bytes = self.scene.upload(commands, &mut self.pipelines, world)?;
+        let instance_upload_bytes = self.scene.upload(commands, &mut self.pipelines, world, &snapshot)?;
         self.scene.follow(
             commands,
             &mut self.pipelines,
@@ -207,11 +213,11 @@ impl Renderer {
             capacities: self.rig.views().map(|view| view.lists.capacities).collect(),
             may_coarsen,
         });
-        world.forget_changes();
+        self.submitted += 1;
         if self.rig.view.constants.effects.nozzle_count > 0 {
             self.scene.effects.ordered = self.rig.view.constants.effects.nozzle_count;
         }
-        self.scene.baseline = Some(world.baseline());
+        self.scene.world = Some(world.id());
         self.next_slot = (self.next_slot + 1) % FRAMES_IN_FLIGHT;
         target.map_or(Ok(()), |(swapchain, acquired)| swapchain.present(acquired)).map(|()| true)
     }

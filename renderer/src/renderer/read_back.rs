@@ -154,15 +154,15 @@ impl Renderer {
     }
 
     fn settle_or_fail(&mut self, world: &mut World, camera: &Camera, settings: &Settings) -> Result<()> {
-        let before = world.baseline();
+        let before = self.submitted;
         self.settle(world, camera, settings)?;
-        (world.baseline() != before).then_some(()).ok_or_else(no_picture)
+        (self.submitted != before).then_some(()).ok_or_else(no_picture)
     }
 
     /// The last frame's colours, and what the identify pass writes for it.
     fn read(&mut self, payloads: bool) -> Result<[Buffer; 2]> {
         self.finish()?;
-        let picture = self.rig.picture().filter(|_| self.scene.baseline.is_some()).ok_or_else(no_picture)?;
+        let picture = self.rig.picture().filter(|_| self.scene.world.is_some()).ok_or_else(no_picture)?;
         let colors = Buffer::new(&self.device, picture.size, Memory::GpuToCpu)?;
         let identities = Buffer::new(
             &self.device,

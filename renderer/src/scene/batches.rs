@@ -3,7 +3,7 @@
 use glam::{DVec3, Vec3Swizzles};
 use gleaner_assets::Model;
 use gleaner_layout::{self as layout, Batch, Cluster, LightRule, NO_PART, Piece, VisibleCluster};
-use gleaner_world::World;
+use gleaner_world::{DrawnModel, World};
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::Growing;
@@ -86,7 +86,8 @@ impl Batches {
 
     fn upload_shapes(&mut self, commands: &mut Commands, world: &World, geometry: &Geometry) -> Result<()> {
         let (mut indices, mut templates) = (Vec::new(), Vec::new());
-        let models = world.model_table().entries().iter().flat_map(|entry| entry.regular.iter().chain(&entry.light));
+        let models =
+            world.model_table().entries().iter().flat_map(|entry| entry.regular.iter().chain(&entry.low_detail));
         for model in models.flat_map(|model| model.parts().iter().chain([model])) {
             let shape =
                 |masked: bool| append_shape(model, geometry.offset(model), masked, &mut indices, &mut templates);
@@ -107,7 +108,7 @@ impl Batches {
         let (mut by_mesh, mut count) = (FxHashMap::<u128, Vec<Piece>>::default(), 0);
         for group in sorted.chunk_by(|a, b| a[1] == b[1]) {
             let (entry, light) = (&world.model_table().entries()[group[0][1] as usize / 2], group[0][1] % 2);
-            let Some(model) = [&entry.regular, &entry.light][light as usize] else { continue };
+            let Some(model) = [&entry.regular, &entry.low_detail][light as usize] else { continue };
             let header = model.header();
             let parts: &[layout::Part] = records(model, header.parts, header.part_count);
             let meshes = (0..).zip(parts).map(|(index, part)| (index, &model.parts()[part.model as usize]));
@@ -188,8 +189,9 @@ impl LightChoice {
     fn versions(&self, world: &World, slots: Vec<u32>) -> Vec<[u32; 2]> {
         // Whether it is near, and its model with its square.
         let locate = |slot: u32| {
-            let (model, entry) = world.drawn_model(slot).filter(|(_, entry)| entry.light.is_some())?;
-            let origin = (world.slot_bounds(slot, entry).0 - self.eye).xz().as_vec2();
+            let DrawnModel { id: model, entry } =
+                world.drawn_model(slot).filter(|model| model.entry.low_detail.is_some())?;
+            let origin = (world.slot_bounds(slot, entry).origin - self.eye).xz().as_vec2();
             let square = ((origin + glam::Vec2::from(self.rule.eye)) / self.rule.square_size).floor().as_ivec2();
             Some((origin.length() <= self.rule.distance, (model, square)))
         };
@@ -201,7 +203,7 @@ impl LightChoice {
                 && locate(slot).is_some_and(|(near, square)| !near && !near_squares.contains(&square))
         };
         let version = |slot: u32| {
-            let (model, _) = world.drawn_model(slot)?;
+            let model = world.drawn_model(slot)?.id;
             Some([slot, 2 * model.index() + u32::from(is_light(slot))])
         };
         slots.into_iter().filter_map(version).collect()

@@ -1,7 +1,7 @@
 //! The nozzles and fires on the GPU, and the buffers that their passes work in.
 
 use gleaner_layout::{self as layout, PlumeVerdict};
-use gleaner_world::Effects;
+use gleaner_world::{Snapshot, World};
 
 use super::Growing;
 use crate::constants::flags;
@@ -27,13 +27,19 @@ pub(crate) struct GpuEffects {
 
 impl GpuEffects {
     /// Returns how many bytes it uploads.
-    pub fn upload(&mut self, commands: &mut Commands, pipelines: &mut Pipelines, effects: &Effects) -> Result<u64> {
-        let [nozzles, fires] = [&effects.nozzles, &effects.fires].map(|mounts| mounts.poses.values().len());
+    pub fn upload(
+        &mut self,
+        commands: &mut Commands,
+        pipelines: &mut Pipelines,
+        world: &World,
+        snapshot: &Snapshot,
+    ) -> Result<u64> {
+        let [nozzles, fires] = [snapshot.nozzle_poses(), snapshot.fire_poses()].map(|poses| poses.values().len());
         if nozzles + fires == 0 {
             return Ok(0);
         }
         self.counts =
-            [nozzles * effects.nozzles.count().min(1), fires * effects.fires.count().min(1)].map(|count| count as u32);
+            [nozzles * world.nozzle_count().min(1), fires * world.fire_count().min(1)].map(|count| count as u32);
         for (buffer, bytes) in [
             (&mut self.verdicts, nozzles * size_of::<PlumeVerdict>()),
             (&mut self.order, nozzles * 8),
@@ -44,9 +50,9 @@ impl GpuEffects {
         ] {
             buffer.reserve(commands, bytes)?;
         }
-        Ok(self.nozzles.mirror(commands, pipelines, &effects.nozzles.poses)?
-            + self.jets.mirror(commands, pipelines, &effects.jets)?
-            + self.fires.mirror(commands, pipelines, &effects.fires.poses)?)
+        Ok(self.nozzles.mirror(commands, pipelines, snapshot.nozzle_poses())?
+            + self.jets.mirror(commands, pipelines, snapshot.jets())?
+            + self.fires.mirror(commands, pipelines, snapshot.fire_poses())?)
     }
 
     pub fn describe(&self, settings: &PlumeSettings) -> layout::Effects {

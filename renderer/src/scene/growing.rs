@@ -4,7 +4,7 @@ use std::ops::Range;
 
 use bytemuck::Pod;
 use gleaner_layout::Push;
-use gleaner_world::Column;
+use gleaner_world::{Column, Revision};
 
 use crate::Result;
 use crate::gpu::{Buffer, Commands, Memory, Pipelines, Program};
@@ -15,7 +15,7 @@ const MOST_RANGES: usize = 64;
 const SHORT_RANGE: usize = 16;
 
 #[derive(Default)]
-pub(crate) struct Growing(Option<Buffer>);
+pub(crate) struct Growing(Option<Buffer>, pub Option<Revision>);
 
 impl Growing {
     pub fn reserve(&mut self, commands: &mut Commands, bytes: usize) -> Result<&Buffer> {
@@ -66,10 +66,11 @@ impl Growing {
         pipelines: &mut Pipelines,
         column: &Column<T>,
     ) -> Result<u64> {
-        if self.0.is_none() {
-            return self.write(commands, column.values());
-        }
-        let (values, mut ranges) = (column.values(), column.changed());
+        let last = self.1.replace(column.revision()).filter(|_| self.0.is_some());
+        let values = column.values();
+        let Some(mut ranges) = last.and_then(|revision| column.changed_since(revision)) else {
+            return self.write(commands, values);
+        };
         let buffer = self.reserve(commands, size_of_val(values))?;
         let (mut records, mut count) = (Vec::<u32>::new(), 0);
         if ranges.len() > MOST_RANGES {

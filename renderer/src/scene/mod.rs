@@ -11,7 +11,7 @@ use std::sync::Arc;
 
 use gleaner_assets::Model;
 use gleaner_layout::{self as layout, ModelRecord, NOT_DRAWN, SceneBuffers, TreeLevel};
-use gleaner_world::{Camera, ModelEntry, World};
+use gleaner_world::{Camera, ModelEntry, Snapshot, World, WorldId};
 
 use crate::gpu::{Commands, Pipelines};
 use crate::lists::Lists;
@@ -24,8 +24,8 @@ use lab::GpuLab;
 use textures::Textures;
 
 pub(crate) struct GpuScene {
-    /// The world's baseline when the last upload was submitted.
-    pub baseline: Option<u64>,
+    /// The world whose upload was last submitted.
+    pub world: Option<WorldId>,
     pub textures: Textures,
     /// Of all materials together.
     material_flags: u32,
@@ -50,7 +50,7 @@ impl GpuScene {
     pub fn new(pipelines: &Pipelines) -> Result<Self> {
         let (geometry, model_records, near_squares, positions, rotations, scales, models, tree) = Default::default();
         Ok(Self {
-            baseline: None,
+            world: None,
             textures: Textures::new(pipelines)?,
             material_flags: 0,
             sways: false,
@@ -76,13 +76,19 @@ impl GpuScene {
 
     /// Whether the next upload will find no change to the models.
     pub fn has_models_of(&self, world: &World) -> bool {
-        self.baseline == Some(world.baseline()) && self.model_revision == Some(world.model_table().revision)
+        self.world == Some(world.id()) && self.model_revision == Some(world.model_table().revision)
     }
 
     /// Returns how many bytes of instances and of the tree it uploads.
-    pub fn upload(&mut self, commands: &mut Commands, pipelines: &mut Pipelines, world: &World) -> Result<u64> {
-        // Another world, or one that another renderer has drawn since, or an upload that never ran.
-        if self.baseline.take() != Some(world.baseline()) {
+    pub fn upload(
+        &mut self,
+        commands: &mut Commands,
+        pipelines: &mut Pipelines,
+        world: &World,
+        snapshot: &Snapshot,
+    ) -> Result<u64> {
+        // Another world, or an upload that never ran.
+        if self.world.take() != Some(world.id()) {
             commands.retire(std::mem::replace(self, Self::new(pipelines)?));
         }
         let revision = world.model_table().revision;
@@ -92,16 +98,16 @@ impl GpuScene {
             self.textures.upload(commands, pipelines)?;
         }
         let slots = world.slots();
-        self.lab.has_ids = self.lab.has_ids && slots.models.changed().is_empty();
+        self.lab.has_ids = self.lab.has_ids && self.models.1 == Some(slots.models.revision());
         let mut bytes = self.positions.mirror(commands, pipelines, &slots.positions)?
             + self.rotations.mirror(commands, pipelines, &slots.rotations)?
             + self.scales.mirror(commands, pipelines, &slots.scales)?
             + self.models.mirror(commands, pipelines, &slots.models)?;
-        for ((buffer, count), nodes) in self.tree.iter_mut().zip(world.tree()) {
+        for ((buffer, count), nodes) in self.tree.iter_mut().zip(snapshot.tree()) {
             bytes += buffer.mirror(commands, pipelines, nodes)?;
             *count = nodes.values().len() as u32;
         }
-        Ok(bytes + self.effects.upload(commands, pipelines, world.effects())?)
+        Ok(bytes + self.effects.upload(commands, pipelines, world, snapshot)?)
     }
 
     /// Uploads what `plan` needs besides the world, and makes room for it in `lists`.
@@ -123,15 +129,15 @@ impl GpuScene {
     fn upload_models(&mut self, commands: &mut Commands, world: &World) -> Result<()> {
         let table = world.model_table();
         let wanted: Vec<&Arc<Model>> =
-            table.entries().iter().flat_map(|entry| entry.regular.iter().chain(&entry.light)).collect();
+            table.entries().iter().flat_map(|entry| entry.regular.iter().chain(&entry.low_detail)).collect();
         self.geometry.hold(commands, &mut self.textures, &wanted)?;
         let offset =
             |version: &Option<Arc<Model>>| version.as_ref().map_or(NOT_DRAWN, |model| self.geometry.offset(model));
         let record = |entry: &ModelEntry| ModelRecord {
             offset: if table.is_shown(entry) { offset(&entry.regular) } else { NOT_DRAWN },
-            light: offset(&entry.light),
+            light: offset(&entry.low_detail),
             sway: entry.sway * world.wind().strength,
-            light_sway: entry.light_sway() * world.wind().strength,
+            light_sway: entry.low_detail_sway() * world.wind().strength,
             unlimited: entry.unlimited.into(),
         };
         let records: Vec<ModelRecord> = table.entries().iter().map(record).collect();

@@ -2,7 +2,7 @@
 
 use glam::{DVec2, DVec3, IVec3, Vec3, Vec3Swizzles};
 use gleaner_layout::{CELL_SIZE, CHUNK_SLOTS, Node};
-use gleaner_world::{Camera, ModelEntry, ModelId, World};
+use gleaner_world::{Camera, DrawnModel, ModelId, SlotBounds, World};
 use rayon::prelude::*;
 
 use crate::Settings;
@@ -13,6 +13,7 @@ const BATCH: usize = 256;
 /// The frame that is about to be drawn.
 pub struct Survey<'a> {
     world: &'a World,
+    chunks: &'a [Node],
     camera: Camera,
     settings: &'a Settings,
     /// The inward normals of five planes through the eye.
@@ -34,7 +35,7 @@ pub struct Extent {
 pub struct Candidate<'a> {
     world: &'a World,
     slot: u32,
-    model: (ModelId, &'a ModelEntry),
+    model: DrawnModel<'a>,
 }
 
 /// The instances that a strategy keeps in one frame.
@@ -42,14 +43,14 @@ pub struct Candidate<'a> {
 pub struct Selection(pub(crate) Vec<u32>);
 
 impl<'a> Survey<'a> {
-    pub(crate) fn new(world: &'a World, camera: Camera, settings: &'a Settings) -> Self {
+    pub(crate) fn new(world: &'a World, chunks: &'a [Node], camera: Camera, settings: &'a Settings) -> Self {
         let (size, back) = (settings.drawn_size(), camera.view_from_world().transpose().as_dmat3());
         // A pixel more on each side, for anti-aliasing's jitter and for rounding.
         let (half, shift) =
             (DVec2::from(size.map(f64::from)) / 2.0 + 1.0, (camera.shift_pixels * settings.render_scale).as_dvec2());
         let [low, high] = [half + shift, half - shift].map(|pixels| pixels / f64::from(camera.focal(size[1])));
         let normals = [[1.0, 0.0, low.x], [-1.0, 0.0, high.x], [0.0, 1.0, low.y], [0.0, -1.0, high.y], [0.0, 0.0, 1.0]];
-        Self { world, camera, settings, normals: normals.map(|normal| back * DVec3::from(normal)) }
+        Self { world, chunks, camera, settings, normals: normals.map(|normal| back * DVec3::from(normal)) }
     }
 
     /// All that is loaded.
@@ -90,7 +91,7 @@ impl<'a> Survey<'a> {
             half_size: Vec3::from(node.half_size).as_dvec3(),
             unlimited: node.unlimited != 0,
         };
-        let (world, chunks) = (self.world, self.world.tree()[0].values().par_iter().enumerate().with_min_len(BATCH));
+        let (world, chunks) = (self.world, self.chunks.par_iter().enumerate().with_min_len(BATCH));
         let kept = chunks.filter(|(_, node)| node.half_size[0] >= 0.0 && keep_chunk(&extent(node)));
         let slots = kept.flat_map_iter(|(index, _)| (index as u32 * CHUNK_SLOTS..).take(CHUNK_SLOTS as usize));
         let passes = |&slot: &u32| world.drawn_model(slot).is_some_and(|model| keep(&Candidate { world, slot, model }));
@@ -106,16 +107,16 @@ impl Candidate<'_> {
 
     /// What it is an instance of.
     pub fn model(&self) -> ModelId {
-        self.model.0
+        self.model.id
     }
 
     /// Its box.
     pub fn extent(&self) -> Extent {
-        let (origin, bounds) = self.world.slot_bounds(self.slot, self.model.1);
+        let SlotBounds { origin, bounds } = self.world.slot_bounds(self.slot, self.model.entry);
         Extent {
             center: origin + bounds.center().as_dvec3(),
             half_size: bounds.half_size().as_dvec3(),
-            unlimited: self.model.1.unlimited,
+            unlimited: self.model.entry.unlimited,
         }
     }
 }

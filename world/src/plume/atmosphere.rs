@@ -2,26 +2,39 @@
 
 pub(super) const SEA_LEVEL_KELVIN: f64 = 288.15;
 
-/// The geopotential height at which each layer ends, and its kelvin a metre. Above the last it stays as cold.
-const LAYERS: [(f64, f64); 8] = [
-    (11e3, -6.5e-3),
-    (20e3, 0.0),
-    (32e3, 1e-3),
-    (47e3, 2.8e-3),
-    (51e3, 0.0),
-    (71e3, -2.8e-3),
-    (84_852.0, -2e-3),
-    (f64::MAX, 0.0),
+struct Layer {
+    /// The geopotential height at which it ends.
+    top_metres: f64,
+    /// The lapse rate.
+    kelvin_per_metre: f64,
+}
+
+/// Above the standard's last layer, the air stays as cold.
+const LAYERS: [Layer; 8] = [
+    Layer { top_metres: 11e3, kelvin_per_metre: -6.5e-3 },
+    Layer { top_metres: 20e3, kelvin_per_metre: 0.0 },
+    Layer { top_metres: 32e3, kelvin_per_metre: 1e-3 },
+    Layer { top_metres: 47e3, kelvin_per_metre: 2.8e-3 },
+    Layer { top_metres: 51e3, kelvin_per_metre: 0.0 },
+    Layer { top_metres: 71e3, kelvin_per_metre: -2.8e-3 },
+    Layer { top_metres: 84_852.0, kelvin_per_metre: -2e-3 },
+    Layer { top_metres: f64::MAX, kelvin_per_metre: 0.0 },
 ];
 /// Gravity times the molar mass of air, over the gas constant.
 const KELVIN_PER_METRE: f64 = 0.034_163_2;
 
-/// The temperature, and the pressure as a share of that at sea level, at a geopotential height.
-pub(super) fn air(metres: f64) -> (f64, f64) {
+pub(super) struct Air {
+    pub kelvin: f64,
+    /// As a share of that at sea level.
+    pub pressure: f64,
+}
+
+/// The air at a geopotential height.
+pub(super) fn air(metres: f64) -> Air {
     let mut base = 0.0;
     let mut kelvin = SEA_LEVEL_KELVIN;
     let mut pressure = 1.0;
-    for (top, lapse) in LAYERS {
+    for Layer { top_metres: top, kelvin_per_metre: lapse } in LAYERS {
         let rise = metres.min(top) - base;
         let above = kelvin + lapse * rise;
         pressure *= if lapse == 0.0 {
@@ -32,5 +45,5 @@ pub(super) fn air(metres: f64) -> (f64, f64) {
         base = metres.min(top);
         kelvin = above;
     }
-    (kelvin, pressure)
+    Air { kelvin, pressure }
 }

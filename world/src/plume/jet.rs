@@ -3,8 +3,8 @@
 use gleaner_assets::Hook;
 use gleaner_layout::Jet;
 
-use super::Plume;
-use super::atmosphere::{SEA_LEVEL_KELVIN, air};
+use super::atmosphere::{Air, SEA_LEVEL_KELVIN, air};
+use super::parameters::Plume;
 
 fn smoothstep(from: f64, to: f64, value: f64) -> f64 {
     let share = ((value - from) / (to - from)).clamp(0.0, 1.0);
@@ -39,7 +39,9 @@ struct Expansion {
 
 impl Expansion {
     fn new(plume: &Plume, exit_kelvin: f64, pressure_ratio: f64) -> Self {
-        let [gamma, exit_mach, molar_mass] = [plume.heat_ratio, plume.mach, plume.molar_mass].map(f64::from);
+        let gamma = f64::from(plume.heat_ratio);
+        let exit_mach = f64::from(plume.mach);
+        let molar_mass = f64::from(plume.molar_mass);
         let k = (gamma - 1.0) / 2.0;
         let sound = |kelvin: f64| (gamma * 8314.46 / molar_mass * kelvin).sqrt();
         let at_exit = 1.0 + k * exit_mach * exit_mach;
@@ -55,8 +57,11 @@ impl Expansion {
 
 /// `plume` must be within its ranges.
 pub(crate) fn jet(plume: &Plume, throttle: f32) -> Jet {
-    let [throttle, full, dry, gamma] = [throttle, plume.full_kelvin, plume.dry_kelvin, plume.heat_ratio].map(f64::from);
-    let (standard, pressure) = air(plume.altitude.into());
+    let throttle = f64::from(throttle);
+    let full = f64::from(plume.full_kelvin);
+    let dry = f64::from(plume.dry_kelvin);
+    let gamma = f64::from(plume.heat_ratio);
+    let Air { kelvin: standard, pressure } = air(plume.altitude.into());
     let ambient = standard + f64::from(plume.air_kelvin_offset);
     let density = pressure * SEA_LEVEL_KELVIN / ambient;
     let air_sound = (1.4 * 287.05 * ambient).sqrt();
@@ -186,7 +191,8 @@ mod tests {
     #[test]
     fn with_altitude_a_rocket_balloons_and_a_jet_loses_its_soot() {
         let at = |name: &str, altitude: f32| jet(&Plume { altitude, ..Plume::preset(name).unwrap() }, 1.1);
-        let [low, high] = [0.0, 10_000.0].map(|altitude| at("rocket_kerolox", altitude));
+        let low = at("rocket_kerolox", 0.0);
+        let high = at("rocket_kerolox", 10_000.0);
         close([2.0 * low.radius, low.spacing, 2.0 * high.radius, high.spacing], [0.827, 3.219, 1.371, 6.719]);
         let fighter = at("afterburner_turbulent", 10_000.0);
         assert!((fighter.spacing - 1.8381).abs() < 1e-3 && fighter.soot < 0.07);
@@ -197,8 +203,9 @@ mod tests {
         let mut random = fastrand::Rng::with_seed(1);
         for _ in 0..20_000 {
             let mut plume = Plume::default();
-            for (value, &(_, least, most)) in plume.numbers().into_iter().zip(Plume::NUMBERS) {
-                *value = [least, most, *value][random.usize(..3)];
+            for parameter in Plume::PARAMETERS {
+                let choices = [parameter.least, parameter.most, (parameter.get)(&plume)];
+                (parameter.set)(&mut plume, choices[random.usize(..3)]);
             }
             plume.check().unwrap();
             let made = Jet { hook: 0, ..jet(&plume, random.f32() * 1.1) };
@@ -206,11 +213,10 @@ mod tests {
                 bytemuck::cast_slice::<Jet, f32>(&[made]).iter().all(|value| value.is_finite()),
                 "{plume:?} {made:?}"
             );
-            let which = random.usize(..Plume::NUMBERS.len());
-            let (name, least, most) = Plume::NUMBERS[which];
-            *plume.numbers().swap_remove(which) =
-                [f32::NAN, f32::INFINITY, least - 0.01, most * 1.01][random.usize(..4)];
-            assert_eq!(plume.check(), Err(crate::WorldError::OutOfRange(name)));
+            let parameter = Plume::PARAMETERS[random.usize(..Plume::PARAMETERS.len())];
+            let wrong = [f32::NAN, f32::INFINITY, parameter.least - 0.01, parameter.most * 1.01];
+            (parameter.set)(&mut plume, wrong[random.usize(..4)]);
+            assert_eq!(plume.check(), Err(crate::error::WorldError::OutOfRange(parameter.name)));
         }
     }
 }

@@ -1,19 +1,57 @@
 use glam::{DVec3, IVec3, Quat, Vec3};
+use gleaner_assets::{Model, procedural};
+use gleaner_layout::CELL_SIZE;
+use rayon::prelude::*;
 
-use super::*;
-use crate::Transform;
+use crate::{
+    Instance, InstanceHandle, ModelId, Mount, MoveTracker, Plume, Revision, Snapshot, Transform, World, WorldError,
+};
 
-fn cubes() -> (World, ModelId) {
+pub(super) fn at(x: f64) -> Transform {
+    Transform::at(DVec3::X * x)
+}
+
+fn world_with_cube() -> (World, ModelId) {
     let mut world = World::new();
-    let cube = world.add_model("cube", Model::cook(&gleaner_assets::procedural::placeholder()));
+    let cube = world.add_model("cube", Model::cook(&procedural::placeholder()));
     (world, cube)
+}
+
+/// A cube at each whole x from 0.
+pub(super) fn row_of_cubes(count: u32) -> (World, Vec<InstanceHandle>) {
+    let (mut world, cube) = world_with_cube();
+    let row: Vec<_> = (0..count).map(|i| Instance::new(cube, at(i.into()), i)).collect();
+    let handles = world.add_all(&row).unwrap();
+    (world, handles)
+}
+
+/// Of every column that a renderer copies.
+fn revisions(world: &World, time: f64) -> Vec<Revision> {
+    let slots = world.slots();
+    let snapshot = world.snapshot(time);
+    let mut revisions = vec![
+        slots.positions.revision(),
+        slots.rotations.revision(),
+        slots.scales.revision(),
+        slots.models.revision(),
+        snapshot.nozzle_poses().revision(),
+        snapshot.jets().revision(),
+        snapshot.fire_poses().revision(),
+    ];
+    revisions.extend(snapshot.tree().iter().map(|level| level.revision()));
+    revisions
 }
 
 #[test]
 fn handles_follow_their_instances_and_the_tree_holds_them_through_random_edits() {
-    let (mut world, cube) = cubes();
+    struct Live {
+        handle: InstanceHandle,
+        transform: Transform,
+        id: u32,
+    }
+    let (mut world, cube) = world_with_cube();
     let mut random = fastrand::Rng::with_seed(3);
-    let mut live = Vec::<(InstanceHandle, Transform, u32)>::new();
+    let mut live = Vec::<Live>::new();
     let mut dead = Vec::new();
     for id in 0..6000 {
         let position = DVec3::from([300.0, 80.0, 300.0].map(|side| (random.f64() - 0.5) * side));
@@ -21,79 +59,155 @@ fn handles_follow_their_instances_and_the_tree_holds_them_through_random_edits()
         let pick = random.usize(..live.len().max(1));
         match random.u32(..4) {
             0 if !live.is_empty() => {
-                let (handle, ..) = live.swap_remove(pick);
+                let handle = live.swap_remove(pick).handle;
                 world.remove(handle).unwrap();
                 dead.push(handle);
             }
             1 if !live.is_empty() => {
-                world.set_transform(live[pick].0, transform).unwrap();
-                live[pick].1 = transform;
+                world.set_transform(live[pick].handle, transform).unwrap();
+                live[pick].transform = transform;
             }
             2 if id % 3 == 0 && !live.is_empty() => {
                 // Small steps, which mostly stay within their chunks' boxes.
-                let some = &mut live[pick..];
-                some.iter_mut().take(40).for_each(|(_, transform, _)| transform.position.x += random.f64() - 0.5);
-                world
-                    .set_transforms(&some.iter().take(40).map(|&(handle, to, _)| (handle, to)).collect::<Vec<_>>())
-                    .unwrap();
+                let mut moves = Vec::new();
+                for instance in live[pick..].iter_mut().take(40) {
+                    instance.transform.position.x += random.f64() - 0.5;
+                    moves.push((instance.handle, instance.transform));
+                }
+                world.set_transforms(&moves).unwrap();
             }
-            _ => live.push((world.add(Instance::new(cube, transform, id)).unwrap(), transform, id)),
+            _ => {
+                let handle = world.add(Instance::new(cube, transform, id)).unwrap();
+                live.push(Live { handle, transform, id });
+            }
         }
         if id % 500 == 0 {
-            world.refit();
+            world.fit_tree();
         }
     }
-    world.refit();
-    assert_eq!((world.instance_count(), world.triangle_count()), (live.len() as u64, live.len() as u64 * 144));
+    assert_eq!(world.instance_count(), live.len() as u64);
+    assert_eq!(world.triangle_count(), live.len() as u64 * 144);
     assert!(dead.into_iter().all(|handle| world.get(handle) == Err(WorldError::NoSuchInstance)));
-    for (handle, transform, id) in live {
+    let snapshot = world.snapshot(0.0);
+    for Live { handle, transform, id } in live {
         let stored = world.get(handle).unwrap();
-        assert!(stored.id == id && stored.transform.position.distance(transform.position) < 1e-5);
+        assert_eq!(stored.id, id);
+        assert!(stored.transform.position.distance(transform.position) < 1e-5);
         let corner = transform.matrix().transform_point3(DVec3::splat(0.5));
-        for (level, nodes) in world.tree().iter().enumerate() {
-            let node = nodes.values()[world.slot(handle).unwrap() as usize >> (5 * level + 5)];
-            let relative = (corner - IVec3::from(node.cell).as_dvec3() * 64.0).as_vec3() - Vec3::from(node.center);
-            assert!(relative.abs().cmple(node.half_size.into()).all());
+        let chunk = world.chunk_of(handle).unwrap() as usize;
+        for (level, nodes) in snapshot.tree().iter().enumerate() {
+            let node = nodes.values()[chunk >> (5 * level)];
+            let in_cell = corner - IVec3::from(node.cell).as_dvec3() * f64::from(CELL_SIZE);
+            let from_center = in_cell.as_vec3() - Vec3::from(node.center);
+            assert!(from_center.abs().cmple(node.half_size.into()).all());
         }
     }
 }
 
 #[test]
 fn moving_one_instance_changes_one_position() {
-    let (mut world, cube) = cubes();
-    let row: Vec<_> = (0..100).map(|i| Instance::new(cube, Transform::at(DVec3::X * f64::from(i)), i)).collect();
-    let handles = world.add_all(&row).unwrap();
-    world.forget_changes();
+    let (mut world, handles) = row_of_cubes(100);
+    let positions = world.slots().positions.revision();
+    let rotations = world.slots().rotations.revision();
+    let models = world.slots().models.revision();
     world.set_transform(handles[5], Transform::at(DVec3::Y)).unwrap();
-    assert_eq!(world.slots().positions.changed(), vec![5..6]);
-    assert!(world.slots().rotations.changed().is_empty() && world.slots().models.changed().is_empty());
+    assert!(world.slots().positions.changed_since(positions).unwrap().into_iter().flatten().eq([5]));
+    assert_eq!(world.slots().rotations.revision(), rotations);
+    assert_eq!(world.slots().models.revision(), models);
+}
+
+#[test]
+fn a_still_world_changes_no_column_however_often_it_is_read() {
+    let (mut world, handles) = row_of_cubes(100);
+    world.add_nozzle(Mount::on(handles[0], at(1.0)), Plume::default(), 1.1).unwrap();
+    world.add_fire(Mount::at(at(2.0))).unwrap();
+    let first = revisions(&world, 0.0);
+    for time in [0.0, 1.0, 0.5] {
+        assert_eq!(revisions(&world, time), first);
+    }
+    assert_ne!(world.id(), World::new().id());
+}
+
+#[test]
+fn a_nozzle_and_a_fire_move_hide_and_go_with_their_instance() {
+    let (mut world, handles) = row_of_cubes(1);
+    world.add_fire(Mount::at(at(2.0))).unwrap();
+    world.add_fire(Mount::on(handles[0], at(3.0))).unwrap();
+    world.add_nozzle(Mount::on(handles[0], at(1.0)), Plume::default(), 1.1).unwrap();
+    let before = world.snapshot(0.0).fire_poses().revision();
+    world.set_transform(handles[0], at(10.0)).unwrap();
+    {
+        let snapshot = world.snapshot(0.0);
+        assert_eq!(snapshot.nozzle_poses().values()[0].position, [11.0, 0.0, 0.0]);
+        assert!(snapshot.fire_poses().changed_since(before).unwrap().into_iter().flatten().eq([1]));
+    }
+    world.set_hidden(handles[0], true).unwrap();
+    assert!(world.snapshot(0.0).nozzle_poses().values()[0].scale < 0.0);
+    world.remove(handles[0]).unwrap();
+    assert_eq!(world.nozzle_count(), 0);
+    assert_eq!(world.fire_count(), 1);
+}
+
+#[test]
+fn a_second_reader_of_the_same_time_does_not_hurry_a_throttle() {
+    let mut world = World::new();
+    let nozzle = world.add_nozzle(Mount::at(at(0.0)), Plume::default(), 0.0).unwrap();
+    world.snapshot(0.0);
+    world.set_throttle(nozzle, 1.0).unwrap();
+    for frame in 1..=5 {
+        let time = 0.05 * f64::from(frame);
+        let first = revisions(&world, time);
+        assert_eq!(revisions(&world, time), first);
+    }
+    assert!((world.throttle(nozzle).unwrap() - 0.632).abs() < 1e-3);
+}
+
+#[test]
+fn a_snapshot_stays_as_it_was_while_rayons_threads_read_the_world_and_take_their_own() {
+    fn is_shareable<T: Send + Sync>() {}
+    is_shareable::<(World, Snapshot, MoveTracker)>();
+
+    let (mut world, _) = row_of_cubes(20_000);
+    let nozzle = world.add_nozzle(Mount::at(at(0.0)), Plume::default(), 0.0).unwrap();
+    world.set_throttle(nozzle, 1.0).unwrap();
+    // These race to fit the tree.
+    let trees: Vec<Revision> = (0..16).into_par_iter().map(|_| world.snapshot(0.0).tree()[0].revision()).collect();
+    assert!(trees.iter().all(|revision| *revision == trees[0]));
+
+    let held = world.snapshot(0.0);
+    let idle = held.jets().values()[0];
+    (0..16).into_par_iter().for_each(|_| {
+        assert_ne!(world.snapshot(0.1).jets().values()[0], idle);
+        assert!(world.throttle(nozzle).unwrap() > 0.0);
+    });
+    assert_eq!(held.jets().values()[0], idle);
 }
 
 #[test]
 fn a_batch_with_a_bad_transform_adds_nothing() {
-    let (mut world, cube) = cubes();
-    let batch = [DVec3::ZERO, DVec3::NAN].map(|position| Instance::new(cube, Transform::at(position), 1));
+    let (mut world, cube) = world_with_cube();
+    let batch = [0.0, f64::NAN].map(|x| Instance::new(cube, at(x), 1));
     assert_eq!(world.add_all(&batch), Err(WorldError::InvalidTransform));
     assert_eq!(world.instance_count(), 0);
 }
 
 #[test]
 fn a_batch_with_a_dead_handle_changes_nothing() {
-    let (mut world, cube) = cubes();
-    let handles = world.add_all(&[Instance::new(cube, Transform::at(DVec3::ZERO), 1); 3]).unwrap();
+    let (mut world, handles) = row_of_cubes(3);
     world.remove(handles[2]).unwrap();
-    world.forget_changes();
-    let moves: Vec<_> = handles.iter().map(|&handle| (handle, Transform::at(DVec3::ONE))).collect();
-    let results = [world.set_transforms(&moves), world.set_all_hidden(&handles, true), world.remove_all(&handles)];
-    assert_eq!(results, [Err(WorldError::NoSuchInstance); 3]);
-    assert!(world.slots().positions.changed().is_empty() && world.slots().models.changed().is_empty());
+    let before = revisions(&world, 0.0);
+    let moves: Vec<_> = handles.iter().map(|&handle| (handle, at(9.0))).collect();
+    assert_eq!(world.set_transforms(&moves), Err(WorldError::NoSuchInstance));
+    assert_eq!(world.set_all_hidden(&handles, true), Err(WorldError::NoSuchInstance));
+    assert_eq!(world.remove_all(&handles), Err(WorldError::NoSuchInstance));
+    assert_eq!(revisions(&world, 0.0), before);
     assert!(world.handles().eq(handles[..2].iter().copied()));
 }
 
 #[test]
 fn a_model_goes_only_after_its_instances_and_its_id_dies_with_it() {
-    let (mut world, cube) = cubes();
-    let instance = Instance::new(cube, Transform::at(DVec3::ZERO), 1);
+    let (mut world, cube) = world_with_cube();
+    let instance = Instance::new(cube, at(0.0), 1);
     let handle = world.add(instance).unwrap();
     assert_eq!(world.remove_model(cube), Err(WorldError::ModelInUse));
     world.remove_all(&[handle, handle]).unwrap();

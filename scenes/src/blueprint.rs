@@ -1,0 +1,112 @@
+//! A scene as its files describe it, before anything is cooked.
+
+use std::path::PathBuf;
+use std::sync::Arc;
+
+use glam::DVec3;
+use gleaner_assets::{Bounds, Mesh};
+use gleaner_world::Transform;
+use serde::{Deserialize, Serialize};
+
+use crate::config::{Attachments, Environment};
+
+/// What a node is called, where that is not just its model's name.
+#[derive(Clone, Debug, Default, PartialEq, Eq, Deserialize, Serialize)]
+#[non_exhaustive]
+pub struct Label {
+    /// The node's name.
+    pub name: Option<Arc<str>>,
+    /// The `id` that a map gave it.
+    pub key: Option<Arc<str>>,
+}
+
+/// One drawn node.
+#[derive(Clone, Debug)]
+pub struct Placement {
+    /// An index into [`Blueprint::models`].
+    pub model: usize,
+    /// In world space.
+    pub transform: Transform,
+    /// Often empty.
+    pub label: Label,
+}
+
+impl Placement {
+    /// With no label.
+    pub fn new(model: usize, transform: Transform) -> Self {
+        Self { model, transform, label: Label::default() }
+    }
+}
+
+/// One model.
+#[derive(Clone, Debug, Default)]
+pub struct AuthoredModel {
+    /// Need not be unique.
+    pub name: String,
+    /// The regular version.
+    pub mesh: Arc<Mesh>,
+    pub(crate) low_detail: Option<Arc<Mesh>>,
+    pub(crate) families: Vec<String>,
+    pub(crate) sway: f32,
+    pub(crate) always_in_range: bool,
+    pub(crate) attachments: Attachments,
+    /// It stands in for one that could not be loaded.
+    pub(crate) is_placeholder: bool,
+}
+
+impl AuthoredModel {
+    /// With no low-detail version, family or sway.
+    pub fn new(name: impl Into<String>, mesh: impl Into<Arc<Mesh>>) -> Self {
+        Self { name: name.into(), mesh: mesh.into(), ..Self::default() }
+    }
+}
+
+/// One tile of a scene: its meshes and where they stand.
+#[derive(Debug, Default)]
+pub struct Blueprint {
+    /// What the placements refer to.
+    pub models: Vec<AuthoredModel>,
+    /// In the order of the file.
+    pub placements: Vec<Placement>,
+    /// What is not drawn as authored, and why.
+    pub warnings: Vec<String>,
+    /// What is drawn as authored, but looks like a mistake.
+    pub lints: Vec<String>,
+    /// Those that it was read from, or would have been if they were there.
+    pub files: Vec<PathBuf>,
+    pub(crate) environment: Environment,
+}
+
+impl Blueprint {
+    /// The corners of the smallest box that holds every triangle; the origin if there is none.
+    pub fn bounds(&self) -> [DVec3; 2] {
+        let boxes: Vec<Bounds> = self.models.iter().map(|model| Bounds::of(model.mesh.positions())).collect();
+        let rough = |placement: &Placement| {
+            let matrix = placement.transform.matrix();
+            let bounds = boxes[placement.model];
+            (matrix.transform_point3(bounds.center().as_dvec3()), matrix.matrix3.abs() * bounds.half_size().as_dvec3())
+        };
+        let solid = self.placements.iter().filter(|placement| !boxes[placement.model].is_empty());
+        // Whatever an instance holds lies within its rough box. So the scene reaches at least as far as the near side
+        // of each, and only the instances whose far side is beyond all of those need their vertices looked at.
+        let mut min = DVec3::INFINITY;
+        let mut max = DVec3::NEG_INFINITY;
+        let (inner_min, inner_max) = solid.clone().map(rough).fold((min, max), |(min, max), (center, half_size)| {
+            (min.min(center + half_size), max.max(center - half_size))
+        });
+        for placement in solid {
+            let (center, half_size) = rough(placement);
+            let matrix = placement.transform.matrix();
+            if (center - half_size).cmple(inner_min.min(min)).any()
+                || (center + half_size).cmpge(inner_max.max(max)).any()
+            {
+                for position in self.models[placement.model].mesh.positions() {
+                    let position = matrix.transform_point3(position.as_dvec3());
+                    min = min.min(position);
+                    max = max.max(position);
+                }
+            }
+        }
+        if min.is_finite() { [min, max] } else { [DVec3::ZERO; 2] }
+    }
+}

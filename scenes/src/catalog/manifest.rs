@@ -1,0 +1,76 @@
+//! What is known of a scene without loading it. A packed world stores this as JSON, whose keys are fixed.
+
+use glam::{DVec3, Vec3};
+use serde::{Deserialize, Serialize};
+
+use crate::config::{Attachments, Environment};
+
+/// What is known of a mesh without loading it.
+#[derive(Clone, Debug, Deserialize, Serialize)]
+#[allow(missing_docs, reason = "the names say it")]
+pub struct MeshFacts {
+    pub triangles: u64,
+    pub source_primitives: usize,
+    pub merged_primitives: usize,
+    /// Indices into [`Manifest::image_bytes`].
+    pub images: Vec<u32>,
+}
+
+/// What is known of a model without loading it.
+#[derive(Clone, Debug, Deserialize, Serialize)]
+#[allow(missing_docs, reason = "the names say it")]
+pub struct ModelFacts {
+    pub name: String,
+    pub instances: u64,
+    pub families: Vec<String>,
+    pub sway: f32,
+    pub always_in_range: bool,
+    /// Of a box that holds both versions.
+    pub center: Vec3,
+    pub half_size: Vec3,
+    pub regular: MeshFacts,
+    #[serde(rename = "light")]
+    pub low_detail: Option<MeshFacts>,
+    #[serde(rename = "fittings")]
+    pub(crate) attachments: Attachments,
+}
+
+impl ModelFacts {
+    /// The regular version, then any low-detail one.
+    pub fn versions(&self) -> impl Iterator<Item = &MeshFacts> {
+        [&self.regular].into_iter().chain(&self.low_detail)
+    }
+}
+
+/// What is known of a scene without loading any of it.
+#[derive(Clone, Debug, Deserialize, Serialize)]
+pub struct Manifest {
+    /// The corners of the smallest box that holds every triangle.
+    pub bounds: [DVec3; 2],
+    /// What parcels' model indices refer to.
+    pub models: Vec<ModelFacts>,
+    /// What each image takes on the GPU.
+    pub image_bytes: Vec<u64>,
+    /// What is not drawn as authored, and why.
+    pub warnings: Vec<String>,
+    /// What is drawn as authored, but looks like a mistake.
+    #[serde(rename = "doubts")]
+    pub lints: Vec<String>,
+    /// Instances whose ids differ by this many are copies of one node.
+    pub(crate) nodes: u32,
+    #[serde(rename = "scenery")]
+    pub(crate) environment: Environment,
+}
+
+impl Manifest {
+    /// Of all models.
+    pub fn instances(&self) -> u64 {
+        self.models.iter().map(|model| model.instances).fold(0, u64::saturating_add)
+    }
+
+    /// Of all instances, as authored.
+    pub fn triangles(&self) -> u64 {
+        let each = self.models.iter().map(|model| model.instances.saturating_mul(model.regular.triangles));
+        each.fold(0, u64::saturating_add)
+    }
+}

@@ -1,0 +1,190 @@
+//! `gleaner.toml`: a scene's own rules. `docs/scenes.md` describes each key.
+
+mod attachments;
+mod environment;
+mod motion;
+mod nozzle;
+mod suggest;
+mod values;
+
+use std::collections::{BTreeMap, BTreeSet};
+use std::path::Path;
+
+use glam::Vec3;
+use gleaner_assets::paths::composed;
+use gleaner_assets::{FileError, limits};
+use serde::Deserialize;
+
+pub(crate) use attachments::{Attachments, FireTable, read_hook};
+pub(crate) use environment::{Environment, FogTable, Player, SunTable, WindTable};
+pub(crate) use motion::Motion;
+pub(crate) use nozzle::NozzleTable;
+use suggest::with_suggestion;
+use values::{Color, magnitude, positive};
+
+#[derive(Debug, Default, Deserialize)]
+#[serde(default, deny_unknown_fields)]
+pub(crate) struct Config {
+    pub nodes: Nodes,
+    /// From a node's name to its model's.
+    pub aliases: BTreeMap<String, String>,
+    pub terrain: Option<Terrain>,
+    pub models: BTreeMap<String, ModelRules>,
+    pub wind: Option<WindTable>,
+    pub fog: Option<FogTable>,
+    pub player: Option<Player>,
+    pub sun: Option<SunTable>,
+    pub plumes: Vec<NozzleTable>,
+    pub fires: Vec<FireTable>,
+}
+
+#[derive(Debug, Default, Deserialize)]
+#[serde(default, deny_unknown_fields)]
+pub(crate) struct Nodes {
+    pub select: Select,
+    pub ignore: Vec<String>,
+    pub drop_duplicates: bool,
+    pub uniform_scale: bool,
+}
+
+/// Which of a map's nodes are drawn. Groups never are.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Deserialize)]
+#[serde(rename_all = "lowercase")]
+pub(crate) enum Select {
+    /// All but `Mesh` nodes, which record the editor's placeholder for their parent.
+    #[default]
+    Objects,
+    /// Only `Mesh` nodes, for a raw export, whose containers look like objects.
+    Meshes,
+}
+
+#[derive(Debug, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub(crate) struct Terrain {
+    pub model: String,
+}
+
+#[derive(Clone, Debug, Deserialize)]
+#[serde(default, deny_unknown_fields)]
+pub(crate) struct ModelRules {
+    pub families: Vec<String>,
+    #[serde(deserialize_with = "positive")]
+    pub scale: f32,
+    #[serde(deserialize_with = "positive")]
+    pub light_scale: f32,
+    #[serde(deserialize_with = "magnitude")]
+    pub sway: f32,
+    pub vegetation: bool,
+    pub snap: Snap,
+    pub stream: bool,
+    /// The name of a built-in one, or a `.glsl` file.
+    pub hook: Option<String>,
+    pub emissive: Option<Color>,
+    pub parts: Vec<PartTable>,
+    pub plumes: Vec<NozzleTable>,
+    pub fires: Vec<FireTable>,
+    pub motion: Option<Motion>,
+}
+
+#[derive(Clone, Debug, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub(crate) struct PartTable {
+    pub model: String,
+    pub position: Option<Vec3>,
+    /// Euler XYZ in radians, as in a map.
+    pub rotation: Option<Vec3>,
+    pub scale: Option<Vec3>,
+}
+
+impl Default for ModelRules {
+    fn default() -> Self {
+        let (families, sway, vegetation, hook, emissive, parts, plumes, fires, motion) = Default::default();
+        Self {
+            families,
+            scale: 1.0,
+            light_scale: 1.0,
+            sway,
+            vegetation,
+            snap: Snap::Base,
+            stream: true,
+            hook,
+            emissive,
+            parts,
+            plumes,
+            fires,
+            motion,
+        }
+    }
+}
+
+/// What of a model is put on the terrain.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Deserialize)]
+#[serde(rename_all = "lowercase")]
+pub(crate) enum Snap {
+    Base,
+    Origin,
+    None,
+}
+
+impl Config {
+    pub fn read(path: &Path) -> Result<Self, FileError> {
+        let text = limits::read_text(path, limits::TEXT_BYTES).map_err(|error| FileError::new(path, error))?;
+        Self::parse(&text).map_err(|cause| FileError::new(path, cause))
+    }
+
+    pub fn parse(text: &str) -> Result<Self, String> {
+        toml::from_str(text).map_err(|error: toml::de::Error| {
+            let before = &text.as_bytes()[..error.span().map_or(0, |span| span.start).min(text.len())];
+            let line = 1 + before.iter().filter(|&&byte| byte == b'\n').count();
+            format!("line {line}: {}", with_suggestion(error.message()))
+        })
+    }
+
+    /// Spells each name as the scene does, where the two differ only in how their accents are encoded.
+    pub fn respell<'a>(&mut self, scene: impl Iterator<Item = &'a str>) {
+        let names: BTreeSet<&str> = scene.filter(|name| !name.is_ascii()).collect();
+        let spellings: BTreeMap<String, &str> = names.iter().map(|&name| (composed(name), name)).collect();
+        let spelt = |name: &str| names.get(name).or(spellings.get(&composed(name))).unwrap_or(&name).to_string();
+        rekey(&mut self.aliases, spelt);
+        rekey(&mut self.models, spelt);
+        let parts = self.models.values_mut().flat_map(|rules| &mut rules.parts).map(|part| &mut part.model);
+        let terrain = self.terrain.as_mut().map(|terrain| &mut terrain.model);
+        let others = self.aliases.values_mut().chain(&mut self.nodes.ignore);
+        parts.chain(terrain).chain(others).for_each(|name| *name = spelt(name));
+    }
+}
+
+/// An entry keeps its key if the new one is taken.
+fn rekey<T: Clone>(table: &mut BTreeMap<String, T>, new_key: impl Fn(&str) -> String) {
+    let key = |old: &String| Some(new_key(old)).filter(|new| !table.contains_key(new)).unwrap_or(old.clone());
+    *table = table.iter().map(|(old, value)| (key(old), value.clone())).collect();
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_fault_gives_its_line_and_an_unknown_word_the_nearest_known_one() {
+        for (text, cause) in [
+            ("[models.fir]\nsacle = 2", "line 2: unknown key `sacle`; did you mean `scale`?"),
+            ("\n\n[node]", "line 3: unknown key `node`; did you mean `nodes`?"),
+            ("nodes.select = 'mesh'", "line 1: unknown value `mesh`; did you mean `meshes`?"),
+            ("[models.fir]\n\nscale = nan", "line 3: expected a number from 0 to a million"),
+            ("[fog]\nrange = [9, 3]", "line 1: the fog's range must rise"),
+            ("[[plumes]]\nradus = 1", "line 1: unknown key `radus`; did you mean `radius`?"),
+            ("[[plumes]]\nmach = nan", "line 1: a plume's mach must be from 1 to 10"),
+            ("[fog]\ncolor = '#12345'", "line 2: expected a colour"),
+            ("[player]\neye = [1, 2, 3]\ntarget = [1, 2, 3]", "line 1: the eye and the target"),
+        ] {
+            let error = Config::parse(text).unwrap_err();
+            assert!(error.starts_with(cause), "{error}");
+        }
+    }
+
+    #[test]
+    fn a_file_saved_on_windows_reads_like_a_clean_one() {
+        let config = Config::parse("\u{feff}[models.'été']\r\nscale = 2\r\n").unwrap();
+        assert_eq!(config.models["été"].scale, 2.0);
+    }
+}

@@ -1,0 +1,100 @@
+//! A map's folder of models.
+
+use std::collections::{BTreeMap, BTreeSet};
+use std::path::{Component, Path, PathBuf};
+
+use gleaner_assets::paths::{self, composed};
+use gleaner_assets::{FileError, Mesh, gltf};
+use gleaner_world::la_fabrik::LOW_DETAIL_SUFFIX;
+
+pub(super) struct ModelFolder {
+    folder: PathBuf,
+    /// The folders in it, by their composed names.
+    homes: BTreeMap<String, PathBuf>,
+    /// The folders that the models' URIs may lead into.
+    allowed: Vec<PathBuf>,
+}
+
+impl ModelFolder {
+    pub fn new(folder: PathBuf, allowed: Vec<PathBuf>) -> Self {
+        let entries = folder.read_dir().into_iter().flatten().flatten().filter(|entry| entry.path().is_dir());
+        Self { homes: entries.map(|entry| (composed(entry.file_name()), entry.path())).collect(), folder, allowed }
+    }
+
+    fn home(&self, name: &str) -> PathBuf {
+        self.homes.get(&composed(name)).cloned().unwrap_or_else(|| self.folder.join(name))
+    }
+
+    fn read_model(&self, name: &str, warnings: &mut Vec<String>, files: &mut Vec<PathBuf>) -> Result<Mesh, FileError> {
+        let home = self.home(name);
+        if !Path::new(name).components().all(|component| matches!(component, Component::Normal(_))) {
+            return Err(FileError::new(&home, "a model's name may not lead out of the models folder"));
+        }
+        let candidates =
+            ["model.glb", "model.gltf", &format!("{name}.gltf")].map(|file| paths::find(&home, file.as_ref()));
+        files.extend(candidates.clone());
+        let missing = || FileError::new(&home, format!("no model.glb, model.gltf or {name}.gltf"));
+        let path = candidates.iter().find(|path| path.exists()).ok_or_else(missing)?;
+        let mut scene = gltf::load(path, &self.allowed)?;
+        files.append(&mut scene.files);
+        let mesh = scene.flatten().map_err(|cause| FileError::new(path, format!("as one model, {cause}")))?;
+        warnings.extend(scene.warnings.iter().map(|warning| format!("{}: {warning}", path.display())));
+        Ok(mesh)
+    }
+
+    /// A lint for each folder of models that no node leads to.
+    pub fn unplaced<'a>(&self, placed: impl Iterator<Item = &'a String>, ignored: &'a [String]) -> Vec<String> {
+        let known: BTreeSet<String> =
+            placed.chain(ignored).filter_map(|name| Path::new(name).iter().next()).map(composed).collect();
+        let lint = |(name, home): (&String, &PathBuf)| match name.strip_suffix(LOW_DETAIL_SUFFIX) {
+            _ if name.starts_with('.') || known.contains(name) => None,
+            Some(regular) if self.homes.contains_key(regular) => None,
+            Some(regular) => Some(format!("{}: a light version, but there is no model \"{regular}\"", home.display())),
+            None => Some(format!("{}: this model is never placed", home.display())),
+        };
+        self.homes.iter().filter_map(lint).collect()
+    }
+}
+
+/// What the models folder holds for one name.
+pub(super) struct FoundModel {
+    pub name: String,
+    pub regular: Result<Mesh, FileError>,
+    pub low_detail: Option<Mesh>,
+    pub warnings: Vec<String>,
+    pub lints: Vec<String>,
+    pub files: Vec<PathBuf>,
+}
+
+impl FoundModel {
+    pub fn search(model_folder: &ModelFolder, name: String, optional: bool) -> Self {
+        let mut warnings = Vec::new();
+        let mut lints = Vec::new();
+        let mut files = Vec::new();
+        let mut low_detail = None;
+        let regular = if optional && !model_folder.home(&name).exists() {
+            Ok(Mesh::default())
+        } else {
+            model_folder.read_model(&name, &mut warnings, &mut files)
+        };
+        let low_detail_name = format!("{name}{LOW_DETAIL_SUFFIX}");
+        if let (Ok(regular), true) = (&regular, model_folder.home(&low_detail_name).is_dir()) {
+            match model_folder.read_model(&low_detail_name, &mut warnings, &mut files) {
+                Ok(mesh) => {
+                    let own = mesh.triangle_count();
+                    let other = regular.triangle_count();
+                    if own >= other {
+                        let home = model_folder.home(&low_detail_name);
+                        lints.push(format!(
+                            "{}: no lighter than \"{name}\": {own} triangles against {other}",
+                            home.display()
+                        ));
+                    }
+                    low_detail = Some(mesh);
+                }
+                Err(error) => warnings.push(format!("{error}; \"{name}\" has no light version")),
+            }
+        }
+        Self { name, regular, low_detail, warnings, lints, files }
+    }
+}

@@ -1,0 +1,28 @@
+//! Where worlds come from: glTF files, maps, configs, packed worlds and demos, and the streaming that loads them.
+//!
+//! 1. `import` reads a glTF file, a map or a `demo` into a [`Blueprint`], and applies its `config`.
+//! 2. A [`Catalog`] indexes the blueprint's instances, or those of a `packed` world, in groups called parcels.
+//! 3. A [`Scene`] has `stream` keep the parcels near the eye, and their models, in a [`World`](gleaner_world::World).
+
+#![forbid(unsafe_code)]
+
+mod blueprint;
+mod catalog;
+mod config;
+mod demo;
+mod error;
+mod import;
+mod open;
+mod options;
+mod pack;
+mod packed;
+mod scene;
+mod stream;
+
+pub use blueprint::{AuthoredModel, Blueprint, Label, Placement};
+pub use catalog::{Catalog, Manifest, MeshFacts, ModelFacts};
+pub use error::LoadError;
+pub use options::{LoadOptions, Progress};
+pub use pack::pack;
+pub use scene::Scene;
+pub use stream::{Collider, Streaming};

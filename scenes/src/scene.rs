@@ -1,0 +1,146 @@
+//! From a scene's name to a world that can be drawn.
+
+use std::path::Path;
+
+use glam::{DVec3, Vec3Swizzles};
+use gleaner_assets::{Cache, TextureOptions};
+use gleaner_world::{Camera, World, WorldError};
+
+use crate::blueprint::Label;
+use crate::catalog::Catalog;
+use crate::config::Player;
+use crate::error::LoadError;
+use crate::options::{LoadOptions, Progress};
+use crate::stream::{Collider, CookSettings, Pace, Streamer, Streaming};
+
+/// A scene, and the part of it that is loaded. Each instance's id is 1 plus its place in the file, tile after tile.
+///
+/// The world may be edited freely. A change to one of the scene's own instances lasts until that is unloaded.
+#[non_exhaustive]
+pub struct Scene {
+    /// Every model's name, and the models and instances that are loaded.
+    pub world: World,
+    /// What is not drawn as authored, and why. Streaming may add more.
+    pub warnings: Vec<String>,
+    streamer: Streamer,
+}
+
+impl Scene {
+    /// Loads all of a `.gltf`, `.glb` or `.gworld` file, a map (`.json`) or `demo:NAME`, on all cores.
+    pub fn load(
+        scene: impl AsRef<Path>,
+        options: &LoadOptions,
+        mut progress: impl FnMut(Progress),
+    ) -> Result<Self, LoadError> {
+        let mut scene = Self::open(scene, options, &mut progress)?;
+        scene.settle(DVec3::ZERO, &Streaming { memory_bytes: u64::MAX, ..Streaming::default() }, progress)?;
+        Ok(scene)
+    }
+
+    /// Opens a scene with nothing loaded, for [`stream`](Self::stream) or [`settle`](Self::settle) to fill.
+    pub fn open(
+        scene: impl AsRef<Path>,
+        options: &LoadOptions,
+        mut progress: impl FnMut(Progress),
+    ) -> Result<Self, LoadError> {
+        Self::of(Catalog::open(scene.as_ref(), options, &mut progress)?, options)
+    }
+
+    #[doc(hidden)]
+    pub fn of(mut catalog: Catalog, options: &LoadOptions) -> Result<Self, LoadError> {
+        let max_side = options.max_texture_size.unwrap_or(u32::MAX);
+        let textures = TextureOptions { compress: options.compress_textures, max_side };
+        catalog.manifest.image_bytes.iter_mut().for_each(|bytes| *bytes = textures.bytes(*bytes));
+        let mut world = World::new();
+        let warnings = catalog.manifest.warnings.clone();
+        catalog.manifest.environment.install(&mut world).map_err(|error| catalog.error(error))?;
+        let streamer = Streamer::new(
+            catalog,
+            CookSettings { cache: options.cache.clone().map(Cache::new), textures },
+            &mut world,
+        )?;
+        Ok(Self { world, warnings, streamer })
+    }
+
+    /// One frame's loading and unloading around `eye`, nearest first. It never waits. Returns whether all is done.
+    ///
+    /// After an error it can go on, without the part that is damaged.
+    pub fn stream(&mut self, eye: DVec3, streaming: &Streaming) -> Result<bool, LoadError> {
+        self.streamer.step(&mut self.world, eye.xz(), streaming, Pace::Frame, &mut self.warnings)
+    }
+
+    /// Loads and unloads around `eye` until all is done, with no budget for a frame.
+    pub fn settle(
+        &mut self,
+        eye: DVec3,
+        streaming: &Streaming,
+        mut progress: impl FnMut(Progress),
+    ) -> Result<(), LoadError> {
+        while !self.streamer.step(&mut self.world, eye.xz(), streaming, Pace::Blocking, &mut self.warnings)? {
+            progress(self.streamer.rest());
+        }
+        self.world.fit_tree();
+        Ok(())
+    }
+
+    /// Puts the instances that move by themselves, such as a demo's jets, where they are at this time.
+    pub fn animate(&mut self, seconds: f64) -> Result<(), WorldError> {
+        let live = self.streamer.movers.iter().filter(|mover| self.world.chunk_of(mover.handle).is_some());
+        let moves: Vec<_> = live.map(|mover| (mover.handle, mover.motion.at(mover.home, mover.id, seconds))).collect();
+        self.world.set_transforms(&moves)
+    }
+
+    /// The distance beyond which the memory budget has left things out, if it has.
+    pub fn memory_horizon(&self) -> Option<f64> {
+        self.streamer.cut
+    }
+
+    /// Loaded or not.
+    pub fn instance_count(&self) -> u64 {
+        self.catalog().manifest.instances()
+    }
+
+    /// Of all instances, loaded or not, as authored.
+    pub fn triangle_count(&self) -> u64 {
+        self.catalog().manifest.triangles()
+    }
+
+    /// The lowest and highest corner of a box that holds every triangle.
+    pub fn bounds(&self) -> [DVec3; 2] {
+        self.catalog().manifest.bounds
+    }
+
+    /// What the node of the instance with this id is called.
+    pub fn label(&self, id: u32) -> Result<Label, LoadError> {
+        self.catalog().label(id)
+    }
+
+    /// Where the player starts, or else a view that frames the scene in a picture `aspect` times as wide as high.
+    /// With no `fov_degrees` it has the scene's own, or 60°.
+    pub fn camera(&self, fov_degrees: Option<f32>, aspect: f32) -> Camera {
+        let [min, max] = self.bounds();
+        match self.catalog().manifest.environment.player {
+            Some(Player(mut camera)) => {
+                camera.fov_degrees = fov_degrees.unwrap_or(camera.fov_degrees);
+                camera
+            }
+            None => Camera::framing(min, max, fov_degrees.unwrap_or(60.0), aspect),
+        }
+    }
+
+    #[doc(hidden)]
+    pub fn collider(&self) -> Collider {
+        self.streamer.collider()
+    }
+
+    #[doc(hidden)]
+    pub fn catalog(&self) -> &Catalog {
+        &self.streamer.catalog
+    }
+}
+
+impl std::fmt::Debug for Scene {
+    fn fmt(&self, formatter: &mut std::fmt::Formatter) -> std::fmt::Result {
+        write!(formatter, "Scene({})", self.catalog().path.display())
+    }
+}
