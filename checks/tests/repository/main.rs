@@ -1,0 +1,7 @@
+//! Tests that read the repository's files. They build none of Gleaner: `cargo test -p gleaner-checks`.
+
+mod cycles;
+mod imports;
+mod modules;
+mod unsafe_code;
+mod workspace;
