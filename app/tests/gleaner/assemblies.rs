@@ -34,16 +34,19 @@ fn an_assembly_draws_like_its_flattened_mesh_in_wind_and_is_culled_right() {
         let mut set = Set::of(mesh, places.clone());
         set.world.set_sway(set.meshes[0].1, 1.0).unwrap();
         set.check_path(&cameras, &settings([160, 120], 1.0));
-        set.check_path(&cameras, &with(&settings([160, 120], 0.0), |s| s.wind = true))
+        [false, true].map(|wind| set.check_path(&cameras, &with(&settings([160, 120], 0.0), |s| s.wind = wind)))
     });
-    for (assembled, flat) in assembled.iter().zip(&flat) {
-        // An assembly's box, which the wind's height is measured in, is a little larger.
-        assert!(
-            covered(flat) > 500 && wrong_pixels(assembled, flat) * 20 < covered(flat),
-            "{} of {}",
-            wrong_pixels(assembled, flat),
-            covered(flat)
-        );
+    let [assembled_still, assembled_windy] = assembled;
+    let [flat_still, flat_windy] = flat;
+    for (assembled, flat) in assembled_still.iter().zip(&flat_still) {
+        // A part's normals are rounded before it is turned, and the flat mesh's after, which tints a few pixels.
+        let wrong = wrong_pixels(assembled, flat);
+        assert!(covered(flat) > 500 && wrong * 30 < covered(flat), "{wrong} of {}", covered(flat));
+    }
+    for (assembled, flat) in assembled_windy.iter().zip(&flat_windy) {
+        // An assembly's box, which the wind's height is measured in, is a little larger. So only outlines can agree.
+        let other_ids = assembled.ids.iter().zip(&flat.ids).filter(|(own, other)| own != other).count();
+        assert!(other_ids * 20 < covered(flat), "{other_ids} of {}", covered(flat));
     }
     let stats = Set::of(nested, [at([0.0; 3]), at([0.0, 0.0, 3990.0])])
         .draw_counting(&look([0.0, 0.0, 4030.0], [0.0; 3]), &settings([999, 999], 1.0))
