@@ -1,4 +1,4 @@
-//! Gleaner draws huge instanced maps with Vulkan. The GPU decides what is drawn; the CPU pays only for what changed.
+//! Gleaner draws huge instanced maps with Vulkan. The GPU decides what is drawn, and only what changed is uploaded.
 //!
 //! Fill a [`World`], or load a [`Scene`], and hand it to a [`Renderer`]:
 //!
@@ -14,29 +14,56 @@
 //! ```
 //!
 //! What this page lists is the stable API. The `gleaner-*` crates behind it, and anything hidden, may change.
+//!
+//! # Cargo features
+//!
+//! Both are on by default. A program that only renders can leave them out with `default-features = false`.
+//!
+//! - `cli`: the function `run`, and with it the `gleaner` program's commands.
+//! - `viewer`: also the program's window, with its panels and gamepads.
 
 #![recursion_limit = "256"]
+// Some of the program's code is there only for the viewer.
+#![cfg_attr(not(feature = "viewer"), allow(dead_code))]
 
 // The program is written against the public API, under its public name.
 extern crate self as gleaner;
 
 mod api;
-mod camera_path;
-mod cli;
-mod commands;
-mod culling;
 #[doc(hidden)]
 pub mod difference;
 #[doc(hidden)]
 pub mod measure;
+
+#[cfg(feature = "cli")]
+mod camera_path;
+#[cfg(feature = "cli")]
+mod cli;
+#[cfg(feature = "cli")]
+mod commands;
+#[cfg(feature = "cli")]
+mod culling;
+#[cfg(feature = "cli")]
+mod input;
+#[cfg(feature = "cli")]
 mod output;
+#[cfg(feature = "cli")]
 mod program;
+#[cfg(feature = "cli")]
 mod quality;
+#[cfg(feature = "cli")]
 mod report;
+#[cfg(feature = "cli")]
 mod stage;
+#[cfg(feature = "cli")]
+mod strategies;
+#[cfg(feature = "cli")]
 mod terminal;
+#[cfg(feature = "cli")]
 mod trace;
+#[cfg(feature = "viewer")]
 mod viewer;
+#[cfg(feature = "cli")]
 mod watch;
 
 pub use api::*;
@@ -45,4 +72,5 @@ pub use gleaner_renderer::{
     Plan, PlumeCounts, PlumeSettings, Raster, RenderError, Renderer, RendererOptions, Selection, Settings, Strategy,
     Survey, Window, devices,
 };
+#[cfg(feature = "cli")]
 pub use program::run;

@@ -24,10 +24,14 @@ pub struct Movers {
 
 impl Movers {
     pub fn choose(world: &World, fraction: f32) -> Result<Self, WorldError> {
-        let rank = |index: usize| (index as f64 * f64::from(fraction)).ceil();
-        let chosen = world.handles().enumerate().filter(|&(index, _)| rank(index + 1) > rank(index));
-        let moves = chosen.map(|(_, handle)| Ok((handle, world.get(handle)?.transform)));
-        Ok(Self { moves: moves.collect::<Result<_, WorldError>>()?, steps: 0 })
+        let chosen_before = |index: usize| (index as f64 * f64::from(fraction)).ceil();
+        let mut moves = Vec::new();
+        for (index, handle) in world.handles().enumerate() {
+            if chosen_before(index + 1) > chosen_before(index) {
+                moves.push((handle, world.get(handle)?.transform));
+            }
+        }
+        Ok(Self { moves, steps: 0 })
     }
 
     /// Each turns by a hundredth of a radian and goes 2 cm forward, which makes a circle 4 m wide.
@@ -56,9 +60,11 @@ impl Timing {
     pub fn of(values: impl IntoIterator<Item = f64>) -> Self {
         let mut values: Vec<f64> = values.into_iter().collect();
         values.sort_by(f64::total_cmp);
-        let rank = |percent: usize| values.get((values.len() * percent).div_ceil(100).saturating_sub(1));
-        let [median, p90, p99, max] = [50, 90, 99, 100].map(|percent| rank(percent).copied().unwrap_or(0.0));
-        Self { median, p90, p99, max }
+        let percentile = |percent: usize| {
+            let rank = (values.len() * percent).div_ceil(100);
+            values.get(rank.saturating_sub(1)).copied().unwrap_or(0.0)
+        };
+        Self { median: percentile(50), p90: percentile(90), p99: percentile(99), max: percentile(100) }
     }
 }
 
@@ -109,7 +115,9 @@ impl Run {
         run.stats.extend(renderer.take_stats());
         run.frame_ms = intervals(&run.stats[run.stats.len().saturating_sub(frames + 1)..]);
         run.stats.drain(..run.stats.len().saturating_sub(frames));
-        run.stats.iter_mut().zip(&advance_ms[WARM_UP_FRAMES..]).for_each(|(stats, ms)| stats.cpu_ms += ms);
+        for (stats, ms) in run.stats.iter_mut().zip(&advance_ms[WARM_UP_FRAMES..]) {
+            stats.cpu_ms += ms;
+        }
         Ok(run)
     }
 
@@ -128,7 +136,7 @@ impl Run {
     /// The last frame's passes, in order, each over the frames that ran it.
     pub fn passes(&self) -> Vec<(&'static str, Timing)> {
         let all = || self.stats.iter().flat_map(|stats| &stats.passes);
-        let timing = |name: &str| Timing::of(all().filter(|pass| pass.0 == name).map(|pass| pass.1));
+        let timing = |name: &str| Timing::of(all().filter(|(pass, _)| *pass == name).map(|&(_, ms)| ms));
         self.last().passes.iter().map(|&(name, _)| (name, timing(name))).collect()
     }
 
@@ -145,9 +153,12 @@ impl Run {
 /// clock would charge a slow frame to another.
 fn intervals(frames: &[FrameStats]) -> Vec<f64> {
     let end = |stats: &FrameStats| stats.timeline.gpu_start_ms + stats.gpu_ms;
-    // Some devices' clocks start again every hour.
-    let interval = |[last, next]: &[FrameStats; 2]| Some(end(next) - end(last)).filter(|&ms| ms >= 0.0);
-    frames.array_windows().map(|pair| interval(pair).unwrap_or(pair[1].gpu_ms)).collect()
+    let interval = |[last, next]: &[FrameStats; 2]| {
+        let ms = end(next) - end(last);
+        // Some devices' clocks start again every hour.
+        if ms >= 0.0 { ms } else { next.gpu_ms }
+    };
+    frames.array_windows().map(interval).collect()
 }
 
 #[cfg(test)]
@@ -156,9 +167,10 @@ mod tests {
 
     #[test]
     fn a_frame_is_charged_its_own_work_and_the_wait_before_it() {
-        let frames = [(100.0, 5.0), (105.0, 40.0), (148.0, 5.0), (2.0, 6.0)].map(|times| {
+        let frames = [(100.0, 5.0), (105.0, 40.0), (148.0, 5.0), (2.0, 6.0)].map(|(start_ms, gpu_ms)| {
             let mut stats = FrameStats::default();
-            (stats.timeline.gpu_start_ms, stats.gpu_ms) = times;
+            stats.timeline.gpu_start_ms = start_ms;
+            stats.gpu_ms = gpu_ms;
             stats
         });
         assert_eq!(intervals(&frames), [40.0, 8.0, 6.0]);

@@ -6,8 +6,6 @@ use clap::ValueEnum;
 use gleaner::{PlumeSettings, Preset};
 use serde::{Deserialize, Serialize};
 
-use crate::cli::DrawArgs;
-
 /// What a software driver can draw several times a second.
 const SOFTWARE_PIXELS: f32 = 150_000.0;
 
@@ -54,26 +52,13 @@ impl Quality {
     /// For a window of this size that the CPU draws.
     pub fn for_software([width, height]: [u32; 2]) -> Self {
         let scale = (SOFTWARE_PIXELS / (width as f32 * height as f32)).sqrt();
+        let in_twentieths = (scale * 20.0).round() / 20.0;
         Self {
-            render_scale: ((scale * 20.0).round() / 20.0).clamp(0.1, 1.0),
+            render_scale: in_twentieths.clamp(0.1, 1.0),
             shadow_size: 256,
             off: [Effect::AmbientOcclusion, Effect::Bloom].into(),
             plume_quality: "low".into(),
             ..Self::default()
-        }
-    }
-
-    /// With what the command line asks for in place of its own.
-    pub fn overridden(mut self, DrawArgs { preset, lod_error, look, plumes, .. }: &DrawArgs) -> Self {
-        self.off.extend(if look.plain { Effect::value_variants() } else { &look.off });
-        Self {
-            preset: preset.unwrap_or(self.preset),
-            lod_error: lod_error.unwrap_or(self.lod_error),
-            render_scale: look.render_scale.unwrap_or(self.render_scale),
-            shadow_size: look.shadow_size.unwrap_or(self.shadow_size),
-            plume_quality: plumes.plume_quality.clone().unwrap_or(self.plume_quality),
-            plume_half_resolution: plumes.plume_half_resolution || self.plume_half_resolution,
-            ..self
         }
     }
 

@@ -11,6 +11,8 @@ use crate::stage::Stage;
 /// What was drawn, and with what.
 pub fn heading(Stage { scene, camera, settings, quality, args, .. }: &Stage, renderer: &Renderer) -> Value {
     let sun = scene.world.sun();
+    let cull_params: Map<String, Value> =
+        args.cull.cull_param.iter().map(|(name, value)| (name.clone(), as_typed(*value))).collect();
     json!({
         "schema": 1,
         "device": renderer.device().name,
@@ -26,14 +28,14 @@ pub fn heading(Stage { scene, camera, settings, quality, args, .. }: &Stage, ren
             "lod_error": as_typed(settings.lod_error_pixels),
             "strategy": settings.strategy.name(),
             "cull_off": args.cull.cull_off,
-            "cull_params": args.cull.cull_param.iter().map(|(name, value)| (name.clone(), as_typed(*value))).collect::<Map<_, _>>(),
+            "cull_params": cull_params,
             "textures": args.textures,
             "max_texture_size": args.max_texture_size,
             "raster": settings.raster.name(),
             "config": args.scene.config.as_ref().map(|path| path.to_string_lossy()),
             "fog": settings.fog,
             "debug_camera": args.debug_camera,
-            "light_by_chunk": args.light_by_chunk,
+            "light_by_chunk": args.low_detail_by_chunk,
             "memory_budget": args.memory_budget,
             "upload_budget": args.upload_budget,
             "plumes": {
@@ -78,7 +80,11 @@ pub fn joined(mut first: Value, second: Value) -> Value {
 
 /// One run's report as it is. For several, the first one's, with all of them under `runs`.
 pub fn of_runs(runs: Vec<Value>) -> Value {
-    joined(runs[0].clone(), if runs.len() > 1 { json!({"runs": runs}) } else { json!({}) })
+    let mut report = runs[0].clone();
+    if runs.len() > 1 {
+        report["runs"] = runs.into();
+    }
+    report
 }
 
 /// Each frame's figures.
@@ -99,7 +105,9 @@ pub fn samples(run: &Run) -> Vec<Value> {
     run.frame_ms.iter().zip(&run.stats).map(sample).collect()
 }
 
-pub fn frames(stage @ Stage { scene, .. }: &Stage, renderer: &Renderer, run: &Run) -> Value {
+/// The report of `render`, which `bench` adds to.
+pub fn frames(stage: &Stage, renderer: &Renderer, run: &Run) -> Value {
+    let scene = &stage.scene;
     let last = run.last();
     let PlumeCounts { near, mid, far, culled, .. } = last.plumes;
     let figures = json!({

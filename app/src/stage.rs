@@ -1,16 +1,18 @@
 //! From the command line's options to a scene, a camera and settings.
 
+use std::collections::HashMap;
+
 use anyhow::{Result, ensure};
 use glam::DVec3;
-use gleaner::{
-    Camera, LoadOptions, ModelId, Preset, Progress, Renderer, RendererOptions, Scene, Settings, Streaming, World,
-};
+use gleaner::{Camera, ModelId, Preset, Progress, Renderer, Scene, Settings, Streaming, World, WorldError};
 
-use crate::cli::{DrawArgs, SceneArgs, Textures};
+use crate::cli::{DrawArgs, Textures};
 use crate::culling::Culling;
+use crate::output::Outputs;
 use crate::quality::{Effect, Quality};
-use crate::terminal;
+use crate::terminal::{self, printable};
 
+const OFFSCREEN_SIZE: [u32; 2] = [1920, 1080];
 /// Shadows reach this far into a scene at most, unless more is asked for.
 const SHADOWED_METRES: f64 = 500.0;
 
@@ -27,22 +29,38 @@ pub struct Stage {
     streamed_eye: DVec3,
 }
 
+/// What is at a pixel.
+pub struct Picked {
+    /// None for the sky.
+    pub model: Option<ModelId>,
+    /// For the user.
+    pub description: String,
+}
+
 impl Stage {
     /// For a command with no window, with its progress on the terminal.
-    pub fn offscreen(args: &DrawArgs) -> Result<(Self, Renderer)> {
+    pub fn offscreen(args: &DrawArgs, outputs: &Outputs) -> Result<(Self, Renderer)> {
         let renderer = Renderer::new(&args.renderer_options())?;
-        let size = args.size.unwrap_or([1920, 1080]);
-        let quality = Quality::default().overridden(args);
-        Ok((Self::load(&args.suited_to(&renderer), quality, size, terminal::progress_bar())?, renderer))
+        let size = args.size.unwrap_or(OFFSCREEN_SIZE);
+        let quality = args.applied_to(Quality::default());
+        let stage = Self::load(&args.suited_to(&renderer), quality, size, outputs, terminal::progress_bar())?;
+        Ok((stage, renderer))
     }
 
-    /// Loads what the camera needs of the scene, and logs its warnings.
-    pub fn load(args: &DrawArgs, quality: Quality, size: [u32; 2], mut progress: impl FnMut(Progress)) -> Result<Self> {
+    /// Loads what the camera needs of the scene, and logs its warnings. None of its files may be among the `outputs`.
+    pub fn load(
+        args: &DrawArgs,
+        quality: Quality,
+        size: [u32; 2],
+        outputs: &Outputs,
+        mut progress: impl FnMut(Progress),
+    ) -> Result<Self> {
         let culling = Culling::new(&args.cull)?;
         let mut options = args.scene.load_options();
         options.compress_textures = args.textures != Textures::Uncompressed;
         options.max_texture_size = args.max_texture_size;
         let mut scene = Scene::open(&args.scene.path, &options, &mut progress)?;
+        outputs.protect(&scene.catalog().files)?;
         for name in &args.hide {
             let path = args.scene.path.display();
             ensure!(
@@ -50,9 +68,11 @@ impl Stage {
                 "{path}: no family or model is named \"{name}\"; `gleaner inspect` lists them"
             );
         }
-        args.look.sun.into_iter().try_for_each(|sun| scene.world.set_sun(sun))?;
-        let mut camera =
-            args.camera.unwrap_or_else(|| scene.camera(args.fov, size[0].max(1) as f32 / size[1].max(1) as f32));
+        if let Some(sun) = args.look.sun {
+            scene.world.set_sun(sun)?;
+        }
+        let [width, height] = size.map(|side| side.max(1) as f32);
+        let mut camera = args.camera.unwrap_or_else(|| scene.camera(args.fov, width / height));
         camera.fov_degrees = args.fov.unwrap_or(camera.fov_degrees);
         let mut settings = Settings::default();
         settings.size = size;
@@ -103,13 +123,14 @@ impl Stage {
         streaming.instance_bytes_per_frame = u64::from(args.upload_budget) << 10;
         settings.fog = (settings.fog || args.fog) && !args.look.plain && !args.debug_camera;
         settings.lod_error_pixels = quality.lod_error;
-        settings.light_by_chunk = args.light_by_chunk;
+        settings.light_by_chunk = args.low_detail_by_chunk;
         settings.strategy = culling.strategy.clone();
         settings.cull_tests = args.cull.tests();
         settings.raster = args.raster;
         settings.diagram = args.look.show;
-        (settings.render_scale, settings.vsync, settings.plumes) =
-            (quality.render_scale, quality.vsync, args.plumes.settings(quality));
+        settings.render_scale = quality.render_scale;
+        settings.vsync = quality.vsync;
+        settings.plumes = args.plumes.settings(quality);
         settings.wind = quality.has(Effect::Wind);
         settings.bloom = quality.has(Effect::Bloom);
         settings.atmosphere = quality.has(Effect::Atmosphere);
@@ -117,74 +138,70 @@ impl Stage {
         settings.ambient_occlusion = quality.has(Effect::AmbientOcclusion);
         settings.antialiasing = quality.has(Effect::Antialiasing);
 
-        let [min, max] = scene.bounds();
-        let across = min.distance(max).min(SHADOWED_METRES).min(1.5 * f64::from(settings.view_distance));
-        // In steps, because shadows crawl while their distance changes.
-        let steps = (1.0 + camera.eye.distance(camera.eye.clamp(min, max)) / across.max(1e-6)).log(1.5).round();
-        settings.shadow_distance = args.look.shadow_distance.unwrap_or((across * 1.5f64.powf(steps)) as f32).min(1e9);
-        settings.shadow_size =
-            quality.shadow_size * u32::from(quality.has(Effect::Shadows) && settings.shadow_distance >= 1e-6);
+        let fitted_distance = fitted_shadow_distance(scene, camera, settings.view_distance);
+        settings.shadow_distance = args.look.shadow_distance.unwrap_or(fitted_distance).min(1e9);
+        let has_shadows = quality.has(Effect::Shadows) && settings.shadow_distance >= 1e-6;
+        settings.shadow_size = if has_shadows { quality.shadow_size } else { 0 };
     }
 
-    /// What is at a pixel: its model, and words for the user.
-    pub fn identify(&mut self, renderer: &mut Renderer, pixel: [u32; 2]) -> Result<(Option<ModelId>, String)> {
+    pub fn identify(&mut self, renderer: &mut Renderer, pixel: [u32; 2]) -> Result<Picked> {
         let Some(hit) = renderer.pick(&mut self.scene.world, &self.camera, &self.settings, pixel)? else {
-            return Ok((None, "sky".into()));
+            return Ok(Picked { model: None, description: "sky".into() });
         };
         let model = self.scene.world.get(hit.instance)?.model;
         let label = self.scene.label(hit.id)?;
-        let parts = [
-            ("model", Some(self.scene.world.model_name(model)?)),
-            ("node", label.name.as_deref()),
-            ("key", label.key.as_deref()),
-        ];
-        let names: String = parts
-            .into_iter()
-            .filter_map(|(kind, name)| Some(format!(", {kind} \"{}\"", terminal::printable(name?))))
-            .collect();
-        Ok((Some(model), format!("id {}{names}, at {:.2}", hit.id, hit.position)))
+        let mut description = format!("id {}, model \"{}\"", hit.id, printable(self.scene.world.model_name(model)?));
+        if let Some(name) = &label.name {
+            description += &format!(", node \"{}\"", printable(name));
+        }
+        if let Some(key) = &label.key {
+            description += &format!(", key \"{}\"", printable(key));
+        }
+        description += &format!(", at {:.2}", hit.position);
+        Ok(Picked { model: Some(model), description })
+    }
+
+    /// The name of the model of each instance that is loaded.
+    pub fn model_names_by_id(&self) -> Result<HashMap<u32, &str>, WorldError> {
+        let world = &self.scene.world;
+        let mut names = HashMap::new();
+        for handle in world.handles() {
+            let instance = world.get(handle)?;
+            names.insert(instance.id, world.model_name(instance.model)?);
+        }
+        Ok(names)
     }
 
     fn log_warnings(&mut self) {
-        self.scene.warnings.drain(..).for_each(|warning| log::warn!("{warning}"));
+        for warning in self.scene.warnings.drain(..) {
+            log::warn!("{warning}");
+        }
     }
 }
 
-impl SceneArgs {
-    pub fn load_options(&self) -> LoadOptions {
-        let mut options = LoadOptions::default();
-        options.tile = self.tile[0];
-        options.models = self.models.clone();
-        options.config = self.config.clone();
-        options.allow_files = self.allow_files.clone();
-        options
-    }
+/// Far enough to reach the scene from the camera, and then across it.
+fn fitted_shadow_distance(scene: &Scene, camera: &Camera, view_distance: f32) -> f32 {
+    let [min, max] = scene.bounds();
+    let across = min.distance(max).min(SHADOWED_METRES).min(1.5 * f64::from(view_distance));
+    let to_scene = camera.eye.distance(camera.eye.clamp(min, max));
+    // It grows in steps, because shadows crawl while their distance changes.
+    let steps = (1.0 + to_scene / across.max(1e-6)).log(1.5).round();
+    (across * 1.5f64.powf(steps)) as f32
 }
 
-impl DrawArgs {
-    /// With what was left to the device decided.
-    pub fn suited_to(&self, renderer: &Renderer) -> Self {
-        let automatic =
-            if renderer.device().kind == "software" { Textures::Uncompressed } else { Textures::Compressed };
-        Self { textures: if self.textures == Textures::Auto { automatic } else { self.textures }, ..self.clone() }
-    }
-
-    pub fn renderer_options(&self) -> RendererOptions {
-        let mut options = RendererOptions::default();
-        options.device = self.device;
-        options.validate = self.validate;
-        options.pipeline_cache = LoadOptions::default().cache.map(|folder| folder.join("pipelines"));
-        options
-    }
-}
-
-/// Returns whether anything has that name.
+/// Hides the family and the models of this name. Returns whether there are any.
 fn hide(world: &mut World, name: &str) -> Result<bool> {
-    let in_family =
-        |model: ModelId| world.families(model).is_ok_and(|families| families.iter().any(|family| family == name));
-    let is_family = world.models().any(|(model, _)| in_family(model));
-    let models: Vec<ModelId> = world.models().filter(|model| model.1 == name).map(|model| model.0).collect();
+    let mut is_family = false;
+    let mut namesakes = Vec::new();
+    for (model, model_name) in world.models() {
+        is_family |= world.families(model)?.iter().any(|family| family == name);
+        if model_name == name {
+            namesakes.push(model);
+        }
+    }
     world.set_family_hidden(name, true);
-    models.iter().try_for_each(|&model| world.set_model_hidden(model, true))?;
-    Ok(is_family || !models.is_empty())
+    for &model in &namesakes {
+        world.set_model_hidden(model, true)?;
+    }
+    Ok(is_family || !namesakes.is_empty())
 }

@@ -1,7 +1,8 @@
-//! Warnings and progress, on standard error.
+//! Results on standard output, and warnings and progress on standard error.
 
-use std::io::Write;
+use std::io::{ErrorKind, Write};
 
+use anyhow::{Context, Result};
 use gleaner::Progress;
 use indicatif::{ProgressBar, ProgressFinish, ProgressStyle};
 use log::{Level, LevelFilter, Log, Metadata, Record};
@@ -34,6 +35,19 @@ pub fn start_logging() {
     }
 }
 
+/// A reader that has seen enough, as `head` has, is no error.
+pub fn print(text: &str) -> Result<()> {
+    match std::io::stdout().write_all(text.as_bytes()) {
+        Err(error) if error.kind() == ErrorKind::BrokenPipe => Ok(()),
+        other => other.context("standard output"),
+    }
+}
+
+/// 1234567 as "1,234,567".
+pub fn grouped(count: u64) -> String {
+    indicatif::HumanCount(count).to_string()
+}
+
 /// Names come from users' files, and must not steer the terminal.
 pub fn printable(text: &str) -> String {
     text.chars().map(|c| if c.is_control() { c.escape_default().to_string() } else { c.into() }).collect()
@@ -45,7 +59,7 @@ pub fn bar(stage: &'static str, steps: usize) -> ProgressBar {
     ProgressBar::new(steps as u64).with_style(style).with_message(stage).with_finish(ProgressFinish::AndClear)
 }
 
-/// One for loading.
+/// A bar that follows the loading of a scene.
 pub fn progress_bar() -> impl FnMut(Progress) {
     let bar = bar("", 0);
     move |progress| {

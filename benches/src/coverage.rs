@@ -6,41 +6,50 @@ use gleaner_benches::{full_detail, whole_capture};
 use gleaner_scenes::Blueprint;
 
 use crate::map::Map;
-use crate::{heading, row};
+use crate::table::{heading, percent, row};
 
 /// In a tiled map, what is nearer than this is not counted.
-const FAR: f32 = 400.0;
+const FAR_METRES: f32 = 400.0;
 
 pub fn table(renderer: &mut Renderer, map: &Map, tiles: &[u32]) -> Result<()> {
     let blueprint = Blueprint::read(&map.path, &LoadOptions::default(), &mut |_| {})?;
-    let plants = &map.views.plants;
-    let find = |name: &String| {
-        blueprint.models.iter().position(|model| model.name == *name).context(format!("no model {name}"))
-    };
-    let plant_models: Vec<usize> = plants.iter().map(find).collect::<Result<_>>()?;
-    heading(["Camera"].into_iter().chain(plants.iter().map(String::as_str)));
+    let mut plant_models = Vec::new();
+    for name in &map.views.plants {
+        let model = blueprint.models.iter().position(|model| model.name == *name);
+        plant_models.push(model.with_context(|| format!("{}: no model is named {name}", map.path.display()))?);
+    }
+    heading(["Camera"].into_iter().chain(map.views.plants.iter().map(String::as_str)));
     for &tile in tiles {
-        let count = |picture: Picture| {
-            let mut pixels = vec![0u32; blueprint.models.len()];
-            for (&id, _) in
-                picture.ids.iter().zip(&picture.depths).filter(|&(&id, &z)| id != 0 && (tile == 1 || z > FAR))
-            {
-                pixels[blueprint.placements[(id as usize - 1) % blueprint.placements.len()].model] += 1;
-            }
-            pixels
-        };
+        let is_tiled = tile > 1;
+        let beyond_metres = if is_tiled { FAR_METRES } else { 0.0 };
+        let far_camera = (!is_tiled).then_some(&map.views.far_camera);
         let mut world = map.load(tile)?;
-        for view in map.views.cameras.iter().chain((tile == 1).then_some(&map.views.far_camera)) {
-            let mut pixels =
-                |settings: Settings| whole_capture(renderer, &mut world, &view.camera(), &settings).map(count);
-            let drawn = pixels(Settings::default())?;
-            let full = pixels(full_detail(&Settings::default()))?;
-            let cell = |&model: &usize| {
-                format!("{:.0}% of {}", 100.0 * f64::from(drawn[model]) / f64::from(full[model]), full[model])
+        for view in map.views.cameras.iter().chain(far_camera) {
+            let mut count = |settings: &Settings| -> Result<Vec<u32>> {
+                let picture = whole_capture(renderer, &mut world, &view.camera(), settings)?;
+                Ok(pixels_by_model(&picture, &blueprint, beyond_metres))
             };
-            let name = if tile == 1 { view.name.clone() } else { format!("{}, `--tile {tile}`", view.name) };
+            let drawn = count(&Settings::default())?;
+            let full = count(&full_detail(&Settings::default()))?;
+            let cell = |&model: &usize| {
+                let share = f64::from(drawn[model]) / f64::from(full[model]);
+                format!("{} of {}", percent(share, 0), full[model])
+            };
+            let name = if is_tiled { format!("{}, `--tile {tile}`", view.name) } else { view.name.clone() };
             row(&name, plant_models.iter().map(cell));
         }
     }
     Ok(())
+}
+
+fn pixels_by_model(picture: &Picture, blueprint: &Blueprint, beyond_metres: f32) -> Vec<u32> {
+    let mut pixels = vec![0; blueprint.models.len()];
+    for (&id, &depth) in picture.ids.iter().zip(&picture.depths) {
+        if id != 0 && depth > beyond_metres {
+            // Ids count from 1, through one tile after another.
+            let placement = (id as usize - 1) % blueprint.placements.len();
+            pixels[blueprint.placements[placement].model] += 1;
+        }
+    }
+    pixels
 }

@@ -5,7 +5,8 @@ use gleaner::measure::Run;
 use gleaner::{LoadOptions, Renderer, Scene, Settings};
 
 use crate::map::Map;
-use crate::{heading, ms, row};
+use crate::meters::pass_ms;
+use crate::table::{frame_times, frame_times_against, heading, percent, row};
 
 /// From the map's cameras and the valley's.
 pub fn table(renderer: &mut Renderer, map: &Map) -> Result<()> {
@@ -21,11 +22,12 @@ pub fn table(renderer: &mut Renderer, map: &Map) -> Result<()> {
     let plain = time(&Settings::default())?;
     let full = time(&Settings::full())?;
     heading(map.columns("Frame").chain(["valley"]));
-    row("`--plain`", plain.iter().map(|run| ms(run.frame().median)));
-    row("Everything on", crate::speed::against(&full, &plain));
-    for (name, _) in full.iter().rev().take(1).flat_map(Run::passes) {
-        let share = |run: &Run| format!("{:.0}%", 100.0 * crate::pass_ms(run, name) / run.gpu().median);
-        row(&format!("of which {name}"), full.iter().map(share));
+    row("`--plain`", frame_times(&plain));
+    row("Everything on", frame_times_against(&full, &plain));
+    // The valley, which is last, runs every pass.
+    for (pass, _) in full.last().map(Run::passes).unwrap_or_default() {
+        let share = |run: &Run| percent(pass_ms(run, pass) / run.gpu().median, 0);
+        row(&format!("of which {pass}"), full.iter().map(share));
     }
     Ok(())
 }

@@ -2,16 +2,20 @@
 
 use std::path::Path;
 
-use anyhow::{Context, Result};
+use anyhow::{Context, Result, anyhow};
 use clap::Args;
 use gleaner::Renderer;
-use gleaner_benches::{Fidelity, Species};
+use gleaner_benches::{FlyAway, Species};
 
-use crate::{heading, row};
+use crate::table::{heading, percent, row};
 
 const DISTANCES: [f64; 4] = [10.0, 50.0, 200.0, 800.0];
 /// Pixels that the plants' boxes add up to. A smaller grove shows too few views of its plant for a steady mean.
 const GROVE_AREA: f64 = 60_000.0;
+const PICTURE_SIZE: [u32; 2] = [960, 540];
+
+const FROM_ONE_PLANT: FlyAway = FlyAway { rows: 1, first_pixels: 500.0, last_pixels: 24.0, step: 0.02 };
+const FROM_A_GROVE: FlyAway = FlyAway { rows: 5, first_pixels: 100.0, last_pixels: 8.0, step: 0.02 };
 
 #[derive(Args)]
 pub struct Plants {
@@ -20,52 +24,55 @@ pub struct Plants {
     plants: Vec<String>,
 }
 
-impl Plants {
-    /// Each is named after its folder.
-    fn each(&self, mut cells: impl FnMut(&Species) -> Result<Vec<String>>) -> Result<()> {
-        for plant in &self.plants {
-            let (path, height) = plant.rsplit_once('=').context(format!("{plant}: expected FILE=HEIGHT"))?;
-            let height = height
-                .parse()
-                .ok()
-                .filter(|height| (0.01..1e4).contains(height))
-                .context(format!("{plant}: not a height"))?;
-            let species = Species::new(
-                &gleaner_assets::gltf::load(path.as_ref(), &[])?.flatten().map_err(anyhow::Error::msg)?,
-                Some(height),
-            );
-            let name = Path::new(path).parent().and_then(Path::file_name).unwrap_or(path.as_ref());
-            row(&format!("{} ({height} m)", name.display()), cells(&species)?);
-        }
-        Ok(())
+struct Plant {
+    /// The name of its folder, and its height.
+    label: String,
+    species: Species,
+}
+
+impl Plant {
+    fn load(argument: &str) -> Result<Self> {
+        let (file, height) = argument.rsplit_once('=').with_context(|| format!("{argument}: expected FILE=HEIGHT"))?;
+        let height = height.parse().ok().filter(|height| (0.01..1e4).contains(height));
+        let height = height.with_context(|| format!("{argument}: not a height"))?;
+        let path = Path::new(file);
+        let mesh = gleaner_assets::gltf::load(path, &[])?.flatten().map_err(|cause| anyhow!("{file}: {cause}"))?;
+        let name = path.parent().and_then(Path::file_name).unwrap_or(path.as_os_str());
+        Ok(Self { label: format!("{} ({height} m)", name.display()), species: Species::new(&mesh, Some(height)) })
     }
 }
 
-/// Each cell has the coverage, then the error of the mean colour.
-pub fn fidelity(renderer: &mut Renderer, plants: &Plants) -> Result<()> {
-    heading(
-        ["Plant".into()]
-            .into_iter()
-            .chain(DISTANCES.map(|metres| format!("{metres} m")))
-            .chain(["Worst channel".into(), "Fewest pixels".into()]),
-    );
-    plants.each(|species| {
-        let measure = |&distance: &f64| species.fidelity(renderer, distance, GROVE_AREA, [960, 540]);
-        let groves: Vec<Fidelity> = DISTANCES.iter().map(measure).collect::<Result<_, _>>()?;
-        let cell = |grove: &Fidelity| format!("{:.0}%, {:.1}%", 100.0 * grove.coverage, 100.0 * grove.color_error);
-        let worst = groves.iter().map(|grove| grove.channel_error).fold(0.0, f64::max);
-        let fewest = groves.iter().map(|grove| grove.pixels).fold(f64::MAX, f64::min);
-        Ok(groves.iter().map(cell).chain([format!("{:.1}%", 100.0 * worst), format!("{fewest:.0}")]).collect())
-    })
+/// Each distance's cell has the coverage, then the error of the mean colour.
+pub fn fidelity_table(renderer: &mut Renderer, plants: &Plants) -> Result<()> {
+    let mut columns = vec!["Plant".to_owned()];
+    columns.extend(DISTANCES.map(|metres| format!("{metres} m")));
+    columns.extend(["Worst channel".into(), "Fewest pixels".into()]);
+    heading(columns);
+    for argument in &plants.plants {
+        let plant = Plant::load(argument)?;
+        let mut cells = Vec::new();
+        let mut worst_channel = 0.0f64;
+        let mut fewest_pixels = f64::MAX;
+        for distance in DISTANCES {
+            let grove = plant.species.fidelity(renderer, distance, GROVE_AREA, PICTURE_SIZE)?;
+            cells.push(format!("{}, {}", percent(grove.coverage, 0), percent(grove.color_error, 1)));
+            worst_channel = worst_channel.max(grove.channel_error);
+            fewest_pixels = fewest_pixels.min(grove.pixels);
+        }
+        cells.push(percent(worst_channel, 1));
+        cells.push(format!("{fewest_pixels:.0}"));
+        row(&plant.label, cells);
+    }
+    Ok(())
 }
 
-pub fn fly_away(renderer: &mut Renderer, plants: &Plants) -> Result<()> {
+pub fn fly_away_table(renderer: &mut Renderer, plants: &Plants) -> Result<()> {
     heading(["Plant", "One plant, 500 to 24 pixels", "25 plants, 100 to 8 pixels"]);
-    plants.each(|species| {
-        let pops = [
-            species.largest_pop(renderer, 1, [500.0, 24.0], 0.02)?,
-            species.largest_pop(renderer, 5, [100.0, 8.0], 0.02)?,
-        ];
-        Ok(pops.iter().map(|pop| format!("{:.1}%", 100.0 * pop)).collect())
-    })
+    for argument in &plants.plants {
+        let plant = Plant::load(argument)?;
+        let of_one = plant.species.largest_pop(renderer, FROM_ONE_PLANT)?;
+        let of_grove = plant.species.largest_pop(renderer, FROM_A_GROVE)?;
+        row(&plant.label, [percent(of_one, 1), percent(of_grove, 1)]);
+    }
+    Ok(())
 }

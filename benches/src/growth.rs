@@ -10,7 +10,8 @@ use anyhow::{Result, ensure};
 use gleaner::{LoadOptions, Scene};
 use serde_json::{Value, json};
 
-use crate::{heading, row};
+use crate::meters::host_bytes;
+use crate::table::{heading, mebibytes, row};
 
 /// Each file is loaded by a process of its own, so that none inherits another's heap.
 pub fn table() -> Result<()> {
@@ -26,6 +27,7 @@ pub fn table() -> Result<()> {
         row(&format!("{kind} of {nodes} nodes"), [size, String::from_utf8(output.stdout)?]);
         Ok(())
     };
+    // The last of these stays, as the model of the maps.
     for nodes in [1_000_000, 100_000, 1] {
         fs::write(&model, gltf(nodes).to_string())?;
         measure("glTF", nodes, &model)?;
@@ -71,13 +73,13 @@ fn gltf(nodes: u32) -> Value {
 /// Prints the last two cells of a row.
 pub fn open(path: PathBuf) -> Result<()> {
     let started = Instant::now();
-    let mut peak = 0;
+    let mut peak_bytes = 0;
     let loading = std::thread::spawn(|| Scene::load(path, &LoadOptions::default(), |_| {}).map(|_| Instant::now()));
     while !loading.is_finished() {
-        peak = peak.max(memory_stats::memory_stats().map_or(0, |memory| memory.physical_mem));
+        peak_bytes = peak_bytes.max(host_bytes());
         std::thread::sleep(Duration::from_millis(1));
     }
     let ended = loading.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic))?;
-    print!("{:.2} s | {} MiB", (ended - started).as_secs_f64(), peak >> 20);
+    print!("{:.2} s | {}", (ended - started).as_secs_f64(), mebibytes(peak_bytes));
     Ok(())
 }

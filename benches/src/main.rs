@@ -3,19 +3,23 @@
 mod coverage;
 mod cpu;
 mod effects;
+mod flight;
 mod groves;
 mod growth;
+mod load;
 mod map;
+mod meters;
+mod moving;
 mod peers;
 mod plumes;
+mod scale;
 mod speed;
-mod streaming;
+mod table;
 
 use std::path::PathBuf;
 
 use anyhow::Result;
 use clap::{Parser, Subcommand};
-use gleaner::measure::Run;
 use gleaner::{Renderer, RendererOptions};
 
 use groves::Plants;
@@ -63,7 +67,7 @@ enum Command {
     /// Bytes uploaded and main-thread time as more of a million instances move
     Moving(MapArgs),
     /// A flight over a packed world
-    Flight(streaming::FlightArgs),
+    Flight(flight::FlightArgs),
     /// What plumes cost: by number, resolution and size
     Plumes,
     /// The job graph against bare rayon, and range tracking
@@ -79,47 +83,34 @@ enum Command {
 }
 
 fn main() -> Result<()> {
-    let announced = || -> Result<Renderer> {
-        renderer().inspect(|renderer| println!("{} ({})\n", renderer.device().name, renderer.device().driver))
-    };
     match Cli::parse().command {
+        Command::Speed(map) => speed::table(&mut announced_renderer()?, &Map::open(map)?),
+        Command::Scale { map, tiles } => {
+            // Each row makes a renderer of its own.
+            announced_renderer()?;
+            scale::table(&Map::open(map)?, &tiles)
+        }
+        Command::Load(map) => load::table(&mut announced_renderer()?, &Map::open(map)?),
         Command::Growth => growth::table(),
         Command::Open { file } => growth::open(file),
-        Command::Effects(map) => effects::table(&mut announced()?, &Map::open(map)?),
-        Command::Speed(map) => speed::speed(&mut announced()?, &Map::open(map)?),
-        Command::Scale { map, tiles } => announced().and_then(|_| speed::scale(&Map::open(map)?, &tiles)),
-        Command::Load(map) => speed::load(&mut announced()?, &Map::open(map)?),
-        Command::Coverage { map, tiles } => coverage::table(&mut announced()?, &Map::open(map)?, &tiles),
-        Command::Groves(plants) => groves::fidelity(&mut announced()?, &plants),
-        Command::FlyAway(plants) => groves::fly_away(&mut announced()?, &plants),
-        Command::Moving(map) => streaming::moving(&mut announced()?, &Map::open(map)?),
-        Command::Flight(flight) => streaming::flight(&mut announced()?, &flight),
-        Command::Plumes => plumes::tables(&mut announced()?),
-        Command::Cpu => cpu::tables(),
-        Command::Peers { map, bevy } => peers::table(&mut announced()?, &Map::open(map)?, bevy),
+        Command::Effects(map) => effects::table(&mut announced_renderer()?, &Map::open(map)?),
+        Command::Coverage { map, tiles } => coverage::table(&mut announced_renderer()?, &Map::open(map)?, &tiles),
+        Command::Groves(plants) => groves::fidelity_table(&mut announced_renderer()?, &plants),
+        Command::FlyAway(plants) => groves::fly_away_table(&mut announced_renderer()?, &plants),
+        Command::Moving(map) => moving::table(&mut announced_renderer()?, &Map::open(map)?),
+        Command::Flight(args) => flight::table(&mut announced_renderer()?, &args),
+        Command::Plumes => plumes::tables(&mut announced_renderer()?),
+        Command::Cpu => {
+            cpu::tables();
+            Ok(())
+        }
+        Command::Peers { map, bevy } => peers::table(&mut announced_renderer()?, &Map::open(map)?, bevy),
     }
 }
 
-fn renderer() -> Result<Renderer> {
-    Ok(Renderer::new(&RendererOptions::default())?)
-}
-
-/// Starts a Markdown table.
-fn heading(cells: impl IntoIterator<Item = impl ToString>) {
-    let cells: Vec<String> = cells.into_iter().map(|cell| cell.to_string()).collect();
-    println!("| {} |\n|---{}|", cells.join(" | "), "|--:".repeat(cells.len() - 1));
-}
-
-fn row(name: &str, cells: impl IntoIterator<Item = String>) {
-    println!("| {name} | {} |", cells.into_iter().collect::<Vec<_>>().join(" | "));
-}
-
-/// Three figures or more.
-fn ms(value: f64) -> String {
-    format!("{value:.*} ms", (2.0 - value.log10().floor()).clamp(0.0, 3.0) as usize)
-}
-
-/// The median, or 0 if the pass did not run.
-fn pass_ms(run: &Run, name: &str) -> f64 {
-    run.passes().iter().find(|pass| pass.0 == name).map_or(0.0, |pass| pass.1.median)
+/// A renderer on the best device, whose name is printed above the table.
+fn announced_renderer() -> Result<Renderer> {
+    let renderer = Renderer::new(&RendererOptions::default())?;
+    println!("{} ({})\n", renderer.device().name, renderer.device().driver);
+    Ok(renderer)
 }

@@ -8,6 +8,10 @@ use gleaner::measure::Run;
 use gleaner::{Camera, LoadOptions, Renderer, Scene, Settings, World};
 use serde::Deserialize;
 
+use crate::meters;
+
+const FRAMES_ON_SOFTWARE: u32 = 9;
+
 #[derive(Args)]
 pub struct MapArgs {
     /// The map, with its models beside it
@@ -60,12 +64,14 @@ impl Map {
         let mut options = LoadOptions::default();
         options.tile = tile;
         let scene = Scene::load(&self.path, &options, |_| {})?;
-        scene.warnings.iter().for_each(|warning| eprintln!("warning: {warning}"));
+        for warning in &scene.warnings {
+            eprintln!("warning: {warning}");
+        }
         Ok(scene.world)
     }
 
     pub fn frames(&self, renderer: &Renderer) -> u32 {
-        self.frames.unwrap_or(if renderer.device().kind == "software" { 9 } else { 200 })
+        self.frames.unwrap_or(meters::frames(renderer, FRAMES_ON_SOFTWARE))
     }
 
     /// A run from each camera. An overflow would make it look faster than it is, and so is an error.

@@ -9,7 +9,7 @@ use gleaner_benches::full_detail;
 use serde::Deserialize;
 
 use crate::map::{Map, Viewpoint};
-use crate::{heading, ms, row};
+use crate::table::{heading, ms, percent, row};
 
 #[derive(Deserialize)]
 struct Report {
@@ -25,32 +25,38 @@ struct Figures {
     plant_pixels: usize,
 }
 
-/// Each cell has the frame time, that as a multiple of Gleaner's, and the plants' pixels as a share of the same
-/// renderer's at full detail.
 pub fn table(renderer: &mut Renderer, map: &Map, bevy: Option<PathBuf>) -> Result<()> {
     let bevy = bevy.map_or_else(build_bevy, Ok)?;
     let standard = run_bevy(&bevy, "standard", renderer, map)?;
     let meshlet = run_bevy(&bevy, "meshlet", renderer, map)?;
-    let runs = map.time(renderer, &mut map.load(1)?, &Settings::default())?;
-    let figures = runs.iter().zip(plant_pixels(renderer, map, &Settings::default())?);
-    let ours: Vec<Figures> =
-        figures.map(|(run, plant_pixels)| Figures { frame_ms: run.frame().median, plant_pixels }).collect();
-    let our_full = plant_pixels(renderer, map, &full_detail(&Settings::default()))?;
-    let their_full: Vec<usize> = standard.cameras.iter().map(|figures| figures.plant_pixels).collect();
+    let ours = run_gleaner(renderer, map)?;
+    let our_full_detail = plant_pixels(renderer, map, &full_detail(&Settings::default()))?;
+    let their_full_detail: Vec<usize> = standard.cameras.iter().map(|figures| figures.plant_pixels).collect();
 
     heading(map.columns("Renderer"));
-    for (name, cameras, full) in [
-        ("Gleaner".into(), &ours, &our_full),
-        (format!("{}, meshlets", meshlet.renderer), &meshlet.cameras, &their_full),
-        (format!("{}, standard meshes", standard.renderer), &standard.cameras, &their_full),
-    ] {
-        let cell = |(i, Figures { frame_ms, plant_pixels }): (usize, &Figures)| {
-            let share = 100.0 * *plant_pixels as f64 / full[i] as f64;
-            format!("{} ({:.1}×), {share:.0}% of plants", ms(*frame_ms), frame_ms / ours[i].frame_ms)
-        };
-        row(&name, cameras.iter().enumerate().map(cell));
-    }
+    row("Gleaner", cells(&ours, &our_full_detail, &ours));
+    row(&format!("{}, meshlets", meshlet.renderer), cells(&meshlet.cameras, &their_full_detail, &ours));
+    row(&format!("{}, standard meshes", standard.renderer), cells(&standard.cameras, &their_full_detail, &ours));
     Ok(())
+}
+
+/// For each camera: the frame time, that as a multiple of Gleaner's, and the plants' pixels as a share of the same
+/// renderer's at full detail.
+fn cells(cameras: &[Figures], full_detail_pixels: &[usize], ours: &[Figures]) -> Vec<String> {
+    let mut cells = Vec::new();
+    for (camera, figures) in cameras.iter().enumerate() {
+        let multiple = figures.frame_ms / ours[camera].frame_ms;
+        let share = figures.plant_pixels as f64 / full_detail_pixels[camera] as f64;
+        cells.push(format!("{} ({multiple:.1}×), {} of plants", ms(figures.frame_ms), percent(share, 0)));
+    }
+    cells
+}
+
+fn run_gleaner(renderer: &mut Renderer, map: &Map) -> Result<Vec<Figures>> {
+    let runs = map.time(renderer, &mut map.load(1)?, &Settings::default())?;
+    let pixels = plant_pixels(renderer, map, &Settings::default())?;
+    let cameras = runs.iter().zip(pixels);
+    Ok(cameras.map(|(run, plant_pixels)| Figures { frame_ms: run.frame().median, plant_pixels }).collect())
 }
 
 fn plant_pixels(renderer: &mut Renderer, map: &Map, settings: &Settings) -> Result<Vec<usize>> {
@@ -61,8 +67,9 @@ fn plant_pixels(renderer: &mut Renderer, map: &Map, settings: &Settings) -> Resu
         bare.set_model_hidden(model, true)?;
     }
     let count = |view: &Viewpoint| {
-        let [with, without] = [&mut whole, &mut bare].map(|world| renderer.capture(world, &view.camera(), settings));
-        Ok(with?.colors.iter().zip(&without?.colors).filter(|(a, b)| a != b).count())
+        let with = renderer.capture(&mut whole, &view.camera(), settings)?;
+        let without = renderer.capture(&mut bare, &view.camera(), settings)?;
+        Ok(with.colors.iter().zip(&without.colors).filter(|(with, without)| with != without).count())
     };
     map.views.cameras.iter().map(count).collect()
 }
@@ -82,10 +89,8 @@ fn run_bevy(program: &Path, mode: &str, renderer: &Renderer, map: &Map) -> Resul
     command.arg(&map.path).args(["--mode", mode, "--plants", &map.views.plants.join(",")]).arg("--json").arg(&json);
     command.arg(format!("--frames={}", map.frames(renderer)));
     for view in &map.views.cameras {
-        command.arg(format!(
-            "--camera={}",
-            [view.eye, view.target].as_flattened().iter().map(f64::to_string).collect::<Vec<_>>().join(",")
-        ));
+        let numbers: Vec<String> = view.eye.iter().chain(&view.target).map(f64::to_string).collect();
+        command.arg(format!("--camera={}", numbers.join(",")));
     }
     ensure!(command.status().with_context(|| program.display().to_string())?.success(), "Bevy's {mode} mode failed");
     let report: Report = serde_json::from_slice(&std::fs::read(json)?)?;

@@ -2,6 +2,8 @@
 
 use std::path::Path;
 
+use gleaner_assets::FileError;
+
 use crate::catalog::Catalog;
 use crate::error::LoadError;
 use crate::options::{LoadOptions, Progress};
@@ -9,7 +11,8 @@ use crate::packed;
 
 /// Stores a scene, with its models, its rules applied and every tile, as one `.gworld` file. Returns the warnings.
 ///
-/// It needs little memory however many tiles there are. An old `output` stays whole until the new one is.
+/// It needs little memory however many tiles there are. An old `output` stays whole until the new one is. It may
+/// not be one of the scene's own files.
 pub fn pack(
     scene: impl AsRef<Path>,
     options: &LoadOptions,
@@ -17,5 +20,19 @@ pub fn pack(
     mut progress: impl FnMut(Progress),
 ) -> Result<Vec<String>, LoadError> {
     let catalog = Catalog::open(scene.as_ref(), options, &mut progress)?;
+    check_output(output.as_ref(), &catalog)?;
     packed::write(&catalog, output.as_ref(), &mut progress)
+}
+
+fn check_output(output: &Path, catalog: &Catalog) -> Result<(), FileError> {
+    if !output.exists() {
+        return Ok(());
+    } else if !output.is_file() {
+        return Err(FileError::new(output, "a packed world can only be written to a regular file"));
+    }
+    let output_id = file_id::get_file_id(output).map_err(|error| FileError::new(output, error))?;
+    match catalog.files.iter().find(|input| file_id::get_file_id(input).is_ok_and(|id| id == output_id)) {
+        Some(input) => Err(FileError::new(output, format!("packing would write over the input {}", input.display()))),
+        None => Ok(()),
+    }
 }

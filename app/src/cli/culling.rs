@@ -3,15 +3,15 @@
 use std::path::PathBuf;
 
 use clap::{Args, ValueEnum};
-use gleaner::CullTests;
+use gleaner::{CullTests, Strategy};
 
-use crate::culling;
+use crate::{input, strategies};
 
 #[derive(Args, Clone)]
 #[command(next_help_heading = "Culling")]
 pub struct CullArgs {
     #[arg(long, value_name = "NAME", default_value = "gpu-occlusion", value_delimiter = ',', value_parser = strategy,
-        help = format!("{}, or a FILE.glsl as the only test; none is the reference. bench and verify take a list", names()))]
+        help = format!("{}, or a FILE.glsl as the only test; none is the reference. bench and verify take a list", strategy_names()))]
     pub strategy: Vec<String>,
     /// GLSL that defines keep(), which is asked about all that the strategy keeps
     #[arg(long, value_name = "FILE")]
@@ -47,18 +47,65 @@ impl CullArgs {
         tests.clusters = on(Test::Clusters);
         tests
     }
+
+    /// The shader of the first strategy, if it has one.
+    pub fn shader_file(&self) -> Option<PathBuf> {
+        self.shader_file_of(&self.strategy[0])
+    }
+
+    pub fn shader_file_of(&self, strategy: &str) -> Option<PathBuf> {
+        if strategies::is_file(strategy) { Some(strategy.into()) } else { self.cull_shader.clone() }
+    }
+
+    /// The options for one strategy of the list. A parameter that only the others' shaders use is left out.
+    pub fn for_strategy(&self, strategy: &str) -> Self {
+        let mut own = Self { strategy: vec![strategy.into()], ..self.clone() };
+        if self.strategy.len() > 1 {
+            let any_uses = |parameter: &str| self.strategy.iter().any(|other| self.shader_uses(other, parameter));
+            own.cull_param.retain(|(parameter, _)| self.shader_uses(strategy, parameter) || !any_uses(parameter));
+        }
+        own
+    }
+
+    fn shader_uses(&self, strategy: &str, parameter: &str) -> bool {
+        let Some(Ok(source)) = self.shader_file_of(strategy).map(|path| input::read_shader(&path)) else {
+            return false;
+        };
+        let mut words = source.split(|letter: char| !letter.is_alphanumeric() && letter != '_');
+        words.any(|word| word == parameter)
+    }
+
+    /// Warns of options that would have no effect, or another than they seem to.
+    pub fn warn_of_surprises(&self) {
+        let baselines = [Strategy::PerObject, Strategy::Instanced, Strategy::Chunked];
+        if self.cull_shader.is_some() {
+            for name in &self.strategy {
+                if strategies::is_file(name) {
+                    log::warn!("{name} is a strategy's only test, so --cull-shader is not added to it");
+                } else if baselines.iter().any(|baseline| baseline.name() == name) {
+                    log::warn!("with --cull-shader, {name} draws indirectly and with LOD, as the GPU's strategies do");
+                }
+            }
+        } else if !self.cull_param.is_empty() && !self.strategy.iter().any(|name| strategies::is_file(name)) {
+            log::warn!("--cull-param has no effect without a shader");
+        }
+    }
 }
 
-fn names() -> String {
-    culling::all().map(|strategy| strategy.name()).collect::<Vec<_>>().join(", ")
+fn strategy_names() -> String {
+    strategies::names().join(", ")
 }
 
 fn strategy(text: &str) -> Result<String, String> {
-    let is_known = culling::is_file(text) || culling::all().any(|strategy| strategy.name() == text);
-    is_known.then(|| text.into()).ok_or_else(|| format!("expected one of {}, or a .glsl file", names()))
+    if strategies::is_file(text) || strategies::named(text).is_some() {
+        Ok(text.into())
+    } else {
+        Err(format!("expected one of {}, or a .glsl file", strategy_names()))
+    }
 }
 
 fn parameter(text: &str) -> Result<(String, f32), &'static str> {
-    let pair = text.split_once('=').and_then(|(name, value)| Some((name.trim().into(), value.trim().parse().ok()?)));
-    pair.ok_or("expected a name and a number, such as RADIUS=200")
+    const EXPECTED: &str = "expected a name and a number, such as RADIUS=200";
+    let (name, value) = text.split_once('=').ok_or(EXPECTED)?;
+    Ok((name.trim().into(), value.trim().parse().or(Err(EXPECTED))?))
 }

@@ -1,17 +1,24 @@
 //! The command line.
 
 mod culling;
+mod draw;
 mod look;
+mod scene;
 mod values;
 
 use std::path::PathBuf;
 
-use clap::{Args, Parser, Subcommand, ValueEnum, value_parser};
-use gleaner::{Camera, Preset, Raster};
+use clap::{Args, Parser, Subcommand, value_parser};
 
-pub use culling::{CullArgs, Test};
-use look::{LookArgs, PlumeArgs};
-use values::{camera, fov, fraction, not_negative, one_of, pixel, size};
+pub use culling::CullArgs;
+#[cfg(feature = "viewer")]
+pub use culling::Test;
+pub use draw::{DrawArgs, Textures};
+use scene::SceneArgs;
+use values::{fraction, not_negative, pixel};
+
+/// Where `verify` marks wrong pixels, unless it is told another place.
+pub const DEFAULT_DIFFERENCE: &str = "gleaner-difference.png";
 
 /// Draws huge instanced maps with Vulkan. With no command, opens a window.
 #[derive(Parser)]
@@ -131,7 +138,7 @@ pub struct VerifyArgs {
     #[arg(long = "path", value_name = "NAME|FILE", default_value = "still")]
     pub camera_path: PathBuf,
     /// Where to write the worst frame, with its wrong pixels marked, if there are any
-    #[arg(long, value_name = "FILE.png", default_value = "gleaner-difference.png")]
+    #[arg(long, value_name = "FILE.png", default_value = DEFAULT_DIFFERENCE)]
     pub difference: PathBuf,
     /// Write a report
     #[arg(long, value_name = "FILE")]
@@ -172,113 +179,4 @@ pub struct PackArgs {
     pub output: PathBuf,
     #[command(flatten)]
     pub scene: SceneArgs,
-}
-
-#[derive(Args, Clone)]
-pub struct SceneArgs {
-    /// A .gltf, .glb or .gworld file, a map (.json), or demo:valley, demo:arena, demo:squadron, demo:riverhurst or demo:city
-    #[arg(value_name = "SCENE", default_value = "demo:valley")]
-    pub path: PathBuf,
-    /// Repeat the scene N × N times, as real, separate instances; bench and verify take a list
-    #[arg(long, value_name = "N", default_value = "1", value_delimiter = ',', value_parser = value_parser!(u32).range(1..))]
-    pub tile: Vec<u32>,
-    /// The folder of a map's models [default: models beside the map]
-    #[arg(long, value_name = "DIR")]
-    pub models: Option<PathBuf>,
-    /// The scene's own rules [default: gleaner.toml beside a map]
-    #[arg(long, value_name = "FILE.toml")]
-    pub config: Option<PathBuf>,
-    /// Let glTF files refer to files in this folder too; may be repeated
-    #[arg(long, value_name = "DIR")]
-    pub allow_files: Vec<PathBuf>,
-}
-
-#[derive(Args, Clone)]
-pub struct DrawArgs {
-    #[command(flatten)]
-    pub scene: SceneArgs,
-    /// In pixels [default: 1920x1080; 1280x720 for a window]
-    #[arg(long, value_name = "WxH", value_parser = size)]
-    pub size: Option<[u32; 2]>,
-    /// Vertical field of view [default: 60, or the config's when its camera is used]
-    #[arg(long, value_name = "DEGREES", value_parser = fov)]
-    pub fov: Option<f32>,
-    /// Eye and target, +Y up [default: the player's start, or a view that frames the scene]
-    #[arg(long, value_name = "EX,EY,EZ,TX,TY,TZ", allow_hyphen_values = true, value_parser = camera)]
-    pub camera: Option<Camera>,
-    /// How far to see: 10, 20, 35 or 50 metres, or without limit [default: max]
-    #[arg(long, value_parser = one_of(Preset::ALL, Preset::name))]
-    pub preset: Option<Preset>,
-    /// Overrides the preset's distance
-    #[arg(long, value_name = "METRES", value_parser = not_negative)]
-    pub view_distance: Option<f32>,
-    /// Draw fog, whatever the preset
-    #[arg(long)]
-    pub fog: bool,
-    /// See everything, with no fog, whatever the preset
-    #[arg(long)]
-    pub debug_camera: bool,
-    /// Turn a model light a 35 m square at a time, by the nearest instance, and not one instance at a time
-    #[arg(long)]
-    pub light_by_chunk: bool,
-    /// GPU memory for instances, models and textures; beyond it, the farthest are left out
-    #[arg(long, value_name = "MIB", default_value = "1024", value_parser = value_parser!(u32).range(1..))]
-    pub memory_budget: u32,
-    /// Instances that streaming may upload in a frame
-    #[arg(long, value_name = "KIB", default_value = "128", value_parser = value_parser!(u32).range(2..))]
-    pub upload_budget: u32,
-    /// How far simplification may move a surface; 0 draws everything at full detail [default: 1]
-    #[arg(long, value_name = "PIXELS", value_parser = not_negative)]
-    pub lod_error: Option<f32>,
-    /// How the GPU holds textures
-    #[arg(long, value_name = "FORM", default_value = "auto")]
-    pub textures: Textures,
-    /// Halve each texture until neither side is longer
-    #[arg(long, value_name = "TEXELS", value_parser = value_parser!(u32).range(1..))]
-    pub max_texture_size: Option<u32>,
-    /// Which rasteriser draws the triangles
-    #[arg(long, default_value = "hybrid", value_parser = one_of(Raster::ALL, Raster::name))]
-    pub raster: Raster,
-    /// Families or models to leave out
-    #[arg(long, value_name = "NAME,...", value_delimiter = ',')]
-    pub hide: Vec<String>,
-    /// Animation time
-    #[arg(long, value_name = "SECONDS", default_value = "0", value_parser = not_negative)]
-    pub time: f32,
-    /// Which GPU, as `gleaner devices` counts them [default: the fastest kind]
-    #[arg(long, value_name = "N")]
-    pub device: Option<usize>,
-    /// Run under the Vulkan validation layers, and fail on any message of theirs
-    #[arg(long)]
-    pub validate: bool,
-    #[command(flatten)]
-    pub cull: CullArgs,
-    #[command(flatten)]
-    pub look: LookArgs,
-    #[command(flatten)]
-    pub plumes: PlumeArgs,
-}
-
-impl DrawArgs {
-    /// One for each pair of a tile count and a strategy.
-    pub fn variants(&self) -> Vec<Self> {
-        let variant = |(&tile, strategy): (&u32, &String)| {
-            let mut args = self.clone();
-            args.scene.tile = vec![tile];
-            args.cull = crate::culling::narrowed(&self.cull, strategy);
-            args
-        };
-        self.scene.tile.iter().flat_map(|tile| std::iter::repeat(tile).zip(&self.cull.strategy)).map(variant).collect()
-    }
-}
-
-#[derive(Clone, Copy, PartialEq, Eq, ValueEnum, serde::Serialize)]
-#[serde(rename_all = "kebab-case")]
-pub enum Textures {
-    /// Compressed, unless the driver is software
-    Auto,
-    /// BC7 or BC3: a byte a texel
-    Compressed,
-    /// Four bytes a texel
-    Uncompressed,
 }

@@ -1,5 +1,7 @@
 //! Reads the values of options.
 
+use std::str::FromStr;
+
 use clap::builder::{PossibleValuesParser, TypedValueParser};
 use glam::DVec3;
 use gleaner::{Camera, Sun};
@@ -13,16 +15,17 @@ pub fn one_of<T: Copy + Send + Sync>(
 }
 
 pub fn size(text: &str) -> Result<[u32; 2], &'static str> {
-    text.split_once(['x', 'X', '×'])
-        .and_then(|(width, height)| Some([width.parse().ok()?, height.parse().ok()?]))
-        .filter(|size| !size.contains(&0))
-        .ok_or("expected a size such as 1920x1080")
+    let size = two_numbers(text, &['x', 'X', '×']);
+    size.filter(|size| !size.contains(&0)).ok_or("expected a size such as 1920x1080")
 }
 
 pub fn pixel(text: &str) -> Result<[u32; 2], &'static str> {
-    text.split_once(',')
-        .and_then(|(x, y)| Some([x.trim().parse().ok()?, y.trim().parse().ok()?]))
-        .ok_or("expected a pixel such as 960,540")
+    two_numbers(text, &[',']).ok_or("expected a pixel such as 960,540")
+}
+
+fn two_numbers<T: FromStr>(text: &str, separators: &[char]) -> Option<[T; 2]> {
+    let (first, second) = text.split_once(separators)?;
+    Some([first.trim().parse().ok()?, second.trim().parse().ok()?])
 }
 
 pub fn fov(text: &str) -> Result<f32, &'static str> {
@@ -49,8 +52,8 @@ pub fn render_scale(text: &str) -> Result<f32, &'static str> {
 }
 
 pub fn sun(text: &str) -> Result<Sun, &'static str> {
-    text.split_once(',')
-        .and_then(|(azimuth, elevation)| Some(Sun::at(azimuth.trim().parse().ok()?, elevation.trim().parse().ok()?)))
+    two_numbers(text, &[','])
+        .map(|[azimuth, elevation]| Sun::at(azimuth, elevation))
         .filter(|sun| sun.azimuth_degrees.is_finite() && sun.elevation_degrees.abs() <= 90.0)
         .ok_or("expected degrees such as 120,35, the second from -90 to 90")
 }

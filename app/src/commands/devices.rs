@@ -4,7 +4,7 @@ use std::fmt::Write;
 
 use anyhow::{Result, ensure};
 
-use crate::output;
+use crate::terminal;
 
 pub fn devices() -> Result<()> {
     let devices = gleaner::devices()?;
@@ -15,5 +15,5 @@ pub fn devices() -> Result<()> {
             if device.missing.is_empty() { "usable".into() } else { format!("lacks {}", device.missing.join(", ")) };
         writeln!(text, "{index}: {} ({}; {}): {verdict}", device.name, device.kind, device.driver)?;
     }
-    output::print(&text)
+    terminal::print(&text)
 }

@@ -1,6 +1,7 @@
 //! `gleaner inspect`: what a scene costs, and what is wrong with it.
 
 use std::cmp::Reverse;
+use std::collections::BTreeSet;
 use std::fmt::Write;
 
 use anyhow::Result;
@@ -10,51 +11,20 @@ use serde::Serialize;
 use serde_json::json;
 
 use crate::cli::InspectArgs;
-use crate::output::{self, grouped};
-use crate::terminal::{self, printable};
-
-#[derive(Serialize)]
-struct ModelRow<'a> {
-    name: &'a str,
-    instances: u64,
-    /// Of one instance.
-    triangles: u64,
-    light_triangles: Option<u64>,
-    source_primitives: usize,
-    merged_primitives: usize,
-    texture_bytes: u64,
-    families: &'a [String],
-}
-
-impl<'a> ModelRow<'a> {
-    fn new(model: &'a ModelFacts, manifest: &Manifest) -> Self {
-        let images: std::collections::BTreeSet<&u32> = model.versions().flat_map(|version| &version.images).collect();
-        Self {
-            name: &model.name,
-            instances: model.instances,
-            triangles: model.regular.triangles,
-            light_triangles: model.low_detail.as_ref().map(|light| light.triangles),
-            source_primitives: model.regular.source_primitives,
-            merged_primitives: model.regular.merged_primitives,
-            texture_bytes: images
-                .into_iter()
-                .map(|&image| manifest.image_bytes[image as usize])
-                .fold(0, u64::saturating_add),
-            families: &model.families,
-        }
-    }
-
-    fn load(&self) -> u64 {
-        self.instances.saturating_mul(self.triangles)
-    }
-}
+use crate::output::{self, Outputs};
+use crate::terminal::{self, grouped, printable};
 
 pub fn inspect(args: &InspectArgs) -> Result<()> {
+    let mut outputs = Outputs::default();
+    outputs.add("--json", &args.json)?;
+    outputs.protect(args.scene.named_files())?;
     let catalog = Catalog::open(&args.scene.path, &args.scene.load_options(), &mut terminal::progress_bar())?;
+    outputs.protect(&catalog.files)?;
+
     let manifest = &catalog.manifest;
     let problems = [catalog.check()?, manifest.warnings.clone(), manifest.lints.clone()].concat();
     let mut models: Vec<ModelRow> = manifest.models.iter().map(|model| ModelRow::new(model, manifest)).collect();
-    models.sort_by_key(|model| Reverse(model.load()));
+    models.sort_by_key(|model| Reverse(model.all_triangles()));
     let instances = manifest.instances();
     let triangles = manifest.triangles();
     let [min, max] = manifest.bounds;
@@ -62,27 +32,16 @@ pub fn inspect(args: &InspectArgs) -> Result<()> {
 
     let mut text = format!("{} instances, {} triangles, ", grouped(instances), grouped(triangles));
     writeln!(text, "{} of textures\nfrom {min:.2} to {max:.2}\n", BinaryBytes(texture_bytes))?;
-    writeln!(
-        text,
-        "{:>11}{:>12}{:>7}{:>10}{:>14}{:>12}  model",
-        "instances", "triangles", "share", "light", "primitives", "textures"
-    )?;
+    text += &table_line(["instances", "triangles", "share", "light", "primitives", "textures", "model"]);
     for model in &models {
-        let share = 100.0 * model.load() as f64 / triangles.max(1) as f64;
-        let [instances, each] = [model.instances, model.triangles].map(grouped);
-        let light = model.light_triangles.map(grouped);
-        let primitives = format!("{} → {}", model.source_primitives, model.merged_primitives);
-        let textures = Some(model.texture_bytes).filter(|&bytes| bytes > 0).map(|bytes| BinaryBytes(bytes).to_string());
-        let [light, textures] = [light, textures].map(Option::unwrap_or_default);
-        let families =
-            if model.families.is_empty() { String::new() } else { format!(" ({})", model.families.join(", ")) };
-        let name = printable(&format!("{}{families}", model.name));
-        writeln!(text, "{instances:>11}{each:>12}{share:6.1}%{light:>10}{primitives:>14}{textures:>12}  {name}")?;
+        text += &model.line(triangles);
     }
     for problem in &problems {
         writeln!(text, "problem: {}", printable(problem))?;
     }
-    output::print(&text)?;
+    terminal::print(&text)?;
+
+    let Some(path) = &args.json else { return Ok(()) };
     let report = json!({
         "schema": 1,
         "instances": instances,
@@ -92,5 +51,65 @@ pub fn inspect(args: &InspectArgs) -> Result<()> {
         "problems": problems,
         "models": models,
     });
-    args.json.iter().try_for_each(|path| output::write_json(path, &report))
+    output::write_json(path, &report)
+}
+
+fn table_line([instances, triangles, share, low_detail, primitives, textures, model]: [&str; 7]) -> String {
+    format!("{instances:>11}{triangles:>12}{share:>7}{low_detail:>10}{primitives:>14}{textures:>12}  {model}\n")
+}
+
+#[derive(Serialize)]
+struct ModelRow<'a> {
+    name: &'a str,
+    instances: u64,
+    /// Of one instance.
+    triangles: u64,
+    #[serde(rename = "light_triangles")]
+    low_detail_triangles: Option<u64>,
+    source_primitives: usize,
+    merged_primitives: usize,
+    texture_bytes: u64,
+    families: &'a [String],
+}
+
+impl<'a> ModelRow<'a> {
+    fn new(model: &'a ModelFacts, manifest: &Manifest) -> Self {
+        let images: BTreeSet<&u32> = model.versions().flat_map(|version| &version.images).collect();
+        let image_bytes = images.into_iter().map(|&image| manifest.image_bytes[image as usize]);
+        Self {
+            name: &model.name,
+            instances: model.instances,
+            triangles: model.regular.triangles,
+            low_detail_triangles: model.low_detail.as_ref().map(|version| version.triangles),
+            source_primitives: model.regular.source_primitives,
+            merged_primitives: model.regular.merged_primitives,
+            texture_bytes: image_bytes.fold(0, u64::saturating_add),
+            families: &model.families,
+        }
+    }
+
+    fn all_triangles(&self) -> u64 {
+        self.instances.saturating_mul(self.triangles)
+    }
+
+    fn line(&self, scene_triangles: u64) -> String {
+        let percent = 100.0 * self.all_triangles() as f64 / scene_triangles.max(1) as f64;
+        let textures = match self.texture_bytes {
+            0 => String::new(),
+            bytes => BinaryBytes(bytes).to_string(),
+        };
+        let name = match self.families {
+            [] => self.name.into(),
+            families => format!("{} ({})", self.name, families.join(", ")),
+        };
+        table_line([
+            &grouped(self.instances),
+            &grouped(self.triangles),
+            &format!("{percent:.1}%"),
+            &self.low_detail_triangles.map(grouped).unwrap_or_default(),
+            &format!("{} → {}", self.source_primitives, self.merged_primitives),
+            &textures,
+            &printable(&name),
+        ])
+    }
 }

@@ -16,9 +16,9 @@ pub use pack::pack;
 pub use render::render;
 pub use verify::verify;
 
-/// The last frame, if it did not fit.
-fn warn_of_overflow(last: Option<&gleaner::FrameStats>) {
-    if let Some(stats) = last.filter(|stats| stats.overflow) {
+/// Warns if this frame did not fit its lists.
+fn warn_of_overflow(frame: Option<&gleaner::FrameStats>) {
+    if let Some(stats) = frame.filter(|stats| stats.overflow) {
         log::warn!("a list overflowed: the frame was drawn with a LOD error of {} pixels", stats.lod_error_pixels);
     }
 }

@@ -1,14 +1,22 @@
 //! `gleaner render`
 
-use anyhow::Result;
+use anyhow::{Result, ensure};
 use gleaner::measure::Run;
 
 use crate::cli::RenderArgs;
+use crate::output::{self, Outputs};
 use crate::stage::Stage;
-use crate::{output, report};
+use crate::{report, terminal};
 
 pub fn render(args: &RenderArgs) -> Result<()> {
-    let (mut stage, mut renderer) = Stage::offscreen(&args.draw)?;
+    let mut outputs = Outputs::default();
+    outputs.add("--output", &args.output)?;
+    outputs.add("--depth", &args.depth)?;
+    outputs.add("--ids", &args.ids)?;
+    outputs.add("--json", &args.json)?;
+    outputs.protect(args.draw.named_files())?;
+
+    let (mut stage, mut renderer) = Stage::offscreen(&args.draw, &outputs)?;
     let picture = renderer.capture(&mut stage.scene.world, &stage.camera, &stage.settings)?;
     super::warn_of_overflow(renderer.take_stats().last());
     if args.output.extension().is_some_and(|extension| !extension.eq_ignore_ascii_case("png")) {
@@ -16,14 +24,16 @@ pub fn render(args: &RenderArgs) -> Result<()> {
     }
     output::write_png(&args.output, &picture)?;
     if let Some(path) = &args.depth {
-        output::write_npy(path, picture.size, 'f', picture.depths.iter().map(|depth| depth.to_le_bytes()))?;
+        output::write_depths(path, &picture)?;
     }
     if let Some(path) = &args.ids {
-        output::write_npy(path, picture.size, 'u', picture.ids.iter().map(|id| id.to_le_bytes()))?;
+        output::write_ids(path, &picture)?;
     }
+    let [width, height] = picture.size;
     for &[x, y] in &args.pick {
-        anyhow::ensure!(x < picture.size[0] && y < picture.size[1], "pixel {x},{y} lies outside the picture");
-        output::print(&format!("{x},{y}: {}\n", stage.identify(&mut renderer, [x, y])?.1))?;
+        ensure!(x < width && y < height, "pixel {x},{y} lies outside the picture");
+        let picked = stage.identify(&mut renderer, [x, y])?;
+        terminal::print(&format!("{x},{y}: {}\n", picked.description))?;
     }
     if let Some(path) = &args.json {
         let run = Run::still(&mut renderer, &mut stage.scene.world, &stage.camera, &stage.settings, 1)?;

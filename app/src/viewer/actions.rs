@@ -3,14 +3,14 @@
 use std::path::PathBuf;
 
 use anyhow::Result;
-use gleaner::{Diagram, ModelId, World};
+use gleaner::{Diagram, World};
 use winit::window::Fullscreen;
 
+use super::hiding::hide_alike;
 use super::input::Action;
-use super::pilot::Mode;
 use super::state::{Shown, Viewer};
 use crate::camera_path::CameraPath;
-use crate::{culling, output};
+use crate::{output, strategies};
 
 impl Viewer {
     pub fn act(&mut self, action: Action) -> Result<()> {
@@ -19,10 +19,15 @@ impl Viewer {
             Action::Help => self.shows_help ^= true,
             Action::Quit => self.quits = true,
             Action::Fullscreen => {
-                self.window.set_fullscreen(self.window.fullscreen().xor(Some(Fullscreen::Borderless(None))))
+                let is_windowed = self.window.fullscreen().is_none();
+                self.window.set_fullscreen(is_windowed.then_some(Fullscreen::Borderless(None)));
             }
             Action::Record if self.recording.is_some() => self.stop_recording()?,
-            _ => self.act_on_scene(action)?.into_iter().for_each(|said| self.say(said)),
+            _ => {
+                if let Some(answer) = self.act_on_scene(action)? {
+                    self.say(answer);
+                }
+            }
         }
         Ok(())
     }
@@ -33,13 +38,13 @@ impl Viewer {
         let world = &mut stage.scene.world;
         Ok(Some(match action {
             Action::NextCamera => {
-                pilot.mode = [Mode::Orbit, Mode::Walk, Mode::Fly][pilot.mode as usize];
+                pilot.mode = pilot.mode.next();
                 format!("Camera: {:?}", pilot.mode)
             }
             Action::Pick(pixel) => {
-                let (model, words) = stage.identify(&mut self.renderer, pixel)?;
-                *picked = model;
-                format!("Picked {words}")
+                let found = stage.identify(&mut self.renderer, pixel)?;
+                *picked = found.model;
+                format!("Picked {}", found.description)
             }
             Action::HidePicked => {
                 let Some(model) = *picked else { return Ok(Some("Click an object first".into())) };
@@ -65,8 +70,10 @@ impl Viewer {
             }
             Action::NextStrategy => {
                 let name = &mut stage.args.cull.strategy[0];
-                let all = || culling::all().map(|strategy| strategy.name());
-                *name = all().skip_while(|other| other != name).skip(1).chain(all()).next().unwrap_or_default().into();
+                let names = strategies::names();
+                let next = names.iter().position(|other| other == name).map_or(0, |place| (place + 1) % names.len());
+                *name = names[next].into();
+                // It is announced once it has been made.
                 return Ok(None);
             }
             Action::Freeze => {
@@ -99,25 +106,10 @@ impl Viewer {
     }
 }
 
-/// In the working folder.
+/// In the working folder. A link has its name even if it leads nowhere.
 fn unused_name(extension: &str) -> PathBuf {
     (1..u32::MAX)
         .map(|number| PathBuf::from(format!("gleaner-{number}.{extension}")))
-        .find(|path| !path.exists())
+        .find(|path| path.symlink_metadata().is_err())
         .unwrap_or_default()
-}
-
-/// Hides the families and models of `world` whose namesakes are hidden in `pattern`, and shows the others.
-pub fn hide_alike(pattern: &World, world: &mut World) -> Result<()> {
-    let table = pattern.model_table();
-    let hidden: Vec<&str> =
-        pattern.models().filter(|&(model, _)| table.is_hidden(model)).map(|(_, name)| name).collect();
-    let models: Vec<(ModelId, bool)> = world.models().map(|(model, name)| (model, hidden.contains(&name))).collect();
-    for (model, hidden) in models {
-        world.set_model_hidden(model, hidden)?;
-        for family in world.families(model)?.to_vec() {
-            world.set_family_hidden(&family, !table.is_family_shown(&family));
-        }
-    }
-    Ok(())
 }

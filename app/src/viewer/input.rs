@@ -36,6 +36,8 @@ const RADIANS_PER_PIXEL: f64 = 0.004;
 const STICK_RADIANS_PER_SECOND: f64 = 2.5;
 /// A press that moves farther is a drag.
 const CLICK_PIXELS: f64 = 4.0;
+/// For a touchpad, which scrolls by pixels.
+const PIXELS_PER_NOTCH: f64 = 40.0;
 
 /// What is asked for once.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -97,11 +99,9 @@ impl Input {
                 _ => {}
             },
             WindowEvent::MouseInput { state, button, .. } => {
-                let dragged = std::mem::replace(&mut self.dragged, (state.is_pressed() && !taken).then_some(0.0));
-                if button == MouseButton::Left
-                    && !state.is_pressed()
-                    && dragged.is_some_and(|pixels| pixels < CLICK_PIXELS)
-                {
+                let has_stayed = self.dragged.is_some_and(|pixels| pixels < CLICK_PIXELS);
+                self.dragged = (state.is_pressed() && !taken).then_some(0.0);
+                if button == MouseButton::Left && !state.is_pressed() && has_stayed {
                     self.actions.push(Action::Pick(self.cursor.as_uvec2().into()));
                 }
             }
@@ -109,17 +109,20 @@ impl Input {
                 let step = DVec2::new(position.x, position.y) - self.cursor;
                 self.cursor += step;
                 if let Some(pixels) = &mut self.dragged {
-                    *pixels = *pixels + step.length();
-                    self.turn = self.turn + step.with_y(-step.y) * RADIANS_PER_PIXEL;
+                    *pixels += step.length();
+                    self.turn += step.with_y(-step.y) * RADIANS_PER_PIXEL;
                 }
             }
             WindowEvent::MouseWheel { delta: MouseScrollDelta::LineDelta(_, lines), .. } if !taken => {
                 self.wheel_notches += f64::from(lines)
             }
             WindowEvent::MouseWheel { delta: MouseScrollDelta::PixelDelta(pixels), .. } if !taken => {
-                self.wheel_notches += pixels.y / 40.0
+                self.wheel_notches += pixels.y / PIXELS_PER_NOTCH
             }
-            WindowEvent::Focused(false) => (self.held, self.dragged) = Default::default(),
+            WindowEvent::Focused(false) => {
+                self.held.clear();
+                self.dragged = None;
+            }
             _ => {}
         }
     }
@@ -143,9 +146,10 @@ impl Input {
             F11 => Action::Fullscreen,
             F1 | KeyH => Action::Help,
             Escape => Action::Quit,
-            _ => Action::Preset(
-                Preset::ALL[[Digit1, Digit2, Digit3, Digit4, Digit5].iter().position(|&digit| digit == key)?],
-            ),
+            _ => {
+                let place = [Digit1, Digit2, Digit3, Digit4, Digit5].iter().position(|&digit| digit == key)?;
+                Action::Preset(Preset::ALL[place])
+            }
         })
     }
 
@@ -163,7 +167,12 @@ impl Input {
             turn: std::mem::take(&mut self.turn),
             wheel_notches: std::mem::take(&mut self.wheel_notches),
         };
-        let Some(gamepads) = &mut self.gamepads else { return intent };
+        self.add_gamepads(&mut intent, seconds);
+        intent
+    }
+
+    fn add_gamepads(&mut self, intent: &mut Intent, seconds: f64) {
+        let Some(gamepads) = &mut self.gamepads else { return };
         while let Some(event) = gamepads.next_event() {
             self.actions.extend(match event.event {
                 EventType::ButtonPressed(Button::North, _) => Some(Action::NextCamera),
@@ -180,6 +189,5 @@ impl Input {
                 DVec2::new(stick(Axis::RightStickX), stick(Axis::RightStickY)) * STICK_RADIANS_PER_SECOND * seconds;
             intent.hurry |= pad.is_pressed(Button::LeftThumb) || pad.is_pressed(Button::RightTrigger2);
         }
-        intent
     }
 }

@@ -7,8 +7,16 @@ use anyhow::{Result, anyhow};
 use gleaner::Progress;
 
 use crate::cli::DrawArgs;
+use crate::output::Outputs;
 use crate::quality::Quality;
 use crate::stage::Stage;
+
+/// What to load, and how.
+#[derive(Clone)]
+pub struct Request {
+    pub args: DrawArgs,
+    pub quality: Quality,
+}
 
 pub struct Loading {
     pub name: String,
@@ -20,10 +28,11 @@ pub struct Loading {
 }
 
 impl Loading {
-    pub fn start(args: DrawArgs, quality: Quality, size: [u32; 2], is_reload: bool) -> Self {
+    pub fn start(Request { args, quality }: Request, size: [u32; 2], is_reload: bool) -> Self {
         let name = args.scene.path.display().to_string();
         let (sender, reports) = mpsc::channel();
-        let thread = thread::spawn(move || Stage::load(&args, quality, size, |progress| _ = sender.send(progress)));
+        let report = move |progress| _ = sender.send(progress);
+        let thread = thread::spawn(move || Stage::load(&args, quality, size, &Outputs::default(), report));
         Self { name, progress: None, is_reload, reports, thread }
     }
 

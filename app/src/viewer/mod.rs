@@ -1,8 +1,13 @@
 //! `gleaner view`: the window, and its events.
+//!
+//! `state.rs` has all that the viewer holds, and `frame.rs` what it does in each frame.
 
 mod actions;
+mod frame;
+mod hiding;
 mod input;
 mod loading;
+mod opening;
 mod paint;
 mod panels;
 mod pilot;
@@ -62,8 +67,8 @@ impl ApplicationHandler for Application<'_> {
     /// The surface must go while the display is still connected.
     fn exiting(&mut self, events: &ActiveEventLoop) {
         if let Some(mut viewer) = self.viewer.take() {
-            let result = viewer.stop_recording().and(viewer.renderer.finish().map_err(Into::into));
-            self.stop_on_error(events, result);
+            self.stop_on_error(events, viewer.stop_recording());
+            self.stop_on_error(events, viewer.renderer.finish().map_err(Into::into));
         }
     }
 }

@@ -19,6 +19,16 @@ pub enum Mode {
     Walk,
 }
 
+impl Mode {
+    pub fn next(self) -> Self {
+        match self {
+            Self::Fly => Self::Orbit,
+            Self::Orbit => Self::Walk,
+            Self::Walk => Self::Fly,
+        }
+    }
+}
+
 pub struct Pilot {
     pub mode: Mode,
     metres_per_second: f64,
@@ -31,17 +41,19 @@ impl Pilot {
     /// It starts fast enough to reach the camera's target in a few seconds.
     pub fn new(scene: &Scene, camera: &Camera, mode: Mode) -> Self {
         let bounds = scene.bounds();
-        let metres_per_second =
-            (camera.eye.distance(camera.target) / 6.0).max((bounds[0].distance(bounds[1]) / 50.0).min(5.0));
+        let across = bounds[0].distance(bounds[1]);
+        let least_speed = (across / 50.0).min(5.0);
+        let metres_per_second = (camera.eye.distance(camera.target) / 6.0).max(least_speed);
         Self { mode, metres_per_second, walker: None, collider: scene.collider(), bounds }
     }
 
     pub fn advance(&mut self, camera: &mut Camera, intent: Intent, seconds: f64) -> Result<(), LoadError> {
         let (forward, mut distance) = (camera.target - camera.eye).normalize_and_length();
-        // Clockwise from -Z, and up from the horizon.
-        let heading = DVec2::from_angle((forward.x + 0.0).atan2(0.0 - forward.z) + intent.turn.x);
-        let pitch =
-            DVec2::from_angle((forward.y.clamp(-1.0, 1.0).asin() + intent.turn.y).clamp(-MOST_PITCH, MOST_PITCH));
+        // Clockwise from -Z. The sums with zero turn -0 into 0, so that a camera that looks straight down heads for -Z.
+        let heading_radians = (forward.x + 0.0).atan2(0.0 - forward.z) + intent.turn.x;
+        let pitch_radians = forward.y.clamp(-1.0, 1.0).asin() + intent.turn.y;
+        let heading = DVec2::from_angle(heading_radians);
+        let pitch = DVec2::from_angle(pitch_radians.clamp(-MOST_PITCH, MOST_PITCH));
         let right = DVec3::new(heading.x, 0.0, heading.y);
         let ahead = DVec3::new(heading.y, 0.0, -heading.x);
         let forward = ahead * pitch.x + DVec3::Y * pitch.y;
@@ -63,16 +75,13 @@ impl Pilot {
             Mode::Walk => {
                 let mut cast = |origin, direction, limit| self.collider.cast(origin, direction, limit);
                 let [min, max] = self.bounds;
-                let mut walker = self.walker.take().map_or_else(
-                    || {
-                        Walker::land(
-                            camera.eye.clamp(min.with_y(f64::MIN), max.with_y(f64::MAX)),
-                            [min.y, max.y],
-                            &mut cast,
-                        )
-                    },
-                    Ok,
-                )?;
+                let mut walker = match self.walker.take() {
+                    Some(walker) => walker,
+                    None => {
+                        let over_scene = camera.eye.clamp(min, max).with_y(camera.eye.y);
+                        Walker::land(over_scene, min.y..=max.y, &mut cast)?
+                    }
+                };
                 let push = (right * motion.x + ahead * motion.z).clamp_length_max(1.0) * haste.min(2.0);
                 walker.advance(push, motion.y > 0.5, seconds, &mut cast)?;
                 camera.eye = self.walker.insert(walker).eye();

@@ -1,9 +1,12 @@
 //! A player who stands on the ground and is stopped by walls. The figures are La-Fabrik's.
 
+use std::ops::RangeInclusive;
+
 use glam::DVec3;
 use gleaner::LoadError;
 
 const EYE_HEIGHT: f64 = 1.75;
+const WAIST_HEIGHT: f64 = 1.1;
 const RADIUS: f64 = 0.35;
 /// What is lower than this is stepped onto.
 const STEP_HEIGHT: f64 = 0.5;
@@ -26,10 +29,13 @@ pub struct Walker {
 
 impl Walker {
     /// On what is below `eye`, or else on what is above it, in a scene that spans these heights.
-    pub fn land(eye: DVec3, [floor, top]: [f64; 2], cast: Cast) -> Result<Self, LoadError> {
+    pub fn land(eye: DVec3, heights: RangeInclusive<f64>, cast: Cast) -> Result<Self, LoadError> {
+        let (floor, top) = heights.into_inner();
         let mut feet = eye.with_y(floor);
         for start in [top + 1.0, eye.y] {
-            feet.y = cast(eye.with_y(start), DVec3::NEG_Y, start - floor + 1.0)?.map_or(feet.y, |depth| start - depth);
+            if let Some(depth) = cast(eye.with_y(start), DVec3::NEG_Y, start - floor + 1.0)? {
+                feet.y = start - depth;
+            }
         }
         Ok(Self { feet, velocity: DVec3::ZERO, grounded: true, floor })
     }
@@ -50,7 +56,7 @@ impl Walker {
             for axis in [DVec3::X, DVec3::Z] {
                 let direction = axis * axis.dot(self.velocity).signum();
                 let mut length = axis.dot(self.velocity).abs() * tick;
-                for height in [STEP_HEIGHT, 1.1, EYE_HEIGHT] {
+                for height in [STEP_HEIGHT, WAIST_HEIGHT, EYE_HEIGHT] {
                     let wall = cast(self.feet + DVec3::Y * height, direction, length + RADIUS)?;
                     length = wall.map_or(length, |distance| (distance - RADIUS).max(0.0));
                 }
@@ -71,8 +77,12 @@ impl Walker {
         let next = self.feet.y + self.velocity.y * tick;
         let ground = cast(knee, DVec3::NEG_Y, knee.y - next + clings)?.map_or(self.floor, |depth| knee.y - depth);
         self.grounded = ground >= next - clings;
-        self.feet.y = if self.grounded { ground } else { next };
-        self.velocity.y = if self.grounded { self.velocity.y.max(0.0) } else { self.velocity.y };
+        if self.grounded {
+            self.feet.y = ground;
+            self.velocity.y = self.velocity.y.max(0.0);
+        } else {
+            self.feet.y = next;
+        }
         Ok(())
     }
 }
@@ -90,7 +100,7 @@ mod tests {
 
     #[test]
     fn the_player_lands_climbs_slides_along_a_wall_and_jumps() {
-        let mut walker = Walker::land(DVec3::new(10.0, 40.0, 0.0), [-50.0, 50.0], &mut hill).unwrap();
+        let mut walker = Walker::land(DVec3::new(10.0, 40.0, 0.0), -50.0..=50.0, &mut hill).unwrap();
         assert!(walker.eye().abs_diff_eq(DVec3::new(10.0, 3.75, 0.0), 1e-9));
         walker.advance(DVec3::new(0.6, 0.0, -0.8), false, 4.0, &mut hill).unwrap();
         let feet = walker.feet;

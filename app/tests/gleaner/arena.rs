@@ -53,7 +53,9 @@ fn time_changes_the_glow_and_the_fire_within_ten_draws_and_uploads_nothing() {
     let camera = look([85.0, 90.0, 230.0], [85.0, 0.0, 110.0]);
     let [before, after] = [0.0, 0.2].map(|time| {
         scene.animate(time).unwrap();
-        renderer.capture(&mut scene.world, &camera, &with(&settings([480, 320], 1.0), |s| s.time = time)).unwrap()
+        renderer
+            .capture(&mut scene.world, &camera, &with(&settings([480, 320], 1.0), |settings| settings.time = time))
+            .unwrap()
     });
     let stats = renderer.take_stats().pop().unwrap();
     assert_eq!((stats.draw_calls, stats.instance_upload_bytes, stats.fires), (3, 0, 28));
@@ -71,14 +73,17 @@ fn hooked(hook: Option<Hook>, change: impl FnOnce(&mut Material)) -> Mesh {
 
 /// Straight down on a point of a cube's top, with pixels of a millimetre or so.
 fn top_color(set: &mut Set, x: f64, z: f64, time: f64) -> [u8; 4] {
-    set.draw(&look([x, 1.02, z], [x, 0.0, z]), &with(&settings([9, 9], 1.0), |s| s.time = time)).colors[40]
+    set.draw(&look([x, 1.02, z], [x, 0.0, z]), &with(&settings([9, 9], 1.0), |settings| settings.time = time)).colors
+        [40]
 }
 
 #[test]
 fn paving_has_its_joint_colour_up_close_and_is_even_from_afar() {
     let mut paved = Set::of(hooked(Hook::built_in("paving"), |_| {}), [scaled([72.0, 0.0, 90.0], [400.0, 1.0, 400.0])]);
-    let joint =
-        hooked(None, |material| (material.base_color, material.roughness) = (glam::vec4(0.4, 0.32, 0.22, 1.0), 0.9));
+    let joint = hooked(None, |material| {
+        material.base_color = glam::vec4(0.4, 0.32, 0.22, 1.0);
+        material.roughness = 0.9;
+    });
     let expected = top_color(&mut Set::of(joint, [at([72.0, 0.0, 90.0])]), 72.0, 90.0, 0.0);
     assert!(
         top_color(&mut paved, 72.0, 90.0, 0.0) == expected
@@ -132,11 +137,13 @@ fn a_flame_stays_within_its_bounds_is_hidden_by_a_wall_and_is_culled_with_its_em
     // 100 pixels a metre, with the fire's foot at column 50 of row 80.
     let mut camera = look([0.0, 0.3, 50.0], [0.0, 0.3, 0.0]);
     camera.fov_degrees = 2.0 * 0.01f32.atan().to_degrees();
-    let at_time = |time: f64| with(&settings([100, 100], 1.0), |s| s.time = time);
-    let sky = draw(&mut world, &camera, &at_time(0.0)).0;
-    (0..40).for_each(|i| _ = world.add_fire(Mount::at(at([f64::from(i) * 9.0, 0.0, 0.0]))).unwrap());
+    let at_time = |time: f64| with(&settings([100, 100], 1.0), |settings| settings.time = time);
+    let sky = draw(&mut world, &camera, &at_time(0.0));
+    for i in 0..40 {
+        world.add_fire(Mount::at(at([f64::from(i) * 9.0, 0.0, 0.0]))).unwrap();
+    }
     for step in 0..12 {
-        let (picture, stats) = draw(&mut world, &camera, &at_time(0.31 * f64::from(step)));
+        let (picture, stats) = draw_counting(&mut world, &camera, &at_time(0.31 * f64::from(step)));
         let lit = differing(&picture, &sky, 4);
         // A centre is within 6 cm sideways and 60 cm up, and a particle at most 16 cm by 29.
         assert!(

@@ -32,9 +32,10 @@ fn an_assembly_draws_like_its_flattened_mesh_in_wind_and_is_culled_right() {
     let cameras = [look([0.0, 9.0, 70.0], [0.0; 3]), look([20.0, 0.0, 0.0], [0.0; 3])];
     let [assembled, flat] = [nested.clone(), nested.flattened().into_owned()].map(|mesh| {
         let mut set = Set::of(mesh, places.clone());
-        set.world.set_sway(set.meshes[0].1, 1.0).unwrap();
+        set.world.set_sway(set.groups[0].model, 1.0).unwrap();
         set.check_path(&cameras, &settings([160, 120], 1.0));
-        [false, true].map(|wind| set.check_path(&cameras, &with(&settings([160, 120], 0.0), |s| s.wind = wind)))
+        [false, true]
+            .map(|wind| set.check_path(&cameras, &with(&settings([160, 120], 0.0), |settings| settings.wind = wind)))
     });
     let [assembled_still, assembled_windy] = assembled;
     let [flat_still, flat_windy] = flat;
@@ -49,8 +50,7 @@ fn an_assembly_draws_like_its_flattened_mesh_in_wind_and_is_culled_right() {
         assert!(other_ids * 20 < covered(flat), "{other_ids} of {}", covered(flat));
     }
     let stats = Set::of(nested, [at([0.0; 3]), at([0.0, 0.0, 3990.0])])
-        .draw_counting(&look([0.0, 0.0, 4030.0], [0.0; 3]), &settings([999, 999], 1.0))
-        .1;
+        .count(&look([0.0, 0.0, 4030.0], [0.0; 3]), &settings([999, 999], 1.0));
     assert_eq!((stats.instances, stats.impostors), (2, 1));
 }
 
@@ -61,7 +61,9 @@ fn equal_parts_are_stored_once_across_assemblies() {
     let part_bytes = Model::cook(&boulder(150)).bytes();
     let bytes = [3.0, 3.0, 4.0, 5.0].map(|spread| {
         world.add_model("trio", Model::cook(&trio(&Arc::new(boulder(150)), spread)));
-        (0..2).for_each(|_| renderer.settle(&mut world, &look([0.0; 3], [1.0; 3]), &settings([8, 8], 1.0)).unwrap());
+        for _ in 0..2 {
+            renderer.settle(&mut world, &look([0.0; 3], [1.0; 3]), &settings([8, 8], 1.0)).unwrap();
+        }
         renderer.gpu_bytes()
     });
     assert!(bytes[1] - bytes[0] < 100 && bytes[3] - bytes[0] < part_bytes, "{bytes:?} and {part_bytes}");
@@ -75,7 +77,7 @@ fn riverhurst_is_4000_planks_and_48_trees_of_three_parts_in_two_draws() {
     let distinct: std::collections::BTreeSet<u128> = parts.map(|part| part.digest()).collect();
     assert_eq!((counts, distinct.len()), (vec![4000, 16, 16, 16, 1], 3));
     let camera = scene.camera(None, 2.0);
-    let stats = draw(&mut scene.world, &camera, &settings([240, 120], 1.0)).1;
+    let stats = count(&mut scene.world, &camera, &settings([240, 120], 1.0));
     assert!(stats.instances > 1500 && stats.draw_calls <= 2);
 }
 

@@ -165,3 +165,12 @@ fn completions_know_the_commands_and_their_options() {
     let script = String::from_utf8(succeed(&mut program(Path::new("."), "completions bash")).stdout).unwrap();
     assert!(script.contains("verify") && script.contains("--lod-error"));
 }
+
+#[test]
+fn low_detail_by_chunk_is_known_by_its_released_name_too() {
+    let folder = map_folder("sign");
+    for option in ["--low-detail-by-chunk", "--light-by-chunk"] {
+        succeed(program(folder.path(), "render map.json --size 8x8 --plain -o out.png --json out.json").arg(option));
+        assert_eq!(read_json(&folder.path().join("out.json"))["settings"]["light_by_chunk"], true, "{option}");
+    }
+}

@@ -33,9 +33,11 @@ fn what_is_behind_a_wall_or_the_camera_is_not_drawn() {
     let mut set = Set::of(cube(Vec3::ZERO), [scaled([0.0, 0.0, -1.0], [9.0, 9.0, 1.0])]).and(boulder(6), crowd);
     let drawn = [Strategy::None, Strategy::GpuFrustum, Strategy::GpuOcclusion].map(|strategy| {
         let camera = look([0.0; 3], [0.0, 0.0, -1.0]);
-        let settings = with(&settings([64, 64], 0.0), |s| s.strategy = strategy);
+        let settings = with(&settings([64, 64], 0.0), |settings| settings.strategy = strategy);
         let mut renderer = renderer();
-        (0..2).for_each(|_| renderer.settle(&mut set.world, &camera, &settings).unwrap());
+        for _ in 0..2 {
+            renderer.settle(&mut set.world, &camera, &settings).unwrap();
+        }
         renderer.take_stats().pop().unwrap().instances
     });
     assert!(drawn[0] == 401 && (100..=201).contains(&drawn[1]) && drawn[2] == 1, "{drawn:?}");
@@ -111,9 +113,9 @@ fn detail_follows_size_on_screen_and_not_where_the_camera_points() {
         let settings = with(&settings([480, 480], 1.0), |settings| settings.strategy = Strategy::None);
         let mut near = Set::of(mesh.clone(), [at([0.0, 0.0, -10.0])]);
         let targets = [[0.0, 0.0, -1.0], [0.5, 0.3, -1.0], [1.0, 0.0, 0.0]];
-        let turning = targets.map(|target| near.draw_counting(&look([0.0; 3], target), &settings).1.triangles);
+        let turning = targets.map(|target| near.count(&look([0.0; 3], target), &settings).triangles);
         let mut far = Set::of(mesh.clone(), [scaled([0.0, 0.0, -100.0], [10.0; 3])]);
-        let enlarged = far.draw_counting(&look([0.0; 3], targets[0]), &settings).1.triangles;
+        let enlarged = far.count(&look([0.0; 3], targets[0]), &settings).triangles;
         assert_eq!(turning, [enlarged; 3]);
         assert!(enlarged > 0 && enlarged < mesh.triangle_count() / 2);
     }
@@ -126,8 +128,15 @@ fn a_scene_far_from_the_origin_gives_the_same_frames_shadows_and_sky() {
         let ground = scaled((shift - DVec3::Y * 0.5).into(), [30.0, 1.0, 30.0]);
         let mut set = Set::of(house, [Transform::at(shift)]).and(cube(Vec3::ZERO), [ground]);
         let camera = |step: u32| Camera::look_at(shift + DVec3::new(9.0 + 0.003 * f64::from(step), 4.0, 12.0), shift);
-        let lit = with(&settings([128, 96], 1.0), |s| (s.shadow_size, s.shadow_distance) = (256, 40.0));
-        let full = with(&lit, |s| (s.atmosphere, s.ambient_occlusion, s.bloom) = (true, true, true));
+        let lit = with(&settings([128, 96], 1.0), |settings| {
+            settings.shadow_size = 256;
+            settings.shadow_distance = 40.0;
+        });
+        let full = with(&lit, |settings| {
+            settings.atmosphere = true;
+            settings.ambient_occlusion = true;
+            settings.bloom = true;
+        });
         [0, 1, 2, 3].map(|step| set.draw(&camera(step), if step < 2 { &lit } else { &full }))
     });
     for (home, away) in frames[0].iter().zip(&frames[1]) {
@@ -151,6 +160,6 @@ fn edits_show_in_the_next_frame_and_a_still_world_uploads_nothing() {
     assert_eq!(middle(&mut set.world), (2, true));
     set.world.remove(set.handles[1]).unwrap();
     assert_eq!(middle(&mut set.world), (1, true));
-    set.world.set_model_hidden(set.meshes[0].1, true).unwrap();
+    set.world.set_model_hidden(set.groups[0].model, true).unwrap();
     assert_eq!(middle(&mut set.world), (0, false));
 }

@@ -4,7 +4,7 @@ use glam::{Affine3A, Quat, Vec3};
 use gleaner::{Material, Mesh};
 use gleaner_assets::Encoding;
 use gleaner_assets::procedural::{self, Plant};
-use gleaner_benches::Species;
+use gleaner_benches::{FlyAway, Species};
 
 use crate::materials::slot;
 use crate::support::*;
@@ -44,7 +44,8 @@ fn leaves_and_cards_keep_their_coverage_and_colour_at_any_distance() {
 #[test]
 fn no_change_of_detail_pops() {
     for plant in [Plant::Bush, Plant::Wheat] {
-        let pop = Species::new(&plant.mesh(), None).largest_pop(&mut renderer(), 2, [120.0, 30.0], 0.06).unwrap();
+        let flight = FlyAway { rows: 2, first_pixels: 120.0, last_pixels: 30.0, step: 0.06 };
+        let pop = Species::new(&plant.mesh(), None).largest_pop(&mut renderer(), flight).unwrap();
         assert!(pop > 0.0 && pop < 0.04, "{plant:?}: {pop}");
     }
 }

@@ -21,7 +21,11 @@ fn mutated(seed: &[u8], random: &mut Rng) -> Vec<u8> {
     match random.u32(..8) {
         0 => bytes.truncate(at),
         1 => _ = bytes.splice(at..at, seed[random.usize(..seed.len())..].iter().copied().take(40)),
-        2..5 => (0..random.u32(1..4)).for_each(|_| bytes[random.usize(..seed.len())] = random.u8(..)),
+        2..5 => {
+            for _ in 0..random.u32(1..4) {
+                bytes[random.usize(..seed.len())] = random.u8(..);
+            }
+        }
         _ => {
             let start = at + seed[at..].iter().position(u8::is_ascii_digit).unwrap_or(0);
             let length = seed[start..].iter().take_while(|byte| b"0123456789.".contains(byte)).count();
@@ -66,7 +70,9 @@ fn mutated_compressed_files_are_refused_by_name_or_drawn() {
         }
         let name = sample.file_name().unwrap();
         for _ in 0..40 {
-            files.iter().for_each(|(path, bytes)| std::fs::write(path, bytes).unwrap());
+            for (path, bytes) in &files {
+                std::fs::write(path, bytes).unwrap();
+            }
             let (path, bytes) = &files[random.usize(..files.len())];
             std::fs::write(path, mutated(bytes, &mut random)).unwrap();
             match Scene::load(folder.path().join(name), &options, |_| {}).map_err(|error| error.to_string()) {
@@ -146,7 +152,9 @@ fn oversized_and_impossible_files_are_refused_within_4_gib() {
     ];
     for (changes, cause) in cases {
         let mut file = read_json(&folder.join("model.gltf"));
-        changes.as_object().unwrap().iter().for_each(|(key, value)| file[key] = value.clone());
+        for (key, value) in changes.as_object().unwrap() {
+            file[key] = value.clone();
+        }
         std::fs::write(folder.join("bad.gltf"), file.to_string()).unwrap();
         fails_with(&mut capped(&folder, "inspect bad.gltf"), &["bad.gltf", cause]);
     }

@@ -4,7 +4,8 @@ use std::collections::{BTreeMap, BTreeSet};
 
 use glam::{DVec2, DVec3, Vec3, Vec3Swizzles};
 use gleaner::{LoadOptions, Raster, Scene, Streaming};
-use gleaner_scenes::Blueprint;
+use gleaner_reference::Placed;
+use gleaner_scenes::{Blueprint, Placement};
 use serde_json::json;
 
 use crate::support::*;
@@ -30,13 +31,14 @@ fn the_map_agrees_with_a_ray_caster_and_culling_changes_nothing() {
     let mut options = LoadOptions::default();
     options.cache = None;
     let blueprint = Blueprint::read(&map, &options, &mut |_| {}).unwrap();
-    let instances: Vec<_> =
-        blueprint.placements.iter().map(|at| (&*blueprint.models[at.model].mesh, at.transform)).collect();
+    let placed = |at: &Placement| Placed { mesh: &blueprint.models[at.model].mesh, transform: at.transform };
+    let instances: Vec<Placed> = blueprint.placements.iter().map(placed).collect();
     let mut set = Set { world: Scene::load(&map, &options, |_| {}).unwrap().world, ..Set::default() };
     let cameras = CAMERAS.map(|[eye, target]| look(eye, target));
     for (camera, raster) in cameras.iter().zip([Raster::Hardware, Raster::Compute]) {
         let picture = set.draw(camera, &with(&settings([480, 270], 0.0), |settings| settings.raster = raster));
-        let [ids, _] = gleaner_reference::agreement(&picture, &gleaner_reference::cast(&instances, camera, [480, 270]));
+        let expected = gleaner_reference::cast(&instances, camera, [480, 270]);
+        let ids = gleaner_reference::agreement(&picture, &expected).ids;
         println!("{raster:?}: {ids} of ids");
         assert!(ids > 0.99, "{raster:?}: {ids}");
     }
@@ -108,6 +110,21 @@ fn the_raw_export_needs_its_meshes_selected_and_loads_with_no_models() {
     );
 }
 
+/// What the game loads of its plants within a radius of one spot in the fields.
+struct InGame {
+    radius: f64,
+    chunk_count: usize,
+    plant_count: usize,
+}
+
+const IN_GAME: [InGame; 5] = [
+    InGame { radius: 10.0, chunk_count: 0, plant_count: 0 },
+    InGame { radius: 20.0, chunk_count: 11, plant_count: 670 },
+    InGame { radius: 35.0, chunk_count: 21, plant_count: 949 },
+    InGame { radius: 45.0, chunk_count: 27, plant_count: 1113 },
+    InGame { radius: 50.0, chunk_count: 31, plant_count: 1137 },
+];
+
 /// The game has a chunk for each model in each 35 m square, and measures to the mean of its instances. Gleaner
 /// measures to bounds, so it must load as much as the game does and every plant in range, but not the whole map.
 #[test]
@@ -127,17 +144,16 @@ fn streaming_loads_what_the_games_chunks_would_and_each_plant_in_range() {
 
     let mut scene = scene_of(map, 1);
     let eye = DVec2::new(0.0, -40.0);
-    for (radius, expected) in
-        [(10.0, (0, 0)), (20.0, (11, 670)), (35.0, (21, 949)), (45.0, (27, 1113)), (50.0, (31, 1137))]
-    {
+    for InGame { radius, chunk_count, plant_count } in IN_GAME {
         let centre =
-            |members: &[(u32, DVec2)]| members.iter().map(|member| member.1).sum::<DVec2>() / members.len() as f64;
+            |members: &[(u32, DVec2)]| members.iter().map(|(_, place)| place).sum::<DVec2>() / members.len() as f64;
         let near: Vec<_> = chunks.values().filter(|members| centre(members).distance(eye) <= radius).collect();
-        assert_eq!((near.len(), near.iter().map(|members| members.len()).sum()), expected);
+        assert_eq!(near.len(), chunk_count);
+        assert_eq!(near.iter().map(|members| members.len()).sum::<usize>(), plant_count);
         scene.settle(DVec3::new(eye.x, 0.0, eye.y), &Streaming::within(radius as f32), |_| {}).unwrap();
         let loaded: BTreeSet<u32> = scene.world.handles().map(|handle| scene.world.get(handle).unwrap().id).collect();
         assert!(chunks.values().flatten().all(|(id, place)| loaded.contains(id) || place.distance(eye) > radius));
-        assert!(loaded.len() >= expected.1 && loaded.len() < 2200, "{} within {radius} m", loaded.len());
+        assert!(loaded.len() >= plant_count && loaded.len() < 2200, "{} within {radius} m", loaded.len());
     }
 
     for (family, count) in [("trees", 188), ("crops", 1824), ("vegetation", 2324), ("landmarks", 4)] {

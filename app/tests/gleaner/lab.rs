@@ -26,12 +26,20 @@ fn every_built_in_strategy_draws_the_reference_in_its_own_way() {
         let strategy = Strategy::ALL.iter().find(|strategy| strategy.name() == name).unwrap();
         let settings = with(&exact, |settings| settings.strategy = strategy.clone());
         set.check_path(&cameras, &settings);
-        let stats = set.draw_counting(&look([0.0; 3], [1.0, 0.0, 0.0]), &settings).1;
-        (stats.draw_calls, stats.instances)
+        set.count(&look([0.0; 3], [1.0, 0.0, 0.0]), &settings)
     };
-    let runs: Vec<(u32, u64)> = ALL.split(',').map(&mut run).collect();
-    assert_eq!((runs[0], runs[1], run("none").1), ((400, 400), (4, 400), 400));
-    assert!(runs[2].1 < 400 && runs[3].1 < runs[2].1 && runs[4].1 <= runs[3].1 && runs[4].0 <= 4, "{runs:?}");
+    let per_object = run("per-object");
+    let instanced = run("instanced");
+    let chunked = run("chunked");
+    let frustum = run("gpu-frustum");
+    let occlusion = run("gpu-occlusion");
+    assert_eq!([per_object.instances, instanced.instances, run("none").instances], [400; 3]);
+    assert!(chunked.instances < 400, "{chunked:?}");
+    assert!(frustum.instances < chunked.instances, "{frustum:?}");
+    assert!(occlusion.instances <= frustum.instances, "{occlusion:?}");
+    assert_eq!(per_object.draw_calls, 400);
+    assert_eq!(instanced.draw_calls, 4);
+    assert!(occlusion.draw_calls <= 4, "{occlusion:?}");
 }
 
 #[test]
@@ -50,7 +58,7 @@ fn each_gpu_test_can_be_switched_off_alone() {
     let drawn = switches.map(|switch| {
         let settings = with(&settings([160, 120], 1.0), |settings| switch(&mut settings.cull_tests));
         set.check_path(&cameras, &settings);
-        let stats = [(); 2].map(|()| set.draw_counting(&look([0.0; 3], [1.0, 0.0, 0.0]), &settings).1);
+        let stats = [(); 2].map(|()| set.count(&look([0.0; 3], [1.0, 0.0, 0.0]), &settings));
         stats[1].instances + stats[1].triangles
     });
     assert!(drawn[1..5].iter().all(|&more| more > drawn[0]) && drawn[5..].iter().all(|&n| n >= drawn[0]), "{drawn:?}");
@@ -81,9 +89,10 @@ fn a_strategy_from_another_crate_and_the_example_shader_cull_and_lose_nothing() 
         plan.shader = Some(CullShader::new("two_phase.glsl", source, &[]).unwrap());
     });
     for culler in [on_the_cpu, in_a_shader] {
-        let settings = with(&settings([160, 120], 1.0), |s| s.strategy = Strategy::Custom(Arc::new(culler)));
+        let settings =
+            with(&settings([160, 120], 1.0), |settings| settings.strategy = Strategy::Custom(Arc::new(culler)));
         set.check_path(&cameras, &settings);
-        assert!((1..200).contains(&set.draw_counting(&look([0.0; 3], [1.0, 0.0, 0.0]), &settings).1.instances));
+        assert!((1..200).contains(&set.count(&look([0.0; 3], [1.0, 0.0, 0.0]), &settings).instances));
     }
 }
 
@@ -107,21 +116,33 @@ fn verify_passes_the_built_in_strategies() {
     verify_cleanly("demo:squadron".as_ref(), "--strategy chunked,gpu-occlusion --path orbit --frames 3");
 }
 
+struct Verdict {
+    status: Option<i32>,
+    /// Null if none was written.
+    report: Value,
+    log: String,
+    has_picture: bool,
+}
+
 /// Runs `verify` with a `keep` that returns `test`, on three signs that are a few pixels each.
-fn verify_shader(test: &str, arguments: &str) -> (Option<i32>, Value, bool) {
+fn verify_shader(test: &str, arguments: &str) -> Verdict {
     let folder = map_folder("sign");
     let source = format!("bool keep(Instance instance, View view) {{\n    return {test};\n}}\n");
     std::fs::write(folder.path().join("cull.glsl"), source).unwrap();
     let command = "verify map.json --size 64x64 --camera 0,0,26,0,0,0 --frames 4 --json v.json --validate";
     let output = program(folder.path(), &format!("{command} --cull-shader cull.glsl {arguments}")).output().unwrap();
     let report = folder.path().join("v.json");
-    let report = if report.exists() { read_json(&report) } else { stderr(&output).into() };
-    (output.status.code(), report, folder.path().join("gleaner-difference.png").exists())
+    Verdict {
+        status: output.status.code(),
+        report: if report.exists() { read_json(&report) } else { Value::Null },
+        log: stderr(&output),
+        has_picture: folder.path().join("gleaner-difference.png").exists(),
+    }
 }
 
 #[test]
 fn verify_names_one_small_object_that_a_shader_drops() {
-    let (status, report, has_picture) = verify_shader("instance.id != uint(LOST)", "--cull-param LOST=2");
+    let Verdict { status, report, has_picture, .. } = verify_shader("instance.id != uint(LOST)", "--cull-param LOST=2");
     let [lost] = &report["wrongly_culled"].as_array().unwrap()[..] else { panic!("{report}") };
     assert_eq!((status, has_picture, &lost["id"], &lost["model"]), (Some(1), true, &json!(2), &json!("sign")));
     assert!((1..6).contains(&lost["pixels"].as_u64().unwrap()) && lost["camera"][2] == 26.0, "{lost}");
@@ -129,7 +150,7 @@ fn verify_names_one_small_object_that_a_shader_drops() {
 
 #[test]
 fn verify_catches_a_shader_that_fails_in_one_frame_by_its_own_memory() {
-    let (status, report, _) =
+    let Verdict { status, report, .. } =
         verify_shader("instance.id != 1 || view.time < 0.025 || instance_state(instance)++ > 0", "");
     let frames: Vec<bool> = report["wrong_pixels_by_frame"].as_array().unwrap().iter().map(|n| *n != 0).collect();
     assert_eq!((status, frames), (Some(1), vec![false, false, true, false]));
@@ -137,8 +158,8 @@ fn verify_catches_a_shader_that_fails_in_one_frame_by_its_own_memory() {
 
 #[test]
 fn a_shader_that_does_not_compile_is_blamed_by_file_and_line() {
-    let (status, message, _) = verify_shader("instance.weight > 1", "");
-    assert!(status == Some(1) && message.as_str().unwrap().contains("cull.glsl:2:"), "{message}");
+    let Verdict { status, log, .. } = verify_shader("instance.weight > 1", "");
+    assert!(status == Some(1) && log.contains("cull.glsl:2:"), "{log}");
 }
 
 #[test]
@@ -161,7 +182,7 @@ fn frozen_culling_keeps_its_view_distance_from_where_it_froze() {
     let live = with(&settings([64, 64], 1.0), |settings| settings.view_distance = 20.0);
     let mut renderer = renderer();
     renderer.settle(&mut set.world, &look([0.0; 3], [0.0, 0.0, -1.0]), &live).unwrap();
-    let frozen = with(&live, |s| s.freeze_culling = true);
+    let frozen = with(&live, |settings| settings.freeze_culling = true);
     let behind = look([0.0, 0.0, -40.0], [0.0; 3]);
     let seen = [frozen, live].map(|settings| {
         let picture = renderer.capture(&mut set.world, &behind, &settings).unwrap();

@@ -12,7 +12,10 @@ fn middle(picture: &Picture) -> [u8; 4] {
 }
 
 fn shadowed(size: [u32; 2]) -> Settings {
-    with(&settings(size, 1.0), |settings| (settings.shadow_size, settings.shadow_distance) = (512, 60.0))
+    with(&settings(size, 1.0), |settings| {
+        settings.shadow_size = 512;
+        settings.shadow_distance = 60.0;
+    })
 }
 
 /// Ground at y = 0, with id 1.
@@ -53,7 +56,8 @@ fn open_ground_does_not_shadow_itself_under_any_sun() {
     for elevation in [3.0, 20.0, 90.0] {
         let mut set = ground(Sun::at(30.0, elevation));
         let camera = look([0.0, 1.7, 0.0], [9.0, 0.0, 4.0]);
-        let [plain, shaded] = [settings([96, 64], 1.0), shadowed([96, 64])].map(|s| set.draw(&camera, &s));
+        let [plain, shaded] =
+            [settings([96, 64], 1.0), shadowed([96, 64])].map(|settings| set.draw(&camera, &settings));
         assert!(covered(&plain) > 3000 && differing(&plain, &shaded, 1).is_empty(), "at {elevation}°");
     }
 }
@@ -101,7 +105,7 @@ fn of_two_panes_that_share_an_origin_the_nearer_is_on_top_from_either_side() {
 
 /// Whether a frame has a pass for blended surfaces.
 fn blends(world: &mut gleaner::World, camera: gleaner::Camera) -> bool {
-    let (picture, stats) = draw(world, &camera, &settings([96, 96], 1.0));
+    let (picture, stats) = draw_counting(world, &camera, &settings([96, 96], 1.0));
     assert!(covered(&picture) > 100);
     stats.passes.iter().any(|(name, _)| name.contains("blend"))
 }

@@ -12,6 +12,7 @@ mod lighting;
 mod limits;
 mod maps;
 mod materials;
+mod outputs;
 mod packed;
 mod plumes;
 mod rasterisers;

@@ -53,7 +53,9 @@ fn inspect_finds_each_kind_of_problem() {
     let names = ["sign", "sign", "lost", "torn", "blank", "post"];
     let map = names.map(|name| json!({"name": name, "type": "Object3D", "position": [0, 0, 0], "rotation": [0, 0, 0], "scale": [1, 1, 1]}));
     std::fs::write(folder.path().join("map.json"), json!(map).to_string()).unwrap();
-    ["sign-LOD", "torn", "blank", "post", "spare", "ghost-LOD"].iter().for_each(|name| copy_sign(folder.path(), name));
+    for name in ["sign-LOD", "torn", "blank", "post", "spare", "ghost-LOD"] {
+        copy_sign(folder.path(), name);
+    }
     let models = folder.path().join("models");
     std::fs::create_dir(models.join("post-LOD")).unwrap();
     std::fs::remove_file(models.join("torn/corners.bin")).unwrap();
@@ -84,25 +86,25 @@ fn inspect_finds_each_kind_of_problem() {
     );
 }
 
-/// The regular model is one quad and the light one a cube, so the triangles drawn tell which each instance used.
+/// The regular model is one quad and the low-detail one a cube, so the triangles drawn tell which each instance used.
 #[test]
-fn a_model_turns_light_beyond_the_presets_distance_singly_or_a_square_at_a_time() {
-    let light_count = |preset: Preset, by_chunk: bool, eye_x: f64| {
+fn a_model_turns_to_low_detail_beyond_the_presets_distance_singly_or_a_square_at_a_time() {
+    let low_detail_count = |preset: Preset, by_chunk: bool, eye_x: f64| {
         // The first two share a 35 m square, and the third lies in the one before.
         let mut set =
             Set::of(quad(&gleaner::Material::colored(Vec3::ONE)), [10.0, 30.0, -12.0].map(|x| at([x, 0.0, 1.0])));
-        set.world.set_light_version(set.meshes[0].1, Some(Arc::new(Model::cook(&cube(Vec3::ZERO))))).unwrap();
+        set.world.set_light_version(set.groups[0].model, Some(Arc::new(Model::cook(&cube(Vec3::ZERO))))).unwrap();
         let settings = with(&settings([16, 16], 0.0), |settings| {
             settings.use_preset(preset);
             settings.view_distance = 99.0;
             settings.light_by_chunk = by_chunk;
             settings.strategy = gleaner::Strategy::None;
         });
-        (set.draw_counting(&look([eye_x, 50.0, 1.0], [0.0; 3]), &settings).1.triangles - 6) / 10
+        (set.count(&look([eye_x, 50.0, 1.0], [0.0; 3]), &settings).triangles - 6) / 10
     };
-    assert_eq!([0.0, -0.1].map(|x| light_count(Preset::High, false, x)), [2, 3]);
-    assert_eq!([0.0, -0.1].map(|x| light_count(Preset::High, true, x)), [1, 3]);
-    assert_eq!([Preset::Low, Preset::Ultra, Preset::Max].map(|preset| light_count(preset, false, 9.9)), [3, 2, 0]);
+    assert_eq!([0.0, -0.1].map(|x| low_detail_count(Preset::High, false, x)), [2, 3]);
+    assert_eq!([0.0, -0.1].map(|x| low_detail_count(Preset::High, true, x)), [1, 3]);
+    assert_eq!([Preset::Low, Preset::Ultra, Preset::Max].map(|preset| low_detail_count(preset, false, 9.9)), [3, 2, 0]);
 }
 
 #[test]

@@ -25,7 +25,7 @@ fn face_on(material: &Material, side: u32, raster: Raster) -> Picture {
 /// A quad at the origin, filling a picture of `side` pixels.
 fn fill(set: &mut Set, side: u32, raster: Raster) -> Picture {
     let camera = look([0.0, 0.0, 0.5 / 30f64.to_radians().tan()], [0.0; 3]);
-    set.draw(&camera, &with(&settings([side; 2], 1.0), |s| s.raster = raster))
+    set.draw(&camera, &with(&settings([side; 2], 1.0), |settings| settings.raster = raster))
 }
 
 #[test]

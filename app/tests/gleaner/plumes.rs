@@ -27,7 +27,7 @@ fn at_night(mut world: World, plume: Option<Plume>) -> World {
 fn side_view(world: &mut World, change: impl FnOnce(&mut Settings)) -> Picture {
     let mut camera = look([7.0, 0.0, 100.0], [7.0, 0.0, 0.0]);
     camera.fov_degrees = 2.0 * 0.02f32.atan().to_degrees();
-    draw(world, &camera, &with(&settings([320, 80], 1.0), change)).0
+    draw(world, &camera, &with(&settings([320, 80], 1.0), change))
 }
 
 fn ahead() -> Camera {
@@ -40,7 +40,7 @@ fn tiers_follow_the_distance_and_add_up_to_the_nozzles() {
     for z in [-900.0, -901.0, -3000.0, -3001.0, -25_000.0, -26_000.0, 40.0] {
         world.add_nozzle(sideways([0.0, 0.0, z]), Plume::default(), 1.1).unwrap();
     }
-    let stats = draw(&mut world, &ahead(), &settings([64, 64], 1.0)).1;
+    let stats = count(&mut world, &ahead(), &settings([64, 64], 1.0));
     assert_eq!([stats.plumes.near, stats.plumes.mid, stats.plumes.far, stats.plumes.culled], [1, 2, 2, 2]);
 }
 
@@ -52,7 +52,8 @@ fn steps_are_shared_by_area_and_custom_qualities_are_held() {
         let distance = (LENGTH * f64::from(hull) / covered).sqrt() / (2.0 * 30f64.to_radians().tan());
         let mut renderer = renderer();
         renderer.settle(&mut world, &look([5.0, 0.0, distance], [5.0, 0.0, 0.0]), &settings([8, 8], 1.0)).unwrap();
-        renderer.plume_order().unwrap()[0].1.steps
+        let (_, verdict) = renderer.plume_order().unwrap()[0];
+        verdict.steps
     });
     assert_eq!(steps, [64, 32, 24]);
     let mut custom = PlumeSettings::default();
@@ -74,13 +75,15 @@ fn an_order_within_two_percent_is_kept_and_a_new_one_uploads_nothing() {
         [(-100.0, 0.0), (100.0, 0.0)].map(|(x, y)| world.add_nozzle(upwards(x, y), Plume::default(), 1.1).unwrap());
     let mut frame = |world: &mut World, x: f64| {
         renderer.settle(world, &look([x, 0.0, 0.0], [x, 0.0, -1.0]), &settings).unwrap();
-        let order: Vec<u32> = renderer.plume_order().unwrap().iter().map(|entry| entry.0).collect();
+        let order: Vec<u32> = renderer.plume_order().unwrap().iter().map(|&(slot, _)| slot).collect();
         (order, renderer.take_stats().pop().unwrap().instance_upload_bytes)
     };
-    assert_eq!(frame(&mut world, 0.0).0, [0, 1]);
+    let (order, _) = frame(&mut world, 0.0);
+    assert_eq!(order, [0, 1]);
     assert_eq!([-0.94, -1.04].map(|x| frame(&mut world, x)), [(vec![0, 1], 0), (vec![1, 0], 0)]);
     world.add_nozzle(upwards(0.0, 50.0), Plume::default(), 1.1).unwrap();
-    assert_eq!(frame(&mut world, 1.0).0, [0, 1, 2]);
+    let (order, _) = frame(&mut world, 1.0);
+    assert_eq!(order, [0, 1, 2]);
     // Only neighbours are compared.
     world.move_nozzle(nozzles[1], upwards(101.5, 0.0)).unwrap();
     assert_eq!(frame(&mut world, 0.0), (vec![0, 1, 2], 40));
@@ -91,7 +94,10 @@ fn a_forced_sort_equals_the_cpus_from_one_nozzle_to_a_hundred_thousand() {
     let mut world = World::new();
     let mut random = fastrand::Rng::with_seed(1);
     let mut places = Vec::<DVec3>::new();
-    let settings = with(&settings([8, 8], 1.0), |s| (s.plumes.always_sort, s.plumes.least_screen_share) = (true, 0.01));
+    let settings = with(&settings([8, 8], 1.0), |settings| {
+        settings.plumes.always_sort = true;
+        settings.plumes.least_screen_share = 0.01;
+    });
     for count in [1, 2, 16, 17, 255, 257, 1025, 4097, 65_537, 100_000] {
         while places.len() < count {
             let tie = places.last().filter(|_| random.u32(..8) == 0).copied();
@@ -102,8 +108,10 @@ fn a_forced_sort_equals_the_cpus_from_one_nozzle_to_a_hundred_thousand() {
         renderer.settle(&mut world, &ahead(), &settings).unwrap();
         let order = renderer.plume_order().unwrap();
         let mut sorted = order.clone();
-        sorted.sort_by(|a, b| b.1.key.total_cmp(&a.1.key).then(a.0.cmp(&b.0)));
-        sorted.dedup_by_key(|entry| entry.0);
+        sorted.sort_by(|(slot, verdict), (other_slot, other)| {
+            other.key.total_cmp(&verdict.key).then(slot.cmp(other_slot))
+        });
+        sorted.dedup_by_key(|&mut (slot, _)| slot);
         assert!(order.len() == count && order == sorted, "{count} nozzles");
         for (slot, verdict) in order {
             let place = places[slot as usize];
@@ -116,15 +124,16 @@ fn a_forced_sort_equals_the_cpus_from_one_nozzle_to_a_hundred_thousand() {
 #[test]
 fn a_thousand_still_nozzles_take_one_draw_and_upload_nothing() {
     let mut world = World::new();
-    let bare = [0, 1].map(|_| draw(&mut world, &ahead(), &settings([32, 32], 1.0)).1.draw_calls)[1];
+    let bare = [0, 1].map(|_| count(&mut world, &ahead(), &settings([32, 32], 1.0)).draw_calls)[1];
     let presets = Plume::PRESETS.iter().cycle().map(|name| Plume::preset(name).unwrap());
-    (0..1000)
-        .zip(presets)
-        .for_each(|(i, plume)| _ = world.add_nozzle(sideways([0.0, f64::from(i), -2000.0]), plume, 1.1).unwrap());
+    for (row, plume) in (0..1000).zip(presets) {
+        world.add_nozzle(sideways([0.0, f64::from(row), -2000.0]), plume, 1.1).unwrap();
+    }
     let mut renderer = renderer();
-    (0..3).for_each(|time| {
-        renderer.settle(&mut world, &ahead(), &with(&settings([32, 32], 1.0), |s| s.time = time.into())).unwrap()
-    });
+    for time in 0..3 {
+        let settings = with(&settings([32, 32], 1.0), |settings| settings.time = time.into());
+        renderer.settle(&mut world, &ahead(), &settings).unwrap();
+    }
     let stats = renderer.take_stats().pop().unwrap();
     assert!(stats.draw_calls <= bare + 2 && stats.draw_calls <= 3);
     assert_eq!((stats.plumes.mid, stats.instance_upload_bytes, stats.plumes.sorted), (1000, 0, false));
@@ -138,9 +147,13 @@ fn a_throttle_is_63_percent_there_after_a_quarter_second_and_is_held_to_its_rang
     assert_eq!(nozzles.map(|nozzle| world.throttle(nozzle).unwrap()), [0.0, 0.0, 1.1]);
     world.snapshot(0.0);
     world.set_throttle(nozzles[0], 1.0).unwrap();
-    (1..=5).for_each(|frame| _ = world.snapshot(0.05 * f64::from(frame)));
+    for frame in 1..=5 {
+        world.snapshot(0.05 * f64::from(frame));
+    }
     assert!((world.throttle(nozzles[0]).unwrap() - 0.632).abs() < 1e-3);
-    (1..40).for_each(|frame| _ = world.snapshot(frame.into()));
+    for frame in 1..40 {
+        world.snapshot(frame.into());
+    }
     assert_eq!(world.throttle(nozzles[0]), Ok(1.0));
 }
 
@@ -149,7 +162,10 @@ fn the_plume_starts_at_the_lip_and_its_diamonds_stand_still() {
     let mut world = at_night(World::new(), Some(Plume::default()));
     let sky = side_view(&mut at_night(World::new(), None), |_| {});
     for (time, half) in [(0.0, false), (0.37, false), (1000.2, true)] {
-        let picture = side_view(&mut world, |s| (s.time, s.plumes.half_resolution) = (time, half));
+        let picture = side_view(&mut world, |settings| {
+            settings.time = time;
+            settings.plumes.half_resolution = half;
+        });
         let lit = differing(&picture, &sky, 30);
         assert!((18..=21).contains(&lit.iter().map(|pixel| pixel[0]).min().unwrap()));
         assert!((19..=24).contains(&lit.iter().filter(|pixel| pixel[0] == 22).count()), "not as wide as the lip");
@@ -170,8 +186,9 @@ fn a_wall_hides_the_part_of_a_plume_that_is_behind_it() {
         for (wall_x, lit_from) in [(0.0, None), (-45.0, Some(128))] {
             let wall = || Set::of(quad(&Material::colored(Vec3::ONE)), [scaled([wall_x, 0.0, 15.0], [101.4; 3])]).world;
             let [with_plume, without] = [Some(Plume::default()), None].map(|plume| {
-                side_view(&mut at_night(wall(), plume), |s| {
-                    (s.plumes.half_resolution, s.plumes.clip_to_depth) = (half, clip)
+                side_view(&mut at_night(wall(), plume), |settings| {
+                    settings.plumes.half_resolution = half;
+                    settings.plumes.clip_to_depth = clip;
                 })
             });
             let first_sky = without.ids.iter().position(|&id| id == 0).map(|column| column as u32);
@@ -195,12 +212,8 @@ fn haze_moves_the_background_but_by_no_more_than_its_limit() {
     // The lamp's edge runs down the middle of the picture.
     let mut world = at_night(Set::of(quad(&lamp), [scaled([-45.0, 0.0, -20.0], [100.0; 3])]).world, Some(plume));
     let [hazy, clear] = [true, false].map(|haze| {
-        draw(
-            &mut world,
-            &look([5.0, 0.0, 9.0], [5.0, 0.0, 0.0]),
-            &with(&settings([64, 1080], 1.0), |s| s.plumes.haze = haze),
-        )
-        .0
+        let settings = with(&settings([64, 1080], 1.0), |settings| settings.plumes.haze = haze);
+        draw(&mut world, &look([5.0, 0.0, 9.0], [5.0, 0.0, 0.0]), &settings)
     });
     let moved: Vec<f32> =
         differing(&hazy, &clear, 6).iter().map(|pixel| (pixel[0] as f32 + 0.5 - 32.0).abs()).collect();
@@ -212,15 +225,19 @@ fn each_speed_up_leaves_the_picture_much_as_it_is() {
     let mut world = at_night(World::new(), Plume::preset("afterburner"));
     let usual = side_view(&mut world, |_| {});
     let changes: [fn(&mut Settings); 5] = [
-        |s| s.plumes.skip_empty = false,
-        |s| s.plumes.early_exit = false,
-        |s| s.plumes.share_steps = false,
-        |s| s.plumes.baked_noise = false,
-        |s| s.plumes.detail_distance = 0.0,
+        |settings| settings.plumes.skip_empty = false,
+        |settings| settings.plumes.early_exit = false,
+        |settings| settings.plumes.share_steps = false,
+        |settings| settings.plumes.baked_noise = false,
+        |settings| settings.plumes.detail_distance = 0.0,
     ];
     let total = |picture: &Picture| picture.colors.iter().map(|&color| brightness(color)).sum::<u32>() as f32;
     assert!(changes.iter().all(|change| (total(&side_view(&mut world, change)) / total(&usual) - 1.0).abs() < 0.05));
-    assert!((0.6..1.4).contains(&(total(&side_view(&mut world, |s| s.plumes.cheap_distance = 0.0)) / total(&usual))));
+    assert!(
+        (0.6..1.4).contains(
+            &(total(&side_view(&mut world, |settings| settings.plumes.cheap_distance = 0.0)) / total(&usual))
+        )
+    );
 }
 
 #[test]
@@ -228,7 +245,7 @@ fn a_nozzle_follows_its_instance_and_hides_and_goes_with_it() {
     let mut set = Set::of(cube(Vec3::Y * 99.0), [at([900.0, 0.0, 0.0])]);
     let mut world = at_night(std::mem::take(&mut set.world), None);
     let jet = set.handles[0];
-    let model = set.meshes[0].1;
+    let model = set.groups[0].model;
     let sky = side_view(&mut world, |_| {});
     let nozzle = world.add_nozzle(Mount::on(jet, at([0.0, 0.0, 2.0])), Plume::default(), 1.1).unwrap();
     world.set_transform(jet, sideways([-2.0, 0.0, 0.0]).transform).unwrap();
@@ -270,7 +287,7 @@ fn a_hook_alters_the_gas_and_its_nans_and_errors_are_contained() {
 #[test]
 fn the_squadron_has_every_preset_and_moving_jets_in_every_tier() {
     let mut scene = demo("demo:squadron");
-    assert!(Plume::PRESETS.iter().all(|preset| scene.world.models().any(|model| model.1 == *preset)));
+    assert!(Plume::PRESETS.iter().all(|preset| scene.world.models().any(|(_, name)| name == *preset)));
     let camera = scene.camera(None, 2.0);
     let mut renderer = renderer();
     for time in [0.0, 7.0] {

@@ -3,6 +3,7 @@
 use fastrand::Rng;
 use glam::{Quat, Vec3};
 use gleaner::{Material, Raster, Transform};
+use gleaner_reference::{Agreement, Placed};
 
 use crate::support::*;
 
@@ -12,11 +13,14 @@ fn ids_and_depths_agree_with_a_ray_caster() {
         let mut random = Rng::with_seed(seed);
         let mut set = Set::random(&mut random, 600);
         let camera = gleaner::Camera::look_at(random_point(&mut random, 25.0), random_point(&mut random, 5.0));
-        let instances: Vec<_> = set.placed.iter().map(|&(mesh, transform)| (&set.meshes[mesh].0, transform)).collect();
+        let mut instances = Vec::new();
+        for Group { mesh, transforms, .. } in &set.groups {
+            instances.extend(transforms.iter().map(|&transform| Placed { mesh, transform }));
+        }
         let expected = gleaner_reference::cast(&instances, &camera, [317, 203]);
         for &raster in Raster::ALL {
             let picture = set.draw(&camera, &with(&settings([317, 203], 0.0), |settings| settings.raster = raster));
-            let [ids, depths] = gleaner_reference::agreement(&picture, &expected);
+            let Agreement { ids, depths } = gleaner_reference::agreement(&picture, &expected);
             assert!(covered(&picture) > 10_000);
             assert!(ids > 0.998 && depths > 0.99, "seed {seed}, {raster:?}: {ids} of ids, {depths} of depths");
         }

@@ -14,7 +14,8 @@ fn stdout(folder: &Path, arguments: &str) -> String {
 #[test]
 fn lists_run_in_one_process_with_every_frame_in_the_report_the_table_and_the_trace() {
     let folder = map_folder("sign");
-    let (folder, text) = (folder.path(), |name: &str| std::fs::read_to_string(folder.path().join(name)).unwrap());
+    let folder = folder.path();
+    let text = |name: &str| std::fs::read_to_string(folder.join(name)).unwrap();
     let lists = "bench map.json --strategy instanced,gpu-occlusion --tile 1,2 --path orbit --frames 16 --size 32x32";
     stdout(folder, &format!("{lists} --plain --json r.json --csv r.csv --trace t.json --validate"));
     let report = read_json(&folder.join("r.json"));
@@ -43,7 +44,8 @@ fn lists_run_in_one_process_with_every_frame_in_the_report_the_table_and_the_tra
 #[test]
 fn names_that_look_like_markup_or_formulas_stay_text() {
     let folder = map_folder("<script>alert(1)");
-    let (folder, text) = (folder.path(), |name: &str| std::fs::read_to_string(folder.path().join(name)).unwrap());
+    let folder = folder.path();
+    let text = |name: &str| std::fs::read_to_string(folder.join(name)).unwrap();
     std::fs::rename(folder.join("map.json"), folder.join("=1+1<script>.json")).unwrap();
     std::fs::write(folder.join("@<script>.glsl"), "bool keep(Instance i, View v) { return i.id != 3; }").unwrap();
     let scene = "=1+1<script>.json --strategy @<script>.glsl --size 32x32 --frames 2 --plain";
@@ -85,11 +87,4 @@ fn compare_tells_noise_from_change_warns_of_differences_and_gates() {
         std::fs::write(folder.path().join("bad.json"), text).unwrap();
         fails_with(&mut program(folder.path(), "compare base.json bad.json"), &["bad.json", cause]);
     }
-}
-
-#[test]
-fn what_earlier_releases_stored_is_still_read() {
-    let stored = Path::new(env!("CARGO_MANIFEST_DIR")).join("tests/stored");
-    assert!(stdout(&stored, "compare bench-1.json bench-1.json").contains("within noise"));
-    assert!(stdout(&stored, "bench garden-1.gworld --path camera-1.path.json --size 32x32").contains("3 frames"));
 }

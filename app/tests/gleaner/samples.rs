@@ -7,13 +7,19 @@ use gleaner::{Camera, LoadOptions, Picture, Scene};
 
 use crate::support::*;
 
+/// How a model's first file was drawn.
+struct FirstVariant {
+    camera: Camera,
+    picture: Picture,
+}
+
 /// Each file must match its folder's `expected.json`, and draw like the others under its first folder.
 fn check_folder(name: &str) {
     let folder = real_data(name);
     let mut options = LoadOptions::default();
     options.cache = Some(model_cache());
     options.max_texture_size = Some(128);
-    let mut firsts = BTreeMap::<&str, (Camera, Picture)>::new();
+    let mut firsts = BTreeMap::<&str, FirstVariant>::new();
     let expected = read_json(&folder.join("expected.json"));
     let mut faults = Vec::new();
     for (file, facts) in expected["files"].as_object().unwrap() {
@@ -27,9 +33,9 @@ fn check_folder(name: &str) {
             faults.push(format!("{file}: {counts:?} in {bounds:?}, against {facts}"));
         }
         let model = file.split('/').next().unwrap();
-        let camera = firsts.get(model).map_or(scene.camera(None, 1.0), |first| first.0);
-        let picture = draw(&mut scene.world, &camera, &settings([96, 96], 1.0)).0;
-        let first = &firsts.entry(model).or_insert((camera, picture.clone())).1;
+        let camera = firsts.get(model).map_or(scene.camera(None, 1.0), |first| first.camera);
+        let picture = draw(&mut scene.world, &camera, &settings([96, 96], 1.0));
+        let first = &firsts.entry(model).or_insert(FirstVariant { camera, picture: picture.clone() }).picture;
         let channels = |picture: &Picture| picture.colors.as_flattened().to_vec();
         let sum: usize = channels(first).into_iter().zip(channels(&picture)).map(|(a, b)| a.abs_diff(b) as usize).sum();
         // Of 255. The lossy textures of the stained-glass lamp come nearest to it.

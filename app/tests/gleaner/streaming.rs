@@ -27,7 +27,7 @@ fn a_flight_on_a_small_budget_loses_nothing_and_settles_to_the_loaded_picture() 
     let mut scene = fields();
     let mut whole = fields();
     let mut renderer = renderer();
-    let settings = with(&settings([96, 64], 1.0), |s| s.view_distance = 70.0);
+    let settings = with(&settings([96, 64], 1.0), |settings| settings.view_distance = 70.0);
     let mut streaming = Streaming::within(70.0);
     streaming.instance_bytes_per_frame = 4096;
     let camera = |x: f64| look([x, 12.0, 0.0], [x + 30.0, 0.0, 0.0]);
@@ -58,6 +58,13 @@ fn a_flight_on_a_small_budget_loses_nothing_and_settles_to_the_loaded_picture() 
     assert!(uploads > 20 && scene.world.instance_count() < 1000);
 }
 
+#[derive(Debug, PartialEq)]
+struct Held {
+    gpu_bytes: u64,
+    slots: usize,
+    instances: u64,
+}
+
 #[test]
 fn a_thousand_loads_and_unloads_end_with_the_memory_of_the_first() {
     let mut renderer = Renderer::new(&options()).unwrap();
@@ -79,18 +86,28 @@ fn a_thousand_loads_and_unloads_end_with_the_memory_of_the_first() {
         if z < 0.0 {
             renderer.finish().unwrap();
         }
-        (renderer.gpu_bytes(), scene.world.slots().ids.len(), scene.world.instance_count())
+        Held {
+            gpu_bytes: renderer.gpu_bytes(),
+            slots: scene.world.slots().ids.len(),
+            instances: scene.world.instance_count(),
+        }
     };
     let mut cycle = |index: u32| {
         let loaded = visit(if index % 50 == 1 { 900.0 } else { 0.0 });
-        (loaded, visit(-900.0))
+        [loaded, visit(-900.0)]
     };
     // Each frame in flight has its staging memory after this.
     cycle(0);
-    let first = cycle(0);
-    let textured = cycle(1);
-    assert!(first.0.2 == 100 && first.1.2 == 0 && first.0.0 > first.1.0 && textured.0.0 > textured.1.0);
-    assert!((2..1000).all(|index| cycle(index).1 == first.1));
+    let [cubes, empty] = cycle(0);
+    let [poster, after_poster] = cycle(1);
+    assert_eq!(cubes.instances, 100);
+    assert_eq!(empty.instances, 0);
+    assert!(cubes.gpu_bytes > empty.gpu_bytes);
+    assert!(poster.gpu_bytes > after_poster.gpu_bytes);
+    for index in 2..1000 {
+        let [_, unloaded] = cycle(index);
+        assert_eq!(unloaded, empty, "cycle {index}");
+    }
 }
 
 #[test]
@@ -109,11 +126,16 @@ fn one_moving_instance_in_a_hundred_uploads_under_three_percent_and_is_drawn_whe
     };
     let (before, full) = draw(&mut world);
     for _ in 0..4 {
-        (0..10).for_each(|_| movers.step(&mut world).unwrap());
-        assert!((1..full * 3 / 100).contains(&draw(&mut world).1));
+        for _ in 0..10 {
+            movers.step(&mut world).unwrap();
+        }
+        let (_, bytes) = draw(&mut world);
+        assert!((1..full * 3 / 100).contains(&bytes));
     }
     let (after, still) = draw(&mut world);
     // Another world in between makes the renderer upload this one whole.
     draw(&mut World::new());
-    assert!(still == 0 && after != before && after == draw(&mut world).0);
+    let (afresh, _) = draw(&mut world);
+    assert_eq!(still, 0);
+    assert!(after != before && after == afresh);
 }

@@ -77,9 +77,15 @@ pub fn boulder(rings: u32) -> Mesh {
 #[derive(Default)]
 pub struct Set {
     pub world: World,
-    pub meshes: Vec<(Mesh, ModelId)>,
-    pub placed: Vec<(usize, Transform)>,
+    pub groups: Vec<Group>,
     pub handles: Vec<InstanceHandle>,
+}
+
+/// The instances of one mesh.
+pub struct Group {
+    pub mesh: Mesh,
+    pub model: ModelId,
+    pub transforms: Vec<Transform>,
 }
 
 impl Set {
@@ -89,11 +95,11 @@ impl Set {
 
     pub fn and(mut self, mesh: Mesh, transforms: impl IntoIterator<Item = Transform>) -> Self {
         let model = self.world.add_model("model", Model::cook(&mesh));
-        let first = self.placed.len();
-        self.placed.extend(transforms.into_iter().map(|transform| (self.meshes.len(), transform)));
-        let instances = (first..self.placed.len()).map(|i| Instance::new(model, self.placed[i].1, i as u32 + 1));
+        let transforms = Vec::from_iter(transforms);
+        let ids = self.handles.len() as u32 + 1..;
+        let instances = transforms.iter().zip(ids).map(|(&transform, id)| Instance::new(model, transform, id));
         self.handles.extend(self.world.add_all(&instances.collect::<Vec<_>>()).unwrap());
-        self.meshes.push((mesh, model));
+        self.groups.push(Group { mesh, model, transforms });
         self
     }
 
@@ -116,11 +122,15 @@ impl Set {
     }
 
     pub fn draw(&mut self, camera: &Camera, settings: &Settings) -> Picture {
-        self.draw_counting(camera, settings).0
+        draw(&mut self.world, camera, settings)
+    }
+
+    pub fn count(&mut self, camera: &Camera, settings: &Settings) -> FrameStats {
+        count(&mut self.world, camera, settings)
     }
 
     pub fn draw_counting(&mut self, camera: &Camera, settings: &Settings) -> (Picture, FrameStats) {
-        draw(&mut self.world, camera, settings)
+        draw_counting(&mut self.world, camera, settings)
     }
 
     /// Draws one frame from each camera in turn, and checks that each equals the reference strategy's.
@@ -214,7 +224,18 @@ pub fn demo(name: &str) -> Scene {
     scene
 }
 
-pub fn draw(world: &mut World, camera: &Camera, settings: &Settings) -> (Picture, FrameStats) {
+pub fn draw(world: &mut World, camera: &Camera, settings: &Settings) -> Picture {
+    let (picture, _) = draw_counting(world, camera, settings);
+    picture
+}
+
+/// The figures of a settled frame.
+pub fn count(world: &mut World, camera: &Camera, settings: &Settings) -> FrameStats {
+    let (_, stats) = draw_counting(world, camera, settings);
+    stats
+}
+
+pub fn draw_counting(world: &mut World, camera: &Camera, settings: &Settings) -> (Picture, FrameStats) {
     let mut renderer = renderer();
     let picture = renderer.capture(world, camera, settings).unwrap();
     (picture, renderer.take_stats().pop().unwrap())

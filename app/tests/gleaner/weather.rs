@@ -9,13 +9,19 @@ use crate::support::*;
 fn wind_moves_a_top_as_the_formula_says_near_and_far_from_the_origin() {
     for (x, time) in [(0.0, 0.0), (3.0, 1.7), (100_000.0, 86_400.0)] {
         let mut set = Set::of(quad(&Material::colored(Vec3::ONE)), [scaled([x, 0.0, 0.0], [2.0; 3])]);
-        set.world.set_sway(set.meshes[0].1, 0.15).unwrap();
+        set.world.set_sway(set.groups[0].model, 0.15).unwrap();
         let mut wind = Wind::default();
         wind.direction = 0.0;
         set.world.set_wind(wind).unwrap();
         // 100 pixels a metre, so the quad's corners are at 100 and 300.
         let camera = look([x, 0.0, 1.0 / 30f64.to_radians().tan()], [x, 0.0, 0.0]);
-        let picture = set.draw(&camera, &with(&settings([400, 200], 0.0), |s| (s.wind, s.time) = (true, time)));
+        let picture = set.draw(
+            &camera,
+            &with(&settings([400, 200], 0.0), |settings| {
+                settings.wind = true;
+                settings.time = time;
+            }),
+        );
         let left = |row: usize| picture.ids[row * 400..].iter().position(|&id| id == 1).unwrap() as f64;
         let phase = 0.8 * (x - 1.0);
         let swing = 0.8 * time;
@@ -32,16 +38,25 @@ fn wind_moves_a_top_as_the_formula_says_near_and_far_from_the_origin() {
 fn culling_allows_for_a_gale_which_uploads_nothing_and_opens_no_cracks() {
     let mut random = fastrand::Rng::with_seed(8);
     let mut set = Set::random(&mut random, 800);
-    set.meshes.iter().for_each(|(_, model)| set.world.set_sway(*model, 1.0).unwrap());
+    for group in &set.groups {
+        set.world.set_sway(group.model, 1.0).unwrap();
+    }
     let cameras: Vec<Camera> =
         (0..4).map(|_| Camera::look_at(random_point(&mut random, 40.0), random_point(&mut random, 9.0))).collect();
-    let windy = |error: f32, time: f64| with(&settings([160, 120], error), |s| (s.wind, s.time) = (true, time));
+    let windy = |error: f32, time: f64| {
+        with(&settings([160, 120], error), |settings| {
+            settings.wind = true;
+            settings.time = time;
+        })
+    };
     let pictures =
         [(1.0, 0.0), (1.0, 2.0), (0.0, 2.0)].map(|(error, time)| set.check_path(&cameras, &windy(error, time)));
     assert!(wrong_pixels(&pictures[0][0], &pictures[1][0]) > 500);
     let mut renderer = renderer();
     let [hardware, compute] = [Raster::Hardware, Raster::Compute].map(|raster| {
-        renderer.capture(&mut set.world, &cameras[0], &with(&windy(0.0, 5.0), |s| s.raster = raster)).unwrap()
+        renderer
+            .capture(&mut set.world, &cameras[0], &with(&windy(0.0, 5.0), |settings| settings.raster = raster))
+            .unwrap()
     });
     assert!(wrong_pixels(&hardware, &compute) < 4);
     renderer.settle(&mut set.world, &cameras[0], &windy(1.0, 9.0)).unwrap();
@@ -58,7 +73,11 @@ fn fog_has_la_fabriks_shares() {
         material.emissive = Fog::default().color * glow;
         let mut set = Set::of(quad(&material), [scaled([0.0, 0.0, -depth], [99.0; 3])]);
         set.world.set_fog(fog.unwrap_or_default()).unwrap();
-        set.draw(&look([0.0; 3], [0.0, 0.0, -1.0]), &with(&settings([9, 9], 1.0), |s| s.fog = fog.is_some())).colors[40]
+        set.draw(
+            &look([0.0; 3], [0.0, 0.0, -1.0]),
+            &with(&settings([9, 9], 1.0), |settings| settings.fog = fog.is_some()),
+        )
+        .colors[40]
     };
     let mut linear = Fog::default();
     linear.range = Some([30.0, 45.0]);
@@ -76,13 +95,15 @@ fn fog_hides_plumes_and_fires() {
     let mut fog = Fog::default();
     fog.range = Some([5.0, 10.0]);
     let mut worlds = [World::new(), World::new(), World::new()];
-    worlds.iter_mut().for_each(|world| world.set_fog(fog).unwrap());
+    for world in &mut worlds {
+        world.set_fog(fog).unwrap();
+    }
     worlds[1].add_nozzle(Mount::at(at([0.0; 3])), Plume::default(), 1.1).unwrap();
     worlds[2].add_fire(Mount::at(scaled([0.0; 3], [9.0; 3]))).unwrap();
     let changed = [false, true].map(|fog| {
         let camera = look([20.0, 0.0, 0.0], [0.0; 3]);
-        let settings = with(&settings([48, 48], 1.0), |s| s.fog = fog);
-        let [empty, plume, fire] = worlds.each_mut().map(|world| draw(world, &camera, &settings).0);
+        let settings = with(&settings([48, 48], 1.0), |settings| settings.fog = fog);
+        let [empty, plume, fire] = worlds.each_mut().map(|world| draw(world, &camera, &settings));
         [plume, fire].map(|picture| !differing(&picture, &empty, 1).is_empty())
     });
     assert_eq!(changed, [[true; 2], [false; 2]]);

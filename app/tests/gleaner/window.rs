@@ -1,7 +1,7 @@
-//! The viewer, on a display of its own.
+//! The viewer, and the example with its own window, each on a display of its own.
 #![cfg(target_os = "linux")]
 
-use std::io::{BufRead, BufReader};
+use std::io::{BufRead, BufReader, Read};
 use std::path::Path;
 use std::process::{Child, Command, Stdio};
 use std::sync::mpsc::{self, Receiver};
@@ -46,6 +46,25 @@ impl Display {
         let output = Command::new("xdotool").args(arguments.split(' ')).env("DISPLAY", &self.name).output().unwrap();
         String::from_utf8(output.stdout).unwrap().trim().into()
     }
+
+    /// Waits for a window of `process` with this in its title, gives it the keyboard, and returns its id.
+    fn focus(&self, process: &mut Process, title: &str, log: &Receiver<String>) -> String {
+        loop {
+            let window = self.xdotool(&format!("search --onlyvisible --name {title}"));
+            if !window.is_empty() {
+                self.xdotool(&format!("windowfocus --sync {window}"));
+                return window;
+            }
+            assert!(process.0.try_wait().unwrap().is_none(), "{:?}", log.iter().collect::<Vec<_>>());
+            std::thread::sleep(Duration::from_millis(100));
+        }
+    }
+}
+
+fn lines_of(stream: impl Read + Send + 'static) -> Receiver<String> {
+    let (sender, lines) = mpsc::channel();
+    std::thread::spawn(move || BufReader::new(stream).lines().try_for_each(|line| sender.send(line.unwrap())));
+    lines
 }
 
 /// Someone at a viewer of `map.json`, with its panels closed.
@@ -59,18 +78,11 @@ struct Player {
 impl Player {
     fn start(folder: &Path, arguments: &str) -> Self {
         let display = Display::start();
-        let mut viewer = Process(display.viewer(folder, arguments).stderr(Stdio::piped()).spawn().unwrap());
-        let log = BufReader::new(viewer.0.stderr.take().unwrap());
-        let (sender, lines) = mpsc::channel();
-        std::thread::spawn(move || log.lines().try_for_each(|line| sender.send(line.unwrap())));
-        let window = loop {
-            match display.xdotool("search --name map.json") {
-                window if window.is_empty() => assert!(viewer.0.try_wait().unwrap().is_none(), "{:?}", lines.recv()),
-                window => break window,
-            }
-            std::thread::sleep(Duration::from_millis(100));
-        };
-        display.xdotool(&format!("windowfocus --sync {window} mousemove 160 120 key Tab"));
+        let mut command = display.viewer(folder, arguments);
+        let mut viewer = Process(command.stderr(Stdio::piped()).spawn().unwrap());
+        let lines = lines_of(viewer.0.stderr.take().unwrap());
+        let window = display.focus(&mut viewer, "map.json", &lines);
+        display.xdotool("mousemove 160 120 key Tab");
         let player = Self { viewer, display, window, lines };
         player.waits_for_frames();
         player
@@ -97,7 +109,9 @@ impl Player {
 
     /// A panel that has gone still takes clicks for a frame or two. Each answer takes a frame.
     fn waits_for_frames(&self) {
-        (0..4).for_each(|_| _ = self.does("key f", "Culling is"));
+        for _ in 0..4 {
+            self.does("key f", "Culling is");
+        }
     }
 
     fn quits(mut self) {
@@ -109,7 +123,8 @@ impl Player {
 #[test]
 fn a_player_picks_hides_moves_switches_preset_resizes_and_quits() {
     let folder = map_folder("sign");
-    let (folder, file) = (folder.path(), |name: &str| folder.path().join(name));
+    let folder = folder.path();
+    let file = |name: &str| folder.join(name);
     std::fs::write(file("gleaner.toml"), "models.sign.families = ['boards']").unwrap();
     let player = Player::start(folder, "--camera 0,0,3,0,0,-1");
     player.does("key 1", "Preset: low");
@@ -191,4 +206,30 @@ fn the_viewer_closes_after_its_frames_and_keeps_saved_settings_that_it_cannot_re
     assert_eq!(read_json(&folder.path().join("settings.json")), json!({"render_scale": 9}));
     let is_software = renderer().device().kind == "software";
     assert_eq!(log.contains("This is a software driver, so the render scale is"), is_software, "{log}");
+}
+
+#[test]
+fn the_example_with_its_own_game_loop_streams_moves_picks_and_quits() {
+    let example = Path::new(env!("CARGO_BIN_EXE_gleaner")).with_file_name("examples").join("game_loop");
+    assert!(example.exists(), "`./dev test` builds the example, and so does `cargo test` with no arguments");
+    let folder = map_folder("sign");
+    std::fs::write(folder.path().join("gleaner.toml"), "player = { eye = [0, 2, 6], target = [0, 0, 0] }").unwrap();
+    let display = Display::start();
+    let mut command = Command::new(example);
+    command.arg("map.json").current_dir(folder.path()).stdout(Stdio::piped());
+    command.env("DISPLAY", &display.name).env_remove("WAYLAND_DISPLAY");
+    command.env("GLEANER_CACHE", model_cache()).env("VALIDATE", "1");
+    let mut game = Process(command.spawn().unwrap());
+    let lines = lines_of(game.0.stdout.take().unwrap());
+    let window = display.focus(&mut game, "Game", &lines);
+    let player = Player { viewer: game, display, window, lines };
+    let clicks_until = |place: &str, is_seen: fn(&str) -> bool| {
+        let mut answers = (0..600).map(|_| player.does(&format!("mousemove {place} click 1"), ""));
+        assert!(answers.any(|answer| is_seen(&answer)), "at {place}");
+    };
+    clicks_until("394 178", |answer| answer.starts_with("sign at [1.5, "));
+    clicks_until("320 180", |answer| answer.starts_with("player at [0.0, "));
+    player.display.xdotool("keydown Left");
+    clicks_until("320 180", |answer| answer.starts_with("player at [-") && !answer.starts_with("player at [-0."));
+    player.quits();
 }

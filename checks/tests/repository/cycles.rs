@@ -9,12 +9,10 @@ use crate::{imports, workspace};
 
 /// Packages that still have cycles. `cargo test -p gleaner-checks -- --nocapture` lists those.
 const PENDING: &[&str] = &[
-    "gleaner",
     // One to a line, so that each can be taken out alone.
     "gleaner-assets",
     "gleaner-scenes",
     "gleaner-world",
-    "gleaner-benches",
     "gleaner-jobs",
     "gleaner-gpu",
     "gleaner-layout",

@@ -1,6 +1,7 @@
 //! Tests that read the repository's files. They build none of Gleaner: `cargo test -p gleaner-checks`.
 
 mod cycles;
+mod features;
 mod imports;
 mod modules;
 mod unsafe_code;

@@ -39,9 +39,17 @@ impl Blueprint {
         if extension != "json" && (config.nodes.select != Default::default() || !config.aliases.is_empty()) {
             blueprint.warnings.push(format!("{}: `select` and `aliases` apply to maps only", source.display()));
         }
-        let hooks = config.models.values().flat_map(|rules| &rules.hook).map(|hook| source.with_file_name(hook));
-        blueprint.files.extend(hooks.chain([source.into(), scene.with_file_name("gleaner.toml")]));
+        blueprint.files.extend(hook_names(&config).into_iter().map(|name| source.with_file_name(name)));
+        blueprint.files.extend([source.into(), scene.with_file_name("gleaner.toml")]);
         rules::apply(&mut blueprint, config, source)?;
         Ok(blueprint)
     }
+}
+
+/// Of materials and of plumes. All but the built-in ones are files, relative to the config.
+fn hook_names(config: &Config) -> Vec<&str> {
+    let models = config.models.values();
+    let nozzles = models.clone().flat_map(|rules| &rules.plumes).chain(&config.plumes);
+    let of_plumes = nozzles.filter_map(|nozzle| nozzle.plume.hook.as_ref()).map(|hook| hook.name());
+    models.filter_map(|rules| rules.hook.as_deref()).chain(of_plumes).collect()
 }

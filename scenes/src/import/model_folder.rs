@@ -35,7 +35,8 @@ impl ModelFolder {
         files.extend(candidates.clone());
         let missing = || FileError::new(&home, format!("no model.glb, model.gltf or {name}.gltf"));
         let path = candidates.iter().find(|path| path.exists()).ok_or_else(missing)?;
-        let mut scene = gltf::load(path, &self.allowed)?;
+        // A model that cannot be read does not say which files are its own, so all in its folder count.
+        let mut scene = gltf::load(path, &self.allowed).inspect_err(|_| add_files_below(&home, files))?;
         files.append(&mut scene.files);
         let mesh = scene.flatten().map_err(|cause| FileError::new(path, format!("as one model, {cause}")))?;
         warnings.extend(scene.warnings.iter().map(|warning| format!("{}: {warning}", path.display())));
@@ -96,5 +97,15 @@ impl FoundModel {
             }
         }
         Self { name, regular, low_detail, warnings, lints, files }
+    }
+}
+
+fn add_files_below(folder: &Path, files: &mut Vec<PathBuf>) {
+    for entry in folder.read_dir().into_iter().flatten().flatten() {
+        if entry.file_type().is_ok_and(|kind| kind.is_dir()) {
+            add_files_below(&entry.path(), files);
+        } else {
+            files.push(entry.path());
+        }
     }
 }

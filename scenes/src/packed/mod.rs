@@ -1,4 +1,4 @@
-//! The `.gworld` format. `docs/gworld.md` describes it byte by byte.
+//! The `.gworld` format. `docs/streaming.md` describes it byte by byte.
 
 mod bytes;
 mod index;

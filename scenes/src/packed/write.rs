@@ -5,10 +5,10 @@ use std::io::{BufWriter, Seek, Write};
 use std::path::Path;
 use std::sync::Arc;
 
+use atomic_write_file::AtomicWriteFile;
 use gleaner_assets::{FileError, Image, Mesh};
 use rayon::prelude::*;
 use rustc_hash::FxHashMap;
-use tempfile::NamedTempFile;
 
 use super::bytes::{put, put_block};
 use super::{Contents, HEADER_BYTES, MAGIC, StoredImage, VERSION, index, mesh, parcel};
@@ -43,7 +43,7 @@ pub(crate) fn write(
 struct Writer<'a> {
     catalog: &'a Catalog,
     path: &'a Path,
-    file: BufWriter<NamedTempFile>,
+    file: BufWriter<AtomicWriteFile>,
     length: u64,
     /// The page that is being filled at each level of the index, from the parcels up.
     levels: Vec<Vec<IndexEntry>>,
@@ -54,12 +54,9 @@ struct Writer<'a> {
 
 impl<'a> Writer<'a> {
     fn create(catalog: &'a Catalog, path: &'a Path) -> Result<Self, LoadError> {
-        let folder = path.parent().filter(|folder| !folder.as_os_str().is_empty()).unwrap_or(Path::new("."));
-        // Made as any file is, and not private as a temporary one would be.
-        let file = tempfile::Builder::new()
-            .prefix(path.file_name().unwrap_or_default())
-            .suffix(".partial")
-            .make_in(folder, |path| std::fs::File::create_new(path));
+        // On Linux the new file has no name until it is whole, so nothing is left if the process is interrupted.
+        // Were `path` a link, the link itself would be replaced.
+        let file = AtomicWriteFile::open(path.canonicalize().unwrap_or(path.into()));
         let file = BufWriter::with_capacity(1 << 20, file.map_err(|error| FileError::new(path, error))?);
         let mut writer = Self {
             catalog,
@@ -227,8 +224,6 @@ impl<'a> Writer<'a> {
         let mut file = self.file.into_inner()?;
         file.rewind()?;
         file.write_all(&header)?;
-        file.as_file().sync_all()?;
-        file.persist(self.path)?;
-        Ok(())
+        file.commit()
     }
 }

@@ -1,6 +1,8 @@
 //! What is plotted of the runs.
 
-use super::plot::{self, Bars};
+use glam::DVec2;
+
+use super::plot::{BarPlot, BarRow, BarStyle, LinePlot, Series};
 use super::runs::Run;
 use crate::report;
 
@@ -30,61 +32,103 @@ fn labels(runs: &[Run]) -> Vec<&str> {
 }
 
 fn frames(runs: &[Run]) -> Option<String> {
-    let points = |run: &Run| {
-        let stretch = run.samples.len().div_ceil(MOST_POINTS).max(1);
-        let worst =
-            run.samples.chunks(stretch).map(|frames| frames.iter().map(|frame| frame.frame_ms).fold(0.0, f64::max));
-        worst.enumerate().map(|(index, ms)| [(index * stretch) as f64, ms]).collect()
+    let plot = LinePlot {
+        title: "Frame time along the path",
+        x_title: "frame",
+        y_title: "ms",
+        is_x_logarithmic: false,
+        series: runs.iter().map(frame_times).collect(),
     };
-    let series: Vec<(&str, Vec<[f64; 2]>)> = labels(runs).into_iter().zip(runs.iter().map(points)).collect();
-    runs.iter()
-        .any(|run| run.samples.len() > 1)
-        .then(|| plot::lines(["Frame time along the path", "frame", "ms"], &series, false))
+    runs.iter().any(|run| run.samples.len() > 1).then(|| plot.svg())
+}
+
+fn frame_times(run: &Run) -> Series<'_> {
+    let stretch_frames = run.samples.len().div_ceil(MOST_POINTS).max(1);
+    let mut points = Vec::new();
+    for (index, stretch) in run.samples.chunks(stretch_frames).enumerate() {
+        let worst_ms = stretch.iter().map(|sample| sample.frame_ms).fold(0.0, f64::max);
+        points.push(DVec2::new((index * stretch_frames) as f64, worst_ms));
+    }
+    Series { name: &run.label, points }
 }
 
 fn costs(runs: &[Run]) -> String {
-    let row = |value: fn(&Run) -> f64| runs.iter().map(|run| Some(value(run))).collect();
-    let rows = [
-        ("frame, ms", row(|run| run.frame_ms.median)),
-        ("main thread, ms", row(|run| run.cpu_ms.median)),
-        ("draw calls", row(|run| run.draw_calls as f64)),
-    ];
-    plot::bars(["What a frame costs", "median, on a logarithmic scale"], &labels(runs), &rows, Bars::Grouped)
+    let row = |label, value: fn(&Run) -> f64| BarRow { label, values: runs.iter().map(value).map(Some).collect() };
+    let plot = BarPlot {
+        title: "What a frame costs",
+        axis_title: "median, on a logarithmic scale",
+        style: BarStyle::Grouped,
+        series_names: labels(runs),
+        rows: vec![
+            row("frame, ms", |run| run.frame_ms.median),
+            row("main thread, ms", |run| run.cpu_ms.median),
+            row("draw calls", |run| run.draw_calls as f64),
+        ],
+    };
+    plot.svg()
 }
 
 fn passes(runs: &[Run]) -> Option<String> {
     let names = report::pass_names(runs.iter().map(|run| &run.passes));
+    if names.is_empty() {
+        return None;
+    }
     let medians = |run: &Run| names.iter().map(|&name| run.passes.get(name)?["median"].as_f64()).collect();
-    let rows: Vec<(&str, Vec<Option<f64>>)> = labels(runs).into_iter().zip(runs.iter().map(medians)).collect();
-    (!names.is_empty()).then(|| plot::bars(["GPU passes", "median ms"], &names, &rows, Bars::Stacked))
+    let rows = runs.iter().map(|run| BarRow { label: &run.label, values: medians(run) }).collect();
+    let plot =
+        BarPlot { title: "GPU passes", axis_title: "median ms", style: BarStyle::Stacked, series_names: names, rows };
+    Some(plot.svg())
 }
 
 fn funnel(runs: &[Run]) -> String {
-    let counted = |key: &str| runs.iter().map(|run| run.funnel.get(key)?.as_f64()).collect::<Vec<_>>();
-    let known = |count: fn(&Run) -> u64| runs.iter().map(|run| Some(count(run) as f64)).collect::<Vec<_>>();
+    // Only some reports have a funnel, but all have these counts.
+    let count_row = |label, count: fn(&Run) -> u64| {
+        let values = runs.iter().map(|run| Some(count(run) as f64)).collect();
+        BarRow { label, values }
+    };
+    let funnel_row = |label, key: &str| {
+        let values = runs.iter().map(|run| run.funnel.get(key)?.as_f64()).collect();
+        BarRow { label, values }
+    };
     let mut rows = vec![
-        ("instances loaded", known(|run| run.instances.resident)),
-        ("in kept chunks", counted("in_kept_chunks")),
-        ("in the frustum", counted("in_frustum")),
-        ("large enough", counted("large_enough")),
-        ("instances drawn", known(|run| run.instances.drawn)),
-        ("triangles in the scene", known(|run| run.triangles.total)),
-        ("of kept instances, after LOD", counted("selected_triangles")),
-        ("triangles drawn", known(|run| run.triangles.drawn)),
+        count_row("instances loaded", |run| run.instances.resident),
+        funnel_row("in kept chunks", "in_kept_chunks"),
+        funnel_row("in the frustum", "in_frustum"),
+        funnel_row("large enough", "large_enough"),
+        count_row("instances drawn", |run| run.instances.drawn),
+        count_row("triangles in the scene", |run| run.triangles.total),
+        funnel_row("of kept instances, after LOD", "selected_triangles"),
+        count_row("triangles drawn", |run| run.triangles.drawn),
     ];
-    rows.retain(|(_, values)| values.iter().any(Option::is_some));
-    plot::bars(["The culling funnel", "in the last frame, on a logarithmic scale"], &labels(runs), &rows, Bars::Grouped)
+    rows.retain(|row| row.values.iter().any(Option::is_some));
+    let plot = BarPlot {
+        title: "The culling funnel",
+        axis_title: "in the last frame, on a logarithmic scale",
+        style: BarStyle::Grouped,
+        series_names: labels(runs),
+        rows,
+    };
+    plot.svg()
 }
 
 fn scaling(runs: &[Run]) -> Option<String> {
-    let mut series: Vec<(&str, Vec<[f64; 2]>)> = Vec::new();
+    if runs.iter().all(|run| run.instances.total == runs[0].instances.total) {
+        return None;
+    }
+    let mut series: Vec<Series> = Vec::new();
     for run in runs {
-        let point = [run.instances.total as f64, run.frame_ms.median];
-        match series.iter_mut().find(|(name, _)| *name == run.series) {
-            Some((_, points)) => points.insert(points.partition_point(|other| other[0] < point[0]), point),
-            None => series.push((&run.series, vec![point])),
+        let point = DVec2::new(run.instances.total as f64, run.frame_ms.median);
+        match series.iter_mut().find(|series| series.name == run.series) {
+            Some(Series { points, .. }) => points.insert(points.partition_point(|other| other.x < point.x), point),
+            None => series.push(Series { name: &run.series, points: vec![point] }),
         }
     }
-    let varies = runs.iter().any(|run| run.instances.total != runs[0].instances.total);
-    varies.then(|| plot::lines(["Scaling", "instances in the scene", "median ms"], &series, true))
+    let plot = LinePlot {
+        title: "Scaling",
+        x_title: "instances in the scene",
+        y_title: "median ms",
+        is_x_logarithmic: true,
+        series,
+    };
+    Some(plot.svg())
 }

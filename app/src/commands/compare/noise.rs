@@ -9,7 +9,7 @@ use super::runs::Run;
 
 const STRETCHES: usize = 5;
 /// Student's t for four degrees of freedom, at 95%.
-const T: f64 = 2.776;
+const STUDENTS_T: f64 = 2.776;
 /// Two runs of one program differ by this much, however steady each is.
 const LEAST_NOISE: f64 = 0.02;
 
@@ -17,18 +17,14 @@ const LEAST_NOISE: f64 = 0.02;
 fn noise(run: &Run, base: &Run) -> Option<f64> {
     let median = |run: &Run, stretch: usize| {
         let frames = run.samples.len();
-        Timing::of(
-            run.samples[stretch * frames / STRETCHES..(stretch + 1) * frames / STRETCHES]
-                .iter()
-                .map(|frame| frame.frame_ms),
-        )
-        .median
+        let samples = &run.samples[stretch * frames / STRETCHES..(stretch + 1) * frames / STRETCHES];
+        Timing::of(samples.iter().map(|sample| sample.frame_ms)).median
     };
     let logarithms: [f64; STRETCHES] =
         std::array::from_fn(|stretch| (median(run, stretch) / median(base, stretch)).ln());
     let mean = logarithms.iter().sum::<f64>() / STRETCHES as f64;
     let variance = logarithms.iter().map(|value| (value - mean).powi(2)).sum::<f64>() / (STRETCHES - 1) as f64;
-    variance.is_finite().then(|| (T * (variance / STRETCHES as f64).sqrt()).max(LEAST_NOISE))
+    variance.is_finite().then(|| (STUDENTS_T * (variance / STRETCHES as f64).sqrt()).max(LEAST_NOISE))
 }
 
 pub fn verdict(run: &Run, base: &Run) -> String {

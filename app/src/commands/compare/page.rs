@@ -4,7 +4,7 @@ use html_escape::encode_safe as escaped;
 
 use super::charts::Chart;
 use super::runs::Run;
-use super::{COLUMNS, cells};
+use super::table;
 
 const HEAD: &str = r#"<!doctype html>
 <html lang="en"><meta charset="utf-8"><meta name="viewport" content="width=device-width">
@@ -22,6 +22,9 @@ th, td { padding: .3em .6em; border-bottom: 1px solid #ddd; text-align: right }
 <h1>Gleaner comparison</h1>
 "#;
 
+const NOTE: &str =
+    "<p>Times are medians. Noise is a 95% interval from five stretches of the path, and at least 2%.</p>\n";
+
 fn row(tag: &str, cells: impl IntoIterator<Item = impl AsRef<str>>) -> String {
     let cells: String = cells.into_iter().map(|cell| format!("<{tag}>{}</{tag}>", escaped(cell.as_ref()))).collect();
     format!("<tr>{cells}</tr>\n")
@@ -31,19 +34,30 @@ pub fn html(runs: &[Run], warnings: &[String], charts: &[Chart]) -> String {
     let mut page = String::from(HEAD);
     let Run { scene, device, driver, .. } = &runs[0];
     page += &format!("<p>{}</p>\n", escaped(&format!("{scene} on {device} ({driver})")));
-    page.extend(warnings.iter().map(|warning| format!("<p class=\"warning\">Warning: {}</p>\n", escaped(warning))));
-    page += &format!("<div><table>{}", row("th", COLUMNS));
-    page.extend(runs.iter().map(|run| row("td", cells(run, runs))));
-    page += "</table></div>\n<p>Times are medians. Noise is a 95% interval from five stretches of the path, and at least 2%.</p>\n";
-    page.extend(charts.iter().map(|chart| chart.svg.as_str()));
-    for run in runs {
-        page += &format!("\n<details><summary>Settings of {}</summary><table>", escaped(&run.label));
-        page.extend(
-            [("file", &run.file), ("scene", &run.scene), ("device", &run.device), ("driver", &run.driver)]
-                .map(|(key, value)| row("td", [key, value])),
-        );
-        page.extend(run.settings.keys().map(|key| row("td", [key, &run.setting(key)])));
-        page += "</table></details>";
+    for warning in warnings {
+        page += &format!("<p class=\"warning\">Warning: {}</p>\n", escaped(warning));
     }
+    page += "<div><table>";
+    page += &row("th", table::COLUMNS);
+    for run in runs {
+        page += &row("td", table::row(run, runs));
+    }
+    page += "</table></div>\n";
+    page += NOTE;
+    page.extend(charts.iter().map(|chart| chart.svg.as_str()));
+    page.extend(runs.iter().map(settings));
     page + "\n</html>\n"
+}
+
+/// A table that is folded away.
+fn settings(run: &Run) -> String {
+    let mut rows = String::new();
+    rows += &row("td", ["file", &run.file]);
+    rows += &row("td", ["scene", &run.scene]);
+    rows += &row("td", ["device", &run.device]);
+    rows += &row("td", ["driver", &run.driver]);
+    for key in run.settings.keys() {
+        rows += &row("td", [key, &run.setting(key)]);
+    }
+    format!("\n<details><summary>Settings of {}</summary><table>{rows}</table></details>", escaped(&run.label))
 }

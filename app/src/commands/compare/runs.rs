@@ -8,6 +8,8 @@ use serde_json::{Map, Value};
 
 /// The settings that are compared on purpose.
 const VARIED: [&str; 2] = ["strategy", "tile"];
+/// The settings that follow from the scene's size, unless they are given.
+const FOLLOW_TILE: [&str; 2] = ["camera", "shadow_distance"];
 
 #[derive(Clone, Copy, Default, Deserialize)]
 pub struct Timing {
@@ -48,96 +50,109 @@ pub struct Run {
     pub samples: Vec<Sample>,
     #[serde(skip)]
     pub file: String,
-    /// Of the first run of its file, among all.
     #[serde(skip)]
-    pub first_of_file: usize,
+    pub is_of_first_file: bool,
     /// It tells the runs apart.
     #[serde(skip)]
     pub label: String,
-    /// The same, but for the tile count.
+    /// The label without the tile count.
     #[serde(skip)]
     pub series: String,
+    /// The index of the run that it is set against.
     #[serde(skip)]
     pub baseline: Option<usize>,
 }
 
 impl Run {
     pub fn setting(&self, key: &str) -> String {
-        self.settings
-            .get(key)
-            .map_or(String::new(), |value| value.as_str().map_or_else(|| value.to_string(), String::from))
+        match self.settings.get(key) {
+            None => String::new(),
+            Some(Value::String(text)) => text.clone(),
+            Some(value) => value.to_string(),
+        }
+    }
+
+    /// Runs with the same name measure the same thing.
+    fn name(&self) -> [String; 3] {
+        [self.scene.clone(), self.setting("strategy"), self.setting("tile")]
     }
 }
 
-/// `before` runs have been read from other files.
-pub fn read(report: &Value, file: &str, before: usize) -> Result<Vec<Run>> {
+pub fn read(report: &Value, file: &str, is_of_first_file: bool) -> Result<Vec<Run>> {
     let schema = report["schema"].as_u64().context("not a report: it has no schema")?;
     ensure!(schema == 1, "a report of schema {schema} needs a newer Gleaner");
+    let values = match report["runs"].as_array() {
+        Some(runs) if !runs.is_empty() => runs,
+        _ => std::slice::from_ref(report),
+    };
     let run = |value: &Value| {
         let is_timed = value["frame_ms"]["median"].as_f64().is_some_and(|ms| ms >= 0.0);
         ensure!(is_timed, "not a report of bench or render: it has no frame times");
-        Ok(Run { file: file.into(), first_of_file: before, ..Run::deserialize(value)? })
+        Ok(Run { file: file.into(), is_of_first_file, ..Run::deserialize(value)? })
     };
-    report["runs"]
-        .as_array()
-        .filter(|runs| !runs.is_empty())
-        .map_or(std::slice::from_ref(report), Vec::as_slice)
-        .iter()
-        .map(run)
-        .collect()
+    values.iter().map(run).collect()
 }
 
-/// Gives each run its label and its baseline: its namesake in the first file, or else the first run of its tile count,
-/// or else the first of all.
+/// Gives each run its label and its baseline.
 pub fn relate(runs: &mut [Run]) {
-    let differs = |part: fn(&Run) -> String| runs.iter().any(|run| part(run) != part(&runs[0]));
-    let scenes = differs(|run| run.scene.clone());
-    let tiles = differs(|run| run.setting("tile"));
-    let key = |run: &Run| (run.scene.clone(), run.setting("strategy"), run.setting("tile"));
-    let ambiguous = runs.iter().map(key).collect::<BTreeSet<_>>().len() < runs.len();
-    for index in 0..runs.len() {
-        let run = &runs[index];
-        let earlier = &runs[..index];
-        let namesake = earlier.iter().position(|other| other.first_of_file == 0 && key(other) == key(run));
-        let baseline = namesake.or(earlier.iter().position(|other| other.setting("tile") == run.setting("tile")));
-        let parts =
-            [ambiguous.then(|| run.file.clone()), scenes.then(|| run.scene.clone()), Some(run.setting("strategy"))];
-        let series = parts.into_iter().flatten().filter(|part| !part.is_empty()).collect::<Vec<_>>().join(", ");
-        let series = if series.is_empty() { run.file.clone() } else { series };
-        let label = if tiles { format!("{series}, tile {}", run.setting("tile")) } else { series.clone() };
-        let run = &mut runs[index];
-        run.label = label;
-        run.series = series;
-        run.baseline = baseline.or((index > 0).then_some(0));
+    label(runs);
+    for index in 1..runs.len() {
+        runs[index].baseline = Some(baseline(&runs[index], &runs[..index]));
     }
+}
+
+/// A label has the strategy, and whatever else is needed to tell the runs apart.
+fn label(runs: &mut [Run]) {
+    let scenes_differ = runs.iter().any(|run| run.scene != runs[0].scene);
+    let tiles_differ = runs.iter().any(|run| run.setting("tile") != runs[0].setting("tile"));
+    let names_repeat = runs.iter().map(Run::name).collect::<BTreeSet<_>>().len() < runs.len();
+    for run in runs {
+        let mut parts = Vec::new();
+        if names_repeat {
+            parts.push(run.file.clone());
+        }
+        if scenes_differ {
+            parts.push(run.scene.clone());
+        }
+        parts.push(run.setting("strategy"));
+        parts.retain(|part| !part.is_empty());
+        run.series = if parts.is_empty() { run.file.clone() } else { parts.join(", ") };
+        run.label = run.series.clone();
+        if tiles_differ {
+            run.label += &format!(", tile {}", run.setting("tile"));
+        }
+    }
+}
+
+/// Its namesake in the first file, or else the first run of its tile count, or else the first of all.
+fn baseline(run: &Run, earlier: &[Run]) -> usize {
+    let namesake = earlier.iter().position(|other| other.is_of_first_file && other.name() == run.name());
+    let same_size = earlier.iter().position(|other| other.setting("tile") == run.setting("tile"));
+    namesake.or(same_size).unwrap_or(0)
 }
 
 /// Why a comparison may mislead.
 pub fn warnings(runs: &[Run]) -> Vec<String> {
     let mut warnings = Vec::new();
     for run in runs {
-        warnings.extend(
-            run.overflow.then(|| format!("{} overflowed a list, so it drew less than it should have", run.label)),
-        );
+        if run.overflow {
+            warnings.push(format!("{} overflowed a list, so it drew less than it should have", run.label));
+        }
         let Some(base) = run.baseline.map(|index| &runs[index]) else { continue };
-        let mut differ = |what: &str, own: &str, other: &str| {
-            warnings.extend(
-                (own != other)
-                    .then(|| format!("{what} differs: {own} for {}, and {other} for {}", run.label, base.label)),
-            );
+        let mut compare = |what: &str, own: &str, other: &str| {
+            if own != other {
+                warnings.push(format!("{what} differs: {own} for {}, and {other} for {}", run.label, base.label));
+            }
         };
-        differ("the device", &run.device, &base.device);
-        differ("the driver", &run.driver, &base.driver);
-        differ("the scene", &run.scene, &base.scene);
-        // These follow from the scene's size, unless they were given.
-        let follows =
-            |key: &str| run.setting("tile") != base.setting("tile") && ["camera", "shadow_distance"].contains(&key);
-        for key in run
-            .settings
-            .keys()
-            .filter(|key| base.settings.contains_key(*key) && !VARIED.contains(&key.as_str()) && !follows(key))
-        {
-            differ(&format!("the setting {key}"), &run.setting(key), &base.setting(key));
+        compare("the device", &run.device, &base.device);
+        compare("the driver", &run.driver, &base.driver);
+        compare("the scene", &run.scene, &base.scene);
+        let tiles_differ = run.setting("tile") != base.setting("tile");
+        for key in run.settings.keys().map(String::as_str) {
+            let may_differ = VARIED.contains(&key) || (tiles_differ && FOLLOW_TILE.contains(&key));
+            if !may_differ && base.settings.contains_key(key) {
+                compare(&format!("the setting {key}"), &run.setting(key), &base.setting(key));
+            }
         }
     }
     warnings

@@ -1,6 +1,6 @@
 //! What distance limits and LOD give up on purpose: the reference against full detail with no limit.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, HashMap};
 
 use anyhow::Result;
 use gleaner::measure::FULL_DETAIL;
@@ -14,7 +14,7 @@ use crate::terminal::printable;
 
 /// Of a 27-inch 4K screen at 70 cm, which is the figure that FLIP's authors use.
 const PIXELS_PER_DEGREE: f32 = 67.0;
-/// With fewer, a model's share is mostly noise.
+/// With fewer pixels, a model's share is mostly noise.
 const LEAST_PIXELS: u64 = 500;
 
 /// One frame of the reference.
@@ -36,7 +36,7 @@ pub struct Loss {
     models: Vec<ModelCoverage>,
 }
 
-#[derive(Serialize)]
+#[derive(Default, Serialize)]
 struct ModelCoverage {
     name: String,
     pixels: u64,
@@ -48,8 +48,8 @@ impl Loss {
     pub fn measure(stage: &mut Stage, renderer: &mut Renderer, samples: &[Sample]) -> Result<Self> {
         let fog = stage.settings.fog;
         let mut flip = 0.0;
-        let mut whole = true;
-        let mut pixels = BTreeMap::<String, [u64; 2]>::new();
+        let mut against_full_detail = true;
+        let mut models = BTreeMap::<String, ModelCoverage>::new();
         stage.args.debug_camera = true;
         for Sample { camera, time, picture } in samples {
             stage.camera = *camera;
@@ -62,54 +62,64 @@ impl Loss {
             full.lod_error_pixels = full.lod_error_pixels.min(FULL_DETAIL);
             full.regular_distance = f32::INFINITY;
             let (truth, stats) = renderer.capture_aside(&mut stage.scene.world, camera, &full)?;
-            whole &= !stats.overflow && stage.scene.memory_horizon().is_none();
+            against_full_detail &= !stats.overflow && stage.scene.memory_horizon().is_none();
             flip += mean_flip(&truth, picture) / samples.len() as f64;
-            let models = super::models_by_id(&stage.scene.world)?;
-            for (side, ids) in [&picture.ids, &truth.ids].into_iter().enumerate() {
-                for run in ids.chunk_by(u32::eq).filter(|run| run[0] != 0) {
-                    pixels.entry(models.get(&run[0]).copied().unwrap_or_default().into()).or_default()[side] +=
-                        run.len() as u64;
-                }
+            let names = stage.model_names_by_id()?;
+            for (name, pixels) in pixels_by_model(picture, &names) {
+                ModelCoverage::named(&mut models, name).pixels += pixels;
+            }
+            for (name, pixels) in pixels_by_model(&truth, &names) {
+                ModelCoverage::named(&mut models, name).full_detail_pixels += pixels;
             }
         }
-        let [covered, truly] = [0, 1].map(|side| pixels.values().map(|counts| counts[side]).sum::<u64>());
-        let models = pixels.into_iter().map(|(name, [pixels, full_detail_pixels])| ModelCoverage {
-            name,
-            pixels,
-            full_detail_pixels,
-        });
-        let coverage = if truly == 0 { 1.0 } else { covered as f64 / truly as f64 };
-        Ok(Self { frames: samples.len(), coverage, flip, against_full_detail: whole, models: models.collect() })
+        let models: Vec<ModelCoverage> = models.into_values().collect();
+        let pixels: u64 = models.iter().map(|model| model.pixels).sum();
+        let full_detail_pixels: u64 = models.iter().map(|model| model.full_detail_pixels).sum();
+        let coverage = if full_detail_pixels == 0 { 1.0 } else { pixels as f64 / full_detail_pixels as f64 };
+        Ok(Self { frames: samples.len(), coverage, flip, against_full_detail, models })
     }
+}
+
+impl ModelCoverage {
+    /// Its entry in `models`, which is made if there is none.
+    fn named<'a>(models: &'a mut BTreeMap<String, Self>, name: &str) -> &'a mut Self {
+        models.entry(name.into()).or_insert_with(|| Self { name: name.into(), ..Self::default() })
+    }
+
+    fn percent(&self) -> f64 {
+        100.0 * self.pixels as f64 / self.full_detail_pixels as f64
+    }
+}
+
+fn pixels_by_model<'a>(picture: &Picture, names_by_id: &HashMap<u32, &'a str>) -> BTreeMap<&'a str, u64> {
+    let mut pixels = BTreeMap::new();
+    for run in picture.ids.chunk_by(u32::eq).filter(|run| run[0] != 0) {
+        let name = names_by_id.get(&run[0]).copied().unwrap_or_default();
+        *pixels.entry(name).or_default() += run.len() as u64;
+    }
+    pixels
 }
 
 fn mean_flip(truth: &Picture, picture: &Picture) -> f64 {
     if truth.colors == picture.colors {
         return 0.0;
     }
-    let [truth, picture] =
-        [truth, picture].map(|one| FlipImageRgb8::with_data(one.size[0], one.size[1], &output::rgb(one)));
-    let errors = nv_flip::flip(truth, picture, PIXELS_PER_DEGREE).to_vec();
+    let image = |picture: &Picture| FlipImageRgb8::with_data(picture.size[0], picture.size[1], &output::rgb(picture));
+    let errors = nv_flip::flip(image(truth), image(picture), PIXELS_PER_DEGREE).to_vec();
     errors.iter().copied().map(f64::from).sum::<f64>() / errors.len() as f64
 }
 
 impl std::fmt::Display for Loss {
     fn fmt(&self, out: &mut std::fmt::Formatter) -> std::fmt::Result {
-        write!(
-            out,
-            "distance and LOD: {:.1}% of full detail's coverage is kept, mean FLIP {:.4}",
-            100.0 * self.coverage,
-            self.flip
-        )?;
-        let share = |model: &ModelCoverage| 100.0 * model.pixels as f64 / model.full_detail_pixels as f64;
+        let percent = 100.0 * self.coverage;
+        write!(out, "distance and LOD: {percent:.1}% of full detail's coverage is kept, mean FLIP {:.4}", self.flip)?;
         let large = self.models.iter().filter(|model| model.full_detail_pixels >= LEAST_PIXELS);
-        if let Some(least) = large.min_by(|a, b| share(a).total_cmp(&share(b))) {
-            write!(out, "; \"{}\" keeps least, {:.1}%", printable(&least.name), share(least))?;
+        if let Some(least) = large.min_by(|first, second| first.percent().total_cmp(&second.percent())) {
+            write!(out, "; \"{}\" keeps least, {:.1}%", printable(&least.name), least.percent())?;
         }
-        writeln!(
-            out,
-            "{}",
-            if self.against_full_detail { "" } else { "; full detail did not fit, so more may be lost" }
-        )
+        if !self.against_full_detail {
+            write!(out, "; full detail did not fit, so more may be lost")?;
+        }
+        writeln!(out)
     }
 }

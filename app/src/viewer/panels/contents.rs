@@ -6,22 +6,29 @@ use std::collections::BTreeMap;
 use egui::{ScrollArea, Ui};
 use gleaner::{ModelId, Scene};
 
-use crate::output::grouped;
-use crate::terminal::printable;
+use crate::terminal::{grouped, printable};
+
+struct ModelCost {
+    model: ModelId,
+    /// Of all its instances.
+    triangles: u64,
+}
 
 pub fn toggles(ui: &mut Ui, scene: &mut Scene) {
     let mut by_family = BTreeMap::<String, u64>::new();
-    let mut models: Vec<(u64, ModelId)> = Vec::new();
+    let mut models = Vec::new();
     // A scene adds its models in the order of its manifest.
     for ((model, _), facts) in scene.world.models().zip(&scene.catalog().manifest.models) {
         let triangles = facts.instances.saturating_mul(facts.regular.triangles);
-        facts.families.iter().for_each(|family| *by_family.entry(family.clone()).or_default() += triangles);
-        models.push((triangles, model));
+        for family in &facts.families {
+            *by_family.entry(family.clone()).or_default() += triangles;
+        }
+        models.push(ModelCost { model, triangles });
     }
     let world = &mut scene.world;
     let mut families = Vec::from_iter(by_family);
-    families.sort_by_key(|family| Reverse(family.1));
-    models.sort_by_key(|model| Reverse(model.0));
+    families.sort_by_key(|&(_, triangles)| Reverse(triangles));
+    models.sort_by_key(|cost| Reverse(cost.triangles));
     let toggled = |ui: &mut Ui, name: &str, triangles: u64, mut shown: bool| {
         ui.checkbox(&mut shown, format!("{}: {} triangles", printable(name), grouped(triangles))).changed()
     };
@@ -33,7 +40,7 @@ pub fn toggles(ui: &mut Ui, scene: &mut Scene) {
     }
     ui.separator();
     ScrollArea::vertical().max_height(240.0).show_rows(ui, ui.spacing().interact_size.y, models.len(), |ui, rows| {
-        for &(triangles, model) in &models[rows] {
+        for &ModelCost { model, triangles } in &models[rows] {
             let shown = !world.model_table().is_hidden(model);
             if toggled(ui, world.model_name(model).unwrap_or_default(), triangles, shown) {
                 world.set_model_hidden(model, shown).expect("the world listed this model");

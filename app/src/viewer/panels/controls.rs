@@ -5,9 +5,9 @@ use egui::{ComboBox, Slider, SliderClamping, Ui};
 use gleaner::{Diagram, PlumeSettings, Preset, Raster};
 
 use crate::cli::Test;
-use crate::culling;
 use crate::quality::{Effect, Quality};
 use crate::stage::Stage;
+use crate::strategies;
 use crate::viewer::input::Action;
 use crate::viewer::pilot::Mode;
 use crate::viewer::state::Shown;
@@ -41,23 +41,22 @@ pub fn quality(ui: &mut Ui, quality: &mut Quality) {
         let mut on = quality.has(effect);
         let name = effect.to_possible_value().unwrap_or_default();
         ui.checkbox(&mut on, name.get_name().replace('-', " "));
-        _ = if on { quality.off.remove(&effect) } else { quality.off.insert(effect) };
+        if on {
+            quality.off.remove(&effect);
+        } else {
+            quality.off.insert(effect);
+        }
     }
-    choice(
-        ui,
-        "Plumes",
-        &mut quality.plume_quality,
-        PlumeSettings::QUALITIES.iter().map(|&name| name.into()),
-        String::clone,
-    );
+    let plume_qualities = PlumeSettings::QUALITIES.iter().map(|&name| name.into());
+    choice(ui, "Plumes", &mut quality.plume_quality, plume_qualities, String::clone);
     ui.checkbox(&mut quality.plume_half_resolution, "plumes at half resolution");
     ui.checkbox(&mut quality.vsync, "vsync");
 }
 
 pub fn culling(ui: &mut Ui, Stage { args, settings, .. }: &mut Stage) {
     // A file that was named as the strategy is on offer while it is in use.
-    let file = Some(args.cull.strategy[0].clone()).filter(|name| culling::is_file(name));
-    let names = culling::all().map(|strategy| strategy.name().into()).chain(file);
+    let file = Some(args.cull.strategy[0].clone()).filter(|name| strategies::is_file(name));
+    let names = strategies::names().into_iter().map(String::from).chain(file);
     choice(ui, "Strategy", &mut args.cull.strategy[0], names, String::clone);
     ui.horizontal_wrapped(|ui| {
         for &test in Test::value_variants() {
@@ -76,7 +75,9 @@ pub fn culling(ui: &mut Ui, Stage { args, settings, .. }: &mut Stage) {
 
 pub fn camera(ui: &mut Ui, Shown { stage, pilot, .. }: &mut Shown) {
     ui.horizontal(|ui| {
-        [Mode::Fly, Mode::Orbit, Mode::Walk].map(|mode| ui.selectable_value(&mut pilot.mode, mode, format!("{mode:?}")))
+        for mode in [Mode::Fly, Mode::Orbit, Mode::Walk] {
+            ui.selectable_value(&mut pilot.mode, mode, format!("{mode:?}"));
+        }
     });
     ui.label(format!("At {:.1}", stage.camera.eye));
     slider(ui, "Field of view", &mut stage.camera.fov_degrees, 10.0..=120.0);
@@ -99,6 +100,10 @@ pub fn buttons(ui: &mut Ui, actions: &mut Vec<Action>, is_recording: bool) {
         ("Keys (F1)", Action::Help),
     ];
     ui.horizontal(|ui| {
-        actions.extend(all.into_iter().filter(|(label, _)| ui.button(*label).clicked()).map(|(_, action)| action))
+        for (label, action) in all {
+            if ui.button(label).clicked() {
+                actions.push(action);
+            }
+        }
     });
 }

@@ -2,55 +2,43 @@
 
 use std::collections::VecDeque;
 
-use egui::{Color32, Sense, Shape, Ui, pos2, vec2};
+use egui::{Align2, Color32, FontId, Sense, Shape, Ui, pos2, vec2};
 use gleaner::{FrameStats, PlumeCounts, Renderer, Scene};
 use indicatif::HumanBytes;
 
 use super::table;
-use crate::output::grouped;
+use crate::terminal::grouped;
 use crate::viewer::state::PLOTTED_FRAMES;
 
 pub fn frame_times(ui: &mut Ui, frame_ms: &VecDeque<f32>, stats: &FrameStats) {
     let recent = frame_ms.iter().rev().take(10);
     let mean = recent.clone().sum::<f32>() / recent.len().max(1) as f32;
-    ui.strong(format!(
-        "{:.0} FPS   GPU {:.1} ms   main thread {:.2} ms",
-        1e3 / mean.max(0.01),
-        stats.gpu_ms,
-        stats.cpu_ms
-    ));
-    let (response, painter) = ui.allocate_painter(vec2(ui.available_width(), 40.0), Sense::hover());
-    let area = response.rect;
-    let top = 2.0 * mean.max(0.01);
-    let point = |(i, ms): (usize, &f32)| {
-        pos2(
-            area.left() + area.width() * i as f32 / PLOTTED_FRAMES as f32,
-            area.bottom() - area.height() * (ms / top).min(1.0),
-        )
-    };
-    painter.rect_filled(area, 2.0, Color32::BLACK);
-    painter.add(Shape::line(frame_ms.iter().enumerate().map(point).collect(), (1.0, Color32::LIGHT_GREEN)));
-    painter.text(
-        area.left_top(),
-        egui::Align2::LEFT_TOP,
-        format!("{top:.1} ms"),
-        egui::FontId::proportional(10.0),
-        Color32::GRAY,
-    );
+    let mean_ms = mean.max(0.01);
+    let FrameStats { gpu_ms, cpu_ms, lod_error_pixels, .. } = stats;
+    ui.strong(format!("{:.0} FPS   GPU {gpu_ms:.1} ms   main thread {cpu_ms:.2} ms", 1e3 / mean_ms));
+    plot(ui, frame_ms, 2.0 * mean_ms);
     if stats.overflow {
-        ui.colored_label(
-            Color32::YELLOW,
-            format!("A list is full: the LOD error is {} pixels", stats.lod_error_pixels),
-        );
+        ui.colored_label(Color32::YELLOW, format!("A list is full: the LOD error is {lod_error_pixels} pixels"));
     }
 }
 
+fn plot(ui: &mut Ui, frame_ms: &VecDeque<f32>, top_ms: f32) {
+    let (response, painter) = ui.allocate_painter(vec2(ui.available_width(), 40.0), Sense::hover());
+    let area = response.rect;
+    let point = |(frame, ms): (usize, &f32)| {
+        let x = area.left() + area.width() * frame as f32 / PLOTTED_FRAMES as f32;
+        let y = area.bottom() - area.height() * (ms / top_ms).min(1.0);
+        pos2(x, y)
+    };
+    painter.rect_filled(area, 2.0, Color32::BLACK);
+    painter.add(Shape::line(frame_ms.iter().enumerate().map(point).collect(), (1.0, Color32::LIGHT_GREEN)));
+    let label = format!("{top_ms:.1} ms");
+    painter.text(area.left_top(), Align2::LEFT_TOP, label, FontId::proportional(10.0), Color32::GRAY);
+}
+
 pub fn passes(ui: &mut Ui, stats: &FrameStats) {
-    table(
-        ui,
-        "passes",
-        stats.passes.iter().map(|&(name, ms)| (name, format!("{ms:.2} ms, {:.0}%", 100.0 * ms / stats.gpu_ms))),
-    );
+    let cost = |ms: f64| format!("{ms:.2} ms, {:.0}%", 100.0 * ms / stats.gpu_ms);
+    table(ui, "passes", stats.passes.iter().map(|&(name, ms)| (name, cost(ms))));
 }
 
 pub fn funnel(ui: &mut Ui, scene: &Scene, stats: &FrameStats) {

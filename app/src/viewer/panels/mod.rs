@@ -5,57 +5,67 @@ mod controls;
 mod figures;
 
 use egui::{Align2, CollapsingHeader, Color32, Context, Grid, ProgressBar, Ui, Window};
+use gleaner::Progress;
 
 use super::input::HELP;
+use super::loading::Loading;
 use super::state::Viewer;
 
 const NOTICE_SECONDS: u64 = 8;
+const PANELS_WIDTH: f32 = 290.0;
 
 pub fn show(context: &Context, viewer: &mut Viewer) {
     let fixed = |title: &str, place: Align2, offset: [f32; 2]| {
         Window::new(title).anchor(place, offset).resizable(false).collapsible(false)
     };
     if viewer.shows_panels && viewer.shown.is_some() {
-        fixed("Panels", Align2::LEFT_TOP, [8.0, 8.0]).title_bar(false).default_width(290.0).show(context, |ui| {
-            let height = context.content_rect().height() - 40.0;
-            egui::ScrollArea::vertical()
-                .min_scrolled_height(height)
-                .max_height(height)
-                .show(ui, |ui| panels(ui, viewer));
-        });
+        fixed("Panels", Align2::LEFT_TOP, [8.0, 8.0]).title_bar(false).default_width(PANELS_WIDTH).show(
+            context,
+            |ui| {
+                let height = context.content_rect().height() - 40.0;
+                egui::ScrollArea::vertical()
+                    .min_scrolled_height(height)
+                    .max_height(height)
+                    .show(ui, |ui| panels(ui, viewer));
+            },
+        );
     }
     if viewer.shows_help {
         fixed("Keys", Align2::RIGHT_TOP, [-8.0, 8.0])
             .show(context, |ui| table(ui, "keys", HELP.iter().map(|&(key, effect)| (key, effect.into()))));
     }
     if let Some(loading) = &viewer.loading {
-        fixed("Loading", Align2::CENTER_CENTER, [0.0; 2]).show(context, |ui| {
-            ui.label(&loading.name);
-            let (share, text) = loading.progress.map_or((0.0, "opening".into()), |progress| {
-                (
-                    progress.done as f32 / progress.total.max(1) as f32,
-                    format!("{} {} of {}", progress.stage, progress.done, progress.total),
-                )
-            });
-            ui.add(ProgressBar::new(share).text(text).desired_width(280.0));
-        });
+        fixed("Loading", Align2::CENTER_CENTER, [0.0; 2]).show(context, |ui| progress(ui, loading));
     } else if let Some(error) = viewer.error.clone() {
         fixed("Error", Align2::CENTER_TOP, [0.0, 8.0]).show(context, |ui| {
             ui.colored_label(Color32::LIGHT_RED, error);
-            viewer.error.take_if(|_| ui.button("Dismiss").clicked());
+            if ui.button("Dismiss").clicked() {
+                viewer.error = None;
+            }
         });
     }
-    if let Some((text, _)) = viewer.notice.as_ref().filter(|(_, since)| since.elapsed().as_secs() < NOTICE_SECONDS) {
+    if let Some(notice) = viewer.notice.as_ref().filter(|notice| notice.since.elapsed().as_secs() < NOTICE_SECONDS) {
         fixed("Notice", Align2::CENTER_BOTTOM, [0.0, -8.0])
             .title_bar(false)
             .interactable(false)
-            .show(context, |ui| ui.label(text));
+            .show(context, |ui| ui.label(&notice.text));
     }
+}
+
+fn progress(ui: &mut Ui, loading: &Loading) {
+    let bar = match loading.progress {
+        None => ProgressBar::new(0.0).text("opening"),
+        Some(Progress { stage, done, total, .. }) => {
+            ProgressBar::new(done as f32 / total.max(1) as f32).text(format!("{stage} {done} of {total}"))
+        }
+    };
+    ui.label(&loading.name);
+    ui.add(bar.desired_width(280.0));
 }
 
 fn panels(ui: &mut Ui, viewer: &mut Viewer) {
     let Viewer { shown: Some(shown), renderer, stats, frame_ms, input, recording, .. } = viewer else { return };
-    ui.set_width(290.0);
+    ui.set_width(PANELS_WIDTH);
     figures::frame_times(ui, frame_ms, stats);
     let mut section = |title: &str, fill: &mut dyn FnMut(&mut Ui)| _ = CollapsingHeader::new(title).show(ui, fill);
     section("Passes", &mut |ui| figures::passes(ui, stats));

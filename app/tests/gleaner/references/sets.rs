@@ -42,12 +42,12 @@ pub fn yard() -> Set {
         .and(cube(Vec3::ZERO), [scaled([-3.5, 1.0, -1.0], [4.0, 2.0, 0.3])])
         .and(boulder(24), [at([3.2, 0.6, 0.5]), at([-4.0, 0.5, -4.0]), scaled([12.0, 2.0, -40.0], [-5.0, 5.0, 5.0])])
         .and(block(&lamp), [scaled([-2.6, 2.3, -0.8], [0.4; 3])]);
-    let first_plant = set.meshes.len();
+    let first_plant = set.groups.len();
     set = set
         .and(Plant::Tree.mesh(), [scaled([0.5, 0.0, -3.0], [0.7; 3])])
         .and(Plant::Sunflower.mesh(), [at([1.4, 0.0, 3.2]), at([2.0, 0.0, 2.6])]);
-    for (_, plant) in &set.meshes[first_plant..] {
-        set.world.set_sway(*plant, 0.2).unwrap();
+    for plant in &set.groups[first_plant..] {
+        set.world.set_sway(plant.model, 0.2).unwrap();
     }
     let mut fog = Fog::default();
     fog.density = 0.08;

@@ -1,5 +1,7 @@
 //! `gleaner bench`
 
+mod csv;
+
 use std::fmt::Write;
 use std::ops::Range;
 
@@ -10,10 +12,10 @@ use serde_json::{Value, json};
 
 use crate::camera_path::CameraPath;
 use crate::cli::{BenchArgs, DrawArgs};
-use crate::output::{self, grouped};
+use crate::output::{self, Outputs};
 use crate::report;
 use crate::stage::Stage;
-use crate::terminal::printable;
+use crate::terminal::{self, grouped, printable};
 use crate::trace::Trace;
 
 /// Variants take up to this many turns each, so that a machine's drift falls on all alike.
@@ -32,33 +34,55 @@ struct Variant {
 }
 
 pub fn bench(args: &BenchArgs) -> Result<()> {
-    let trace = args.trace.as_ref().map(|file| (file, Trace::start()));
-    let mut variants: Vec<Variant> =
-        args.draw.variants().iter().map(|draw| Variant::new(args, draw)).collect::<Result<_>>()?;
+    let mut outputs = Outputs::default();
+    outputs.add("--json", &args.json)?;
+    outputs.add("--csv", &args.csv)?;
+    outputs.add("--trace", &args.trace)?;
+    outputs.protect(args.draw.named_files())?;
+    outputs.protect(CameraPath::file(&args.camera_path))?;
+
+    let trace = args.trace.is_some().then(Trace::start);
+    let mut variants = Vec::new();
+    for draw in args.draw.variants() {
+        variants.push(Variant::new(args, &draw, &outputs)?);
+    }
+    time_in_turns(&mut variants)?;
+    if let (Some(path), Some(mut trace)) = (&args.trace, trace) {
+        for variant in &variants {
+            trace.add_frames(&variant.name(), &variant.run.stats);
+        }
+        output::write(path, trace.finish().to_string().as_bytes())?;
+    }
+    let tables: Vec<String> = variants.iter().map(Variant::table).collect::<Result<_>>()?;
+    terminal::print(&tables.join("\n"))?;
+    let reports: Vec<Value> = variants.iter_mut().map(|variant| variant.report(args)).collect::<Result<_>>()?;
+    if let Some(path) = &args.csv {
+        output::write(path, &csv::table(&reports)?)?;
+    }
+    let report = report::of_runs(reports);
+    if let Some(path) = &args.json {
+        output::write_json(path, &report)?;
+    }
+    if variants.len() > 1 {
+        terminal::print(&format!("\n{}", super::compare::summary(&report)?))?;
+    }
+    Ok(())
+}
+
+fn time_in_turns(variants: &mut [Variant]) -> Result<()> {
     let frames = variants[0].frames;
     let turns = if variants.len() > 1 { (frames / LEAST_TURN_FRAMES).clamp(1, TURNS) } else { 1 };
     for turn in 0..turns {
-        variants.iter_mut().try_for_each(|variant| variant.time(turn * frames / turns..(turn + 1) * frames / turns))?;
-    }
-    if let Some((file, mut trace)) = trace {
-        variants.iter().for_each(|variant| trace.add_frames(&variant.name(), &variant.run.stats));
-        output::write(file, trace.finish().to_string().as_bytes())?;
-    }
-    let tables: Vec<String> = variants.iter().map(Variant::table).collect::<Result<_>>()?;
-    output::print(&tables.join("\n"))?;
-    let reports: Vec<Value> = variants.iter_mut().map(|variant| variant.report(args)).collect::<Result<_>>()?;
-    args.csv.iter().try_for_each(|file| output::write(file, &csv(&reports)?))?;
-    let report = report::of_runs(reports);
-    args.json.iter().try_for_each(|file| output::write_json(file, &report))?;
-    if variants.len() > 1 {
-        output::print(&format!("\n{}", super::compare::summary(&report)?))?;
+        for variant in variants.iter_mut() {
+            variant.time(turn * frames / turns..(turn + 1) * frames / turns)?;
+        }
     }
     Ok(())
 }
 
 impl Variant {
-    fn new(args: &BenchArgs, draw: &DrawArgs) -> Result<Self> {
-        let (mut stage, renderer) = Stage::offscreen(draw)?;
+    fn new(args: &BenchArgs, draw: &DrawArgs, outputs: &Outputs) -> Result<Self> {
+        let (mut stage, renderer) = Stage::offscreen(draw, outputs)?;
         let path = CameraPath::choose(&args.camera_path, &stage)?;
         let frames = args.frames.map_or(path.frames(), |frames| frames as usize);
         stage.camera = path.camera(0, frames);
@@ -98,17 +122,16 @@ impl Variant {
             printable(&self.name())
         );
         writeln!(text, "{:20}{:>10}{:>10}{:>10}{:>10}", "milliseconds", "median", "p90", "p99", "max")?;
-        let totals = [("frame", run.frame()), ("main thread", run.cpu()), ("GPU", run.gpu())];
-        let passes = run.passes().into_iter().map(|(name, timing)| (format!("  {name}"), timing));
-        for (name, Timing { median, p90, p99, max }) in
-            totals.map(|(name, timing)| (name.into(), timing)).into_iter().chain(passes)
-        {
-            writeln!(text, "{name:20}{median:10.3}{p90:10.3}{p99:10.3}{max:10.3}")?;
+        text += &timing_line("frame", run.frame());
+        text += &timing_line("main thread", run.cpu());
+        text += &timing_line("GPU", run.gpu());
+        for (pass, timing) in run.passes() {
+            text += &timing_line(&format!("  {pass}"), timing);
         }
-        let counts = [last.instances, scene.instance_count(), last.impostors, last.triangles, scene.triangle_count()];
-        let [instances, all_instances, impostors, triangles, all_triangles] = counts.map(grouped);
-        writeln!(text, "\ndrew {instances} of {all_instances} instances ({impostors} as impostors)")?;
-        writeln!(text, "drew {triangles} of {all_triangles} triangles, in {} draw calls", last.draw_calls)?;
+        let instances = format!("{} of {}", grouped(last.instances), grouped(scene.instance_count()));
+        let triangles = format!("{} of {}", grouped(last.triangles), grouped(scene.triangle_count()));
+        writeln!(text, "\ndrew {instances} instances ({} as impostors)", grouped(last.impostors))?;
+        writeln!(text, "drew {triangles} triangles, in {} draw calls", last.draw_calls)?;
         writeln!(text, "uploaded {} bytes of instances", grouped(last.instance_upload_bytes))?;
         let PlumeCounts { near, mid, far, culled, .. } = last.plumes;
         if near + mid + far + culled > 0 {
@@ -144,32 +167,6 @@ impl Variant {
     }
 }
 
-/// A row for each frame of each report.
-fn csv(reports: &[Value]) -> Result<Vec<u8>> {
-    const FIGURES: [&str; 8] =
-        ["frame_ms", "gpu_ms", "cpu_ms", "instances", "triangles", "draw_calls", "instance_upload_bytes", "overflow"];
-    fn samples(report: &Value) -> &[Value] {
-        report["samples"].as_array().map_or(&[], Vec::as_slice)
-    }
-    let passes = report::pass_names(reports.iter().flat_map(samples).filter_map(|sample| sample["passes"].as_object()));
-    let cell = |value: &Value| match value {
-        Value::Null => String::new(),
-        // A spreadsheet would run it as a formula.
-        Value::String(text) if text.trim_start().starts_with(['=', '+', '-', '@']) => format!("'{text}"),
-        Value::String(text) => text.clone(),
-        other => other.to_string(),
-    };
-    let mut table = csv::Writer::from_writer(Vec::new());
-    let names = ["scene", "strategy", "tile", "frame"].into_iter().chain(FIGURES).map(String::from);
-    table.write_record(names.chain(passes.iter().map(|name| format!("{}_ms", name.replace([' ', '-'], "_")))))?;
-    for report in reports {
-        for (frame, sample) in samples(report).iter().enumerate() {
-            let keys = [&report["scene"], &report["settings"]["strategy"], &report["settings"]["tile"], &json!(frame)]
-                .map(cell);
-            let figures =
-                FIGURES.iter().map(|key| &sample[key]).chain(passes.iter().map(|name| &sample["passes"][name]));
-            table.write_record(keys.into_iter().chain(figures.map(cell)))?;
-        }
-    }
-    Ok(table.into_inner()?)
+fn timing_line(name: &str, Timing { median, p90, p99, max }: Timing) -> String {
+    format!("{name:20}{median:10.3}{p90:10.3}{p99:10.3}{max:10.3}\n")
 }

@@ -1,0 +1,49 @@
+//! The table of runs, with a row for each.
+
+use super::noise;
+use super::plot::figure;
+use super::runs::Run;
+use crate::terminal::{grouped, printable};
+
+pub const COLUMNS: [&str; 9] =
+    ["run", "frame ms", "p99", "GPU ms", "main ms", "draws", "instances", "triangles", "against the baseline"];
+
+pub type Row = [String; COLUMNS.len()];
+
+/// Of one of `runs`.
+pub fn row(run: &Run, runs: &[Run]) -> Row {
+    let all_have_one_baseline = runs.iter().all(|other| other.baseline.unwrap_or(0) == 0);
+    let verdict = match run.baseline.map(|index| &runs[index]) {
+        None => "baseline".into(),
+        Some(base) if all_have_one_baseline => noise::verdict(run, base),
+        Some(base) => format!("{}; against {}", noise::verdict(run, base), base.label),
+    };
+    [
+        run.label.clone(),
+        figure(run.frame_ms.median),
+        figure(run.frame_ms.p99),
+        figure(run.gpu_ms.median),
+        figure(run.cpu_ms.median),
+        grouped(run.draw_calls),
+        grouped(run.instances.drawn),
+        grouped(run.triangles.drawn),
+        verdict,
+    ]
+}
+
+/// For a terminal, with the figures flush right.
+pub fn text(runs: &[Run]) -> String {
+    let mut rows: Vec<Row> = vec![COLUMNS.map(String::from)];
+    rows.extend(runs.iter().map(|run| row(run, runs).map(|cell| printable(&cell))));
+    let width_of = |column: usize| rows.iter().map(|row| row[column].chars().count()).max().unwrap_or(0);
+    let widths: Vec<usize> = (0..COLUMNS.len()).map(width_of).collect();
+    let mut text = String::new();
+    for [label, figures @ .., verdict] in &rows {
+        text += &format!("{label:width$}", width = widths[0]);
+        for (figure, &width) in figures.iter().zip(&widths[1..]) {
+            text += &format!("  {figure:>width$}");
+        }
+        text += &format!("  {verdict}\n");
+    }
+    text
+}
