@@ -3,6 +3,7 @@
 mod cycles;
 mod features;
 mod imports;
+mod links;
 mod modules;
 mod unsafe_code;
 mod workspace;
