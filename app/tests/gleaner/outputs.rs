@@ -209,24 +209,42 @@ fn a_write_that_fails_leaves_the_old_file_whole_and_no_other() {
     let folder = every_kind_of_input();
     let folder = folder.path();
     fs::write(folder.join("old.gworld"), "the old output").unwrap();
-    for arguments in [
-        "render garden-1.gworld --size 64x64 --plain -o",
-        "bench garden-1.gworld --size 16x16 --plain --frames 2 --json",
-        "compare bench-1.json --html",
-        "pack garden-1.gworld -o",
-    ] {
-        // The limit on a file's size stands in for a full disk.
+    for arguments in ["inspect garden-1.gworld --json", "compare bench-1.json --html", "pack garden-1.gworld -o"] {
+        // The limit on a file's size stands in for a full disk. No command here draws, because Mesa 26 keeps the
+        // device's memory in a file, and crashes under the limit.
         let mut limited = Command::new("sh");
         limited.args(["-c", &format!("trap '' XFSZ; ulimit -f 1; exec \"$0\" {arguments} old.gworld")]);
         limited.arg(env!("CARGO_BIN_EXE_gleaner")).current_dir(folder);
-        // Caches that cannot be written must not be left cut short for other tests.
-        let caches = tempfile::tempdir().unwrap();
-        limited.env("GLEANER_CACHE", caches.path()).env("MESA_SHADER_CACHE_DISABLE", "true");
+        limited.env("GLEANER_CACHE", model_cache());
         let before = contents(folder);
         let output = limited.output().unwrap();
         assert_eq!(output.status.code(), Some(1), "{arguments}: {}", stderr(&output));
         assert!(stderr(&output).contains("error: old.gworld: File too large"), "{}", stderr(&output));
         assert!(contents(folder) == before, "{arguments}");
+    }
+}
+
+#[test]
+fn the_commands_that_draw_replace_an_old_file_and_never_write_into_it() {
+    let folder = map_folder("sign");
+    let file = |name: &str| folder.path().join(name);
+    for (command, options) in [
+        ("render", &["output", "depth", "ids", "json"][..]),
+        ("bench --frames 1", &["json", "csv", "trace"]),
+        ("verify --frames 1", &["json"]),
+    ] {
+        let mut command = program(folder.path(), &format!("{command} map.json --size 8x8 --plain"));
+        let mut old_files = Vec::new();
+        for option in options {
+            fs::write(file(option), "old").unwrap();
+            old_files.push(fs::File::open(file(option)).unwrap());
+            command.arg(format!("--{option}={option}"));
+        }
+        succeed(&mut command);
+        for (option, old_file) in options.iter().zip(old_files) {
+            assert_eq!(std::io::read_to_string(old_file).unwrap(), "old", "{command:?}: --{option}");
+            assert_ne!(fs::read(file(option)).unwrap(), b"old", "{command:?}: --{option}");
+        }
     }
 }
 
