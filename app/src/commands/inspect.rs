@@ -32,7 +32,7 @@ pub fn inspect(args: &InspectArgs) -> Result<()> {
 
     let mut text = format!("{} instances, {} triangles, ", grouped(instances), grouped(triangles));
     writeln!(text, "{} of textures\nfrom {min:.2} to {max:.2}\n", BinaryBytes(texture_bytes))?;
-    text += &table_line(["instances", "triangles", "share", "light", "primitives", "textures", "model"]);
+    text += &table_line(["instances", "triangles", "share", "low detail", "primitives", "textures", "model"]);
     for model in &models {
         text += &model.line(triangles);
     }
@@ -55,7 +55,7 @@ pub fn inspect(args: &InspectArgs) -> Result<()> {
 }
 
 fn table_line([instances, triangles, share, low_detail, primitives, textures, model]: [&str; 7]) -> String {
-    format!("{instances:>11}{triangles:>12}{share:>7}{low_detail:>10}{primitives:>14}{textures:>12}  {model}\n")
+    format!("{instances:>11}{triangles:>12}{share:>7}{low_detail:>12}{primitives:>14}{textures:>12}  {model}\n")
 }
 
 #[derive(Serialize)]
