@@ -1,7 +1,9 @@
 //! The part of the stable API that needs no GPU: meshes and models, worlds, and scenes.
 
 pub use glam;
-pub use gleaner_assets::{Hook, Material, Mesh, Model, Vertex};
+pub use gleaner_assets::{
+    Hook, LoadErrorKind, Material, Mesh, Model, TextureError, TextureMap, TextureRole, Vertex, Wrap,
+};
 pub use gleaner_scenes::{Label, LoadError, LoadOptions, Progress, Scene, Streaming, pack};
 pub use gleaner_world::{
     Camera, FireHandle, Fog, Instance, InstanceHandle, ModelId, Mount, NozzleHandle, Plume, Preset, Sun, Transform,

@@ -2,7 +2,7 @@
 
 use glam::Vec3;
 
-use crate::Bounds;
+use crate::bounds::Bounds;
 
 const LEAF_TRIANGLES: usize = 4;
 /// A ray this far outside a triangle, as a share of its size, still hits it, so that none slips between two.

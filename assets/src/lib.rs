@@ -2,39 +2,32 @@
 //!
 //! A [`Mesh`] is triangles and materials as authored. [`Model::cook`] turns it into what the renderer uploads.
 
+#![warn(unnameable_types)]
+
+mod bounds;
 mod bvh;
 mod cache;
 mod cook;
+mod error;
 pub mod gltf;
 mod hook;
 pub mod limits;
 mod material;
 mod mesh;
+mod mesh_size;
 pub mod paths;
 pub mod procedural;
 mod texture;
+mod texture_map;
 
-use std::path::{Path, PathBuf};
-
+pub use bounds::Bounds;
 pub use bvh::Bvh;
 pub use cache::Cache;
 pub use cook::{Model, is_foliage};
+pub use error::{Cause, FileError, LoadErrorKind};
 pub use hook::Hook;
-pub use material::{Material, Texture, TextureSlot, Wrap};
-pub use mesh::{Bounds, Mesh, Primitive, Vertex};
-pub use texture::{Encoding, Image, Payload, TextureOptions, srgb};
-
-/// A file that could not be used, and why.
-#[derive(Clone, Debug, thiserror::Error)]
-#[error("{}: {cause}", path.display())]
-pub struct FileError {
-    path: PathBuf,
-    cause: String,
-}
-
-impl FileError {
-    /// Blames `path` for `cause`.
-    pub fn new(path: &Path, cause: impl ToString) -> Self {
-        Self { path: path.into(), cause: cause.to_string() }
-    }
-}
+pub use material::{Material, Texture, TextureSlot};
+pub use mesh::{DistinctParts, Mesh, MeshPart, Primitive, Vertex};
+pub use mesh_size::MeshSize;
+pub use texture::{Encoding, Image, Payload, TextureOptions, Wrap, srgb};
+pub use texture_map::{TextureError, TextureMap, TextureRole};

@@ -5,6 +5,8 @@ use std::path::Path;
 
 use glam::Vec3;
 
+use crate::error::Cause;
+
 /// Bytes of a map, a glTF file, or a file that one refers to; and of a glTF file's decompressed views together.
 pub const FILE_BYTES: u64 = 2 << 30;
 /// Bytes of a config or a shader.
@@ -28,37 +30,39 @@ pub fn is_within_reach(position: Vec3) -> bool {
 }
 
 /// `what` is in the plural.
-pub fn check(count: u64, limit: u64, what: &str) -> Result<(), String> {
-    if count <= limit { Ok(()) } else { Err(format!("it has {count} {what}; the limit is {limit}")) }
+pub fn check(count: u64, limit: u64, what: &str) -> Result<(), Cause> {
+    if count <= limit { Ok(()) } else { Err(Cause::too_large(format!("it has {count} {what}; the limit is {limit}"))) }
 }
 
 /// Whether the system would give this process so much more memory. A small file can unpack to more than there is.
-pub fn check_memory(bytes: u64, what: &str) -> Result<(), String> {
+pub fn check_memory(bytes: u64, what: &str) -> Result<(), Cause> {
     let mut trial = Vec::<u8>::new();
     let granted = trial.try_reserve_exact(bytes.try_into().unwrap_or(usize::MAX));
     std::hint::black_box(&trial);
-    granted.map_err(|_| format!("its {what} need about {} MiB of memory, which is more than there is", bytes >> 20))
+    let mebibytes = bytes >> 20;
+    let refusal = || format!("its {what} need about {mebibytes} MiB of memory, which is more than there is");
+    granted.map_err(|_| Cause::too_large(refusal()))
 }
 
 /// A whole file, of no more than `limit` bytes.
-pub fn read(path: &Path, limit: u64) -> Result<Vec<u8>, String> {
-    let describe = |error: std::io::Error| error.to_string();
-    let file = std::fs::File::open(path).map_err(describe)?;
-    let stated = file.metadata().map_err(describe)?.len();
+pub fn read(path: &Path, limit: u64) -> Result<Vec<u8>, Cause> {
+    let file = std::fs::File::open(path)?;
+    let stated = file.metadata()?.len();
     check(stated, limit, "bytes")?;
     let mut bytes = Vec::with_capacity(stated as usize);
     // A pipe or a device states no length.
-    file.take(limit + 1).read_to_end(&mut bytes).map_err(describe)?;
-    check(bytes.len() as u64, limit, "bytes or more").map(|()| bytes)
+    file.take(limit + 1).read_to_end(&mut bytes)?;
+    check(bytes.len() as u64, limit, "bytes or more")?;
+    Ok(bytes)
 }
 
 /// The same as text, without its byte-order mark.
-pub fn read_text(path: &Path, limit: u64) -> Result<String, String> {
+pub fn read_text(path: &Path, limit: u64) -> Result<String, Cause> {
     match encoding_rs::UTF_8.decode(&read(path, limit)?) {
         (text, _, false) => Ok(text.into()),
         (text, encoding, true) => {
             let line = 1 + text.lines().take_while(|line| !line.contains(char::REPLACEMENT_CHARACTER)).count();
-            Err(format!("line {line} is not valid {}; save the file as UTF-8", encoding.name()))
+            Err(format!("line {line} is not valid {}; save the file as UTF-8", encoding.name()).into())
         }
     }
 }

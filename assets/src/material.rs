@@ -6,9 +6,10 @@ use std::sync::Arc;
 use glam::{Affine2, Vec2, Vec3, Vec4};
 use gleaner_layout as layout;
 
-use crate::{Encoding, Hook, Image};
+use crate::hook::Hook;
+use crate::texture::{Encoding, Image, Wrap};
 
-/// A glTF metal-rough material. Colours are linear.
+/// A glTF metal-rough material. Colours are linear. [`set_texture`](Self::set_texture) gives it textures.
 #[derive(Clone, Debug, PartialEq)]
 #[non_exhaustive]
 pub struct Material {
@@ -30,9 +31,9 @@ pub struct Material {
     pub unlit: bool,
     /// Has the last word on colour, roughness and emission. A model with one gets no impostor.
     pub hook: Option<Hook>,
-    #[doc(hidden)]
+    /// Multiplies the tilt that the normal texture gives.
     pub normal_scale: f32,
-    #[doc(hidden)]
+    /// How much of the occlusion texture applies, from 0 to 1.
     pub occlusion_strength: f32,
     /// Base colour, metal-rough, normal, occlusion and emissive.
     #[doc(hidden)]
@@ -64,10 +65,30 @@ impl Material {
         let cutoff = self.alpha_cutoff.unwrap_or(0.0).max(least_cutoff);
         self.double_sided = true;
         self.alpha_cutoff = Some(cutoff);
-        let encoding = Encoding::cutout(cutoff, self.base_color.w);
-        if let Some(TextureSlot { texture: Texture { image, .. }, .. }) = &mut self.textures[0]
-            && image.encoding() != encoding
+        self.fit_mipmaps();
+    }
+
+    /// The encoding that the base colour's image needs, for its mipmaps to suit the material's use of alpha.
+    fn base_color_encoding(&self) -> Encoding {
+        match self.alpha_cutoff {
+            Some(cutoff) => Encoding::cutout(cutoff, self.base_color.w),
+            None if self.blend => Encoding::Blend,
+            None => Encoding::Srgb,
+        }
+    }
+
+    pub(crate) fn has_fitting_mipmaps(&self) -> bool {
+        let slot = self.slot(layout::BASE_COLOR_TEXTURE);
+        slot.is_none_or(|slot| slot.texture.image.encoding() == self.base_color_encoding())
+    }
+
+    /// Builds the base colour's mipmaps again, unless they suit the material's use of alpha.
+    pub(crate) fn fit_mipmaps(&mut self) {
+        let encoding = self.base_color_encoding();
+        if !self.has_fitting_mipmaps()
+            && let Some(slot) = &mut self.textures[layout::BASE_COLOR_TEXTURE as usize]
         {
+            let image = &mut slot.texture.image;
             *image = Arc::new(Image::new(image.size(0), image.mips()[0].clone(), encoding));
         }
     }
@@ -93,18 +114,6 @@ impl Material {
     pub(crate) fn least_alpha(&self) -> f32 {
         self.base_color.w * self.slot(layout::BASE_COLOR_TEXTURE).map_or(1.0, |slot| slot.texture.image.least_alpha())
     }
-}
-
-/// What lies beyond a texture's edge.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-#[repr(u32)]
-pub enum Wrap {
-    /// The texture again.
-    Repeat = layout::WRAP_REPEAT,
-    /// The edge's texel.
-    Clamp = layout::WRAP_CLAMP,
-    /// The texture's mirror image.
-    Mirror = layout::WRAP_MIRROR,
 }
 
 /// An image and how it is filtered.

@@ -6,7 +6,8 @@ use std::sync::Arc;
 use glam::{Affine3A, Mat3, Vec2, Vec3, Vec4};
 use rustc_hash::FxHashMap;
 
-use crate::{Material, Texture, limits};
+use crate::limits;
+use crate::material::{Material, Texture};
 
 /// A corner of a triangle.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -16,7 +17,7 @@ pub struct Vertex {
     pub position: Vec3,
     /// Zero for flat shading.
     pub normal: Vec3,
-    /// Two sets of texture coordinates.
+    /// Two sets of texture coordinates. The first texel of an image is at 0, 0, and v runs down its rows.
     pub uv: [Vec2; 2],
     /// Linear; multiplies the base colour and alpha.
     pub color: Vec4,
@@ -31,55 +32,6 @@ impl Vertex {
     }
 }
 
-/// An axis-aligned box.
-#[derive(Clone, Copy, Debug, PartialEq)]
-pub struct Bounds {
-    /// The lowest corner.
-    pub min: Vec3,
-    /// The highest corner.
-    pub max: Vec3,
-}
-
-impl Bounds {
-    /// Holds nothing.
-    pub const EMPTY: Self = Self { min: Vec3::INFINITY, max: Vec3::NEG_INFINITY };
-
-    /// The smallest box that holds `points`.
-    pub fn of(points: impl IntoIterator<Item = Vec3>) -> Self {
-        points.into_iter().fold(Self::EMPTY, |bounds, point| bounds.union(Self { min: point, max: point }))
-    }
-
-    /// The box that reaches `half_size` from `center`.
-    pub fn around(center: Vec3, half_size: Vec3) -> Self {
-        Self { min: center - half_size, max: center + half_size }
-    }
-
-    /// The smallest box that holds both.
-    pub fn union(self, other: Self) -> Self {
-        Self { min: self.min.min(other.min), max: self.max.max(other.max) }
-    }
-
-    /// Whether it holds nothing.
-    pub fn is_empty(&self) -> bool {
-        self.min.x > self.max.x
-    }
-
-    /// The middle.
-    pub fn center(&self) -> Vec3 {
-        self.min * 0.5 + self.max * 0.5
-    }
-
-    /// Whether all of `other` is inside.
-    pub fn holds(&self, other: Self) -> bool {
-        self.union(other) == *self
-    }
-
-    /// From the middle to the highest corner.
-    pub fn half_size(&self) -> Vec3 {
-        self.max * 0.5 - self.min * 0.5
-    }
-}
-
 /// All of a mesh's triangles that have one material.
 #[derive(Clone, Debug)]
 pub struct Primitive {
@@ -91,6 +43,34 @@ pub struct Primitive {
     pub triangles: Vec<[u32; 3]>,
 }
 
+/// A mesh within another.
+#[derive(Clone, Debug)]
+pub struct MeshPart {
+    /// It has no parts of its own.
+    pub mesh: Arc<Mesh>,
+    /// From the part to the whole.
+    pub transform: Affine3A,
+}
+
+impl MeshPart {
+    fn positions(&self) -> impl Iterator<Item = Vec3> {
+        self.mesh.own_positions().map(|position| self.transform.transform_point3(position))
+    }
+
+    fn is_valid(&self) -> bool {
+        self.transform.matrix3.determinant().is_normal() && self.positions().all(limits::is_within_reach)
+    }
+}
+
+/// A mesh's parts without their repeats.
+#[derive(Debug)]
+pub struct DistinctParts<'a> {
+    /// Each part's mesh, once.
+    pub meshes: Vec<&'a Arc<Mesh>>,
+    /// For each part, the index of its mesh among those.
+    pub indices: Vec<usize>,
+}
+
 /// Triangles and their materials, before cooking.
 #[derive(Clone, Debug, Default)]
 pub struct Mesh {
@@ -98,8 +78,7 @@ pub struct Mesh {
     /// From a material's fingerprint to its primitive.
     places: FxHashMap<u64, usize>,
     source_primitives: usize,
-    /// None has parts of its own.
-    parts: Vec<(Arc<Mesh>, Affine3A)>,
+    parts: Vec<MeshPart>,
 }
 
 impl Mesh {
@@ -115,34 +94,34 @@ impl Mesh {
             true => part.clone(),
             false => Arc::new(Mesh { parts: Vec::new(), ..Mesh::clone(part) }),
         };
-        let inner = part.parts.iter().map(|(mesh, within)| (mesh.clone(), transform * *within));
-        let new: Vec<_> = inner.chain([(own, transform)]).filter(|(mesh, _)| !mesh.primitives.is_empty()).collect();
-        let usable = |(mesh, transform): &(Arc<Mesh>, Affine3A)| {
-            let within = |position: Vec3| limits::is_within_reach(transform.transform_point3(position));
-            transform.matrix3.determinant().is_normal() && mesh.own_positions().all(within)
-        };
-        let fits = self.parts.len() + new.len() <= Self::MAX_PARTS && new.iter().all(usable);
-        self.parts.extend(new.into_iter().filter(|_| fits));
+        let moved = |inner: &MeshPart| MeshPart { mesh: inner.mesh.clone(), transform: transform * inner.transform };
+        let mut new: Vec<MeshPart> = part.parts.iter().map(moved).collect();
+        new.push(MeshPart { mesh: own, transform });
+        new.retain(|part| !part.mesh.primitives.is_empty());
+        let fits = self.parts.len() + new.len() <= Self::MAX_PARTS && new.iter().all(MeshPart::is_valid);
+        if fits {
+            self.parts.append(&mut new);
+        }
         fits
     }
 
     #[doc(hidden)]
-    pub fn parts(&self) -> &[(Arc<Mesh>, Affine3A)] {
+    pub fn parts(&self) -> &[MeshPart] {
         &self.parts
     }
 
-    /// Each part once, and for each of [`parts`](Self::parts) its place among those.
     #[doc(hidden)]
-    pub fn distinct_parts(&self) -> (Vec<&Arc<Mesh>>, Vec<usize>) {
-        let mut distinct: Vec<&Arc<Mesh>> = Vec::new();
-        let places = self.parts.iter().map(|(mesh, _)| {
-            distinct.iter().position(|other| Arc::ptr_eq(other, mesh)).unwrap_or_else(|| {
-                distinct.push(mesh);
-                distinct.len() - 1
-            })
-        });
-        let places = places.collect();
-        (distinct, places)
+    pub fn distinct_parts(&self) -> DistinctParts<'_> {
+        let mut meshes: Vec<&Arc<Mesh>> = Vec::new();
+        let mut indices = Vec::new();
+        for part in &self.parts {
+            let known = meshes.iter().position(|mesh| Arc::ptr_eq(mesh, &part.mesh));
+            indices.push(known.unwrap_or(meshes.len()));
+            if known.is_none() {
+                meshes.push(&part.mesh);
+            }
+        }
+        DistinctParts { meshes, indices }
     }
 
     /// With its parts as its own triangles.
@@ -152,14 +131,16 @@ impl Mesh {
             return Cow::Borrowed(self);
         }
         let mut whole = Mesh { parts: Vec::new(), ..self.clone() };
-        self.parts.iter().for_each(|(mesh, transform)| _ = whole.append(mesh, *transform));
+        for part in &self.parts {
+            whole.append(&part.mesh, part.transform);
+        }
         Cow::Owned(whole)
     }
 
     /// Its own, then those of each distinct part.
     #[doc(hidden)]
     pub fn materials(&self) -> impl Iterator<Item = &Material> {
-        let meshes = [self].into_iter().chain(self.distinct_parts().0.into_iter().map(|part| &**part));
+        let meshes = [self].into_iter().chain(self.distinct_parts().meshes.into_iter().map(|part| &**part));
         meshes.flat_map(|mesh| &mesh.primitives).map(|primitive| &primitive.material)
     }
 
@@ -214,12 +195,19 @@ impl Mesh {
     /// Changes every material.
     #[doc(hidden)]
     pub fn restyle(&mut self, change: &dyn Fn(&mut Material)) {
-        self.primitives.iter_mut().for_each(|primitive| change(&mut primitive.material));
-        self.places = self.primitives.iter().map(|primitive| primitive.material.fingerprint()).zip(0..).collect();
-        let (distinct, places) = self.distinct_parts();
-        let mut copies: Vec<Arc<Mesh>> = distinct.into_iter().cloned().collect();
-        copies.iter_mut().for_each(|part| Arc::make_mut(part).restyle(change));
-        self.parts.iter_mut().zip(places).for_each(|(part, place)| part.0 = copies[place].clone());
+        self.places.clear();
+        for (place, primitive) in self.primitives.iter_mut().enumerate() {
+            change(&mut primitive.material);
+            self.places.insert(primitive.material.fingerprint(), place);
+        }
+        let DistinctParts { meshes, indices } = self.distinct_parts();
+        let mut copies: Vec<Arc<Mesh>> = meshes.into_iter().cloned().collect();
+        for copy in &mut copies {
+            Arc::make_mut(copy).restyle(change);
+        }
+        for (part, index) in self.parts.iter_mut().zip(indices) {
+            part.mesh = copies[index].clone();
+        }
     }
 
     /// Each that a material uses, once.
@@ -245,15 +233,13 @@ impl Mesh {
     /// Degenerate triangles count too.
     pub fn triangle_count(&self) -> u64 {
         let own = self.primitives.iter().map(|primitive| primitive.triangles.len() as u64);
-        own.chain(self.parts.iter().map(|(mesh, _)| mesh.triangle_count())).sum()
+        own.chain(self.parts.iter().map(|part| part.mesh.triangle_count())).sum()
     }
 
     /// The position of each corner of each triangle.
     #[doc(hidden)]
     pub fn positions(&self) -> impl Iterator<Item = Vec3> {
-        let of_parts =
-            self.parts.iter().flat_map(|(mesh, within)| mesh.own_positions().map(|at| within.transform_point3(at)));
-        self.own_positions().chain(of_parts)
+        self.own_positions().chain(self.parts.iter().flat_map(MeshPart::positions))
     }
 
     fn own_positions(&self) -> impl Iterator<Item = Vec3> {
@@ -280,7 +266,8 @@ mod tests {
         mesh.add(&Material::colored(Vec3::ONE), &vertices, &[[0, 1, 2]]);
         let original = mesh.clone();
         assert!(mesh.append(&original, Affine3A::from_scale(Vec3::new(-2.0, 1.0, 1.0))));
-        assert_eq!((mesh.source_primitives(), mesh.primitives().len()), (2, 1));
+        assert_eq!(mesh.source_primitives(), 2);
+        assert_eq!(mesh.primitives().len(), 1);
         let merged = &mesh.primitives()[0];
         let [a, b, c] = merged.triangles[1].map(|i| merged.vertices[i as usize]);
         assert_eq!(a.normal, Vec3::NEG_X);

@@ -5,13 +5,28 @@ use std::collections::BTreeMap;
 use std::sync::atomic::{AtomicBool, AtomicUsize, Ordering};
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 
-use crate::JobError;
+use crate::error::JobError;
+
+/// How far a graph has come.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct JobCounts {
+    /// With a value or without.
+    pub ended: usize,
+    /// Ended or not.
+    pub spawned: usize,
+}
 
 type Outcome = Result<(), JobError>;
 /// Called exactly once: with `Ok` to do the work, or with the reason why it must not be done.
 type Body = Box<dyn FnOnce(&Node, Outcome) -> Outcome + Send>;
+
 /// Sorts the job to start next first.
-type Rank = (Reverse<i64>, usize);
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+struct Rank {
+    priority: Reverse<i64>,
+    /// How many jobs were spawned before it.
+    serial: usize,
+}
 
 pub(crate) struct Node {
     pub name: String,
@@ -58,14 +73,14 @@ impl Graph {
         Self { pool: Some(pool), ..Self::default() }
     }
 
-    pub fn progress(&self) -> (usize, usize) {
-        (self.ended.load(Ordering::Relaxed), self.spawned.load(Ordering::Relaxed))
+    pub fn progress(&self) -> JobCounts {
+        JobCounts { ended: self.ended.load(Ordering::Relaxed), spawned: self.spawned.load(Ordering::Relaxed) }
     }
 
     pub fn add(self: &Arc<Self>, name: String, priority: i64, after: &[Arc<Node>], body: Body) -> Arc<Node> {
         let node = Arc::new(Node {
             name,
-            rank: (Reverse(priority), self.spawned.fetch_add(1, Ordering::Relaxed)),
+            rank: Rank { priority: Reverse(priority), serial: self.spawned.fetch_add(1, Ordering::Relaxed) },
             cancelled: AtomicBool::new(false),
             blockers: AtomicUsize::new(after.len() + 1),
             state: Mutex::new(State { body: Some(body), start: Ok(()), outcome: None, dependents: Vec::new() }),
@@ -99,10 +114,10 @@ impl Graph {
 
     fn run_next(&self) {
         let Some((_, node)) = lock(&self.ready).pop_first() else { return };
-        let (body, mut start) = {
-            let mut state = lock(&node.state);
-            (state.body.take(), state.start.clone())
-        };
+        let mut state = lock(&node.state);
+        let body = state.body.take();
+        let mut start = state.start.clone();
+        drop(state);
         if node.is_cancelled() {
             start = Err(JobError::Cancelled(node.name.clone()));
         }

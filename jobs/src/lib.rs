@@ -10,6 +10,9 @@
 //! assert_eq!(cook.wait().unwrap(), 42);
 //! ```
 
+#![forbid(unsafe_code)]
+
+mod error;
 mod graph;
 #[cfg(test)]
 mod tests;
@@ -21,24 +24,9 @@ use std::time::Duration;
 
 use crossbeam::channel::{Receiver, bounded};
 
+pub use error::{Cause, JobError};
+pub use graph::JobCounts;
 use graph::{Graph, Node};
-
-/// What a job may fail with.
-pub type Cause = Box<dyn std::error::Error + Send + Sync>;
-
-/// Why a job has no value. The job named is the first that went wrong, which may be one that it came after.
-#[derive(Clone, Debug, thiserror::Error)]
-pub enum JobError {
-    /// The job returned this error.
-    #[error("{0}")]
-    Failed(Arc<Cause>),
-    /// The job of this name panicked with this message.
-    #[error("{0} panicked: {1}")]
-    Panicked(String, String),
-    /// The job of this name was cancelled.
-    #[error("{0} was cancelled")]
-    Cancelled(String),
-}
 
 /// A graph of jobs. Clones share it. Jobs run on rayon's pool, and may use rayon themselves.
 #[derive(Clone, Default)]
@@ -56,26 +44,26 @@ impl Jobs {
     }
 
     /// Starts to describe a job.
-    pub fn job(&self, name: impl Into<String>) -> Plan<'_> {
-        Plan { graph: &self.0, name: name.into(), priority: 0, after: Vec::new() }
+    pub fn job(&self, name: impl Into<String>) -> JobBuilder<'_> {
+        JobBuilder { graph: &self.0, name: name.into(), priority: 0, after: Vec::new() }
     }
 
     /// How many jobs have ended, and how many were spawned.
-    pub fn progress(&self) -> (usize, usize) {
+    pub fn progress(&self) -> JobCounts {
         self.0.progress()
     }
 }
 
 /// A job that is not spawned yet.
 #[must_use]
-pub struct Plan<'a> {
+pub struct JobBuilder<'a> {
     graph: &'a Arc<Graph>,
     name: String,
     priority: i64,
     after: Vec<Arc<Node>>,
 }
 
-impl Plan<'_> {
+impl JobBuilder<'_> {
     /// Of the jobs that are ready, the highest priority starts first, and equal ones in the order of spawning.
     pub fn priority(mut self, priority: i64) -> Self {
         self.priority = priority;

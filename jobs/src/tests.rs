@@ -17,9 +17,9 @@ fn held() -> (Jobs, Sender<()>) {
     (jobs, release)
 }
 
-fn logged(plan: crate::Plan, log: &Arc<Mutex<String>>, letter: char) -> Job<()> {
+fn logged(builder: crate::JobBuilder, log: &Arc<Mutex<String>>, letter: char) -> Job<()> {
     let log = log.clone();
-    plan.spawn(move |_| {
+    builder.spawn(move |_| {
         log.lock().unwrap().push(letter);
         Ok(())
     })
@@ -97,7 +97,7 @@ fn a_job_may_wait_for_another_on_one_thread() {
     let outer = jobs.job("outer").spawn(move |_| Ok(inner.job("inner").spawn(|_| Ok(7)).wait()?));
     drop(release);
     assert_eq!(outer.wait().unwrap(), 7);
-    assert_eq!(jobs.progress().1, 3);
+    assert_eq!(jobs.progress().ended, 3);
 }
 
 #[test]
@@ -115,8 +115,9 @@ fn in_any_graph_a_job_runs_once_after_its_dependencies_unless_one_went_wrong() {
             let fails = random.u32(..25) == 0;
             let cancelled = random.u32(..25) == 0;
             let log = log.clone();
-            let plan = after.iter().fold(jobs.job("job").after(&gate), |plan, &other| plan.after(&all[other].0));
-            let job = plan.priority(random.i64(-3..3)).spawn(move |_| {
+            let builder =
+                after.iter().fold(jobs.job("job").after(&gate), |builder, &other| builder.after(&all[other].0));
+            let job = builder.priority(random.i64(-3..3)).spawn(move |_| {
                 log.lock().unwrap().push(index);
                 if fails { Err("failed".into()) } else { Ok(true) }
             });

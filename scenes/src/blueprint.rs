@@ -81,25 +81,28 @@ impl Blueprint {
     /// The corners of the smallest box that holds every triangle; the origin if there is none.
     pub fn bounds(&self) -> [DVec3; 2] {
         let boxes: Vec<Bounds> = self.models.iter().map(|model| Bounds::of(model.mesh.positions())).collect();
-        let rough = |placement: &Placement| {
+        let rough_box = |placement: &Placement| {
             let matrix = placement.transform.matrix();
             let bounds = boxes[placement.model];
-            (matrix.transform_point3(bounds.center().as_dvec3()), matrix.matrix3.abs() * bounds.half_size().as_dvec3())
+            let center = matrix.transform_point3(bounds.center().as_dvec3());
+            let half_size = matrix.matrix3.abs() * bounds.half_size().as_dvec3();
+            [center - half_size, center + half_size]
         };
         let solid = self.placements.iter().filter(|placement| !boxes[placement.model].is_empty());
         // Whatever an instance holds lies within its rough box. So the scene reaches at least as far as the near side
         // of each, and only the instances whose far side is beyond all of those need their vertices looked at.
+        let mut inner_min = DVec3::INFINITY;
+        let mut inner_max = DVec3::NEG_INFINITY;
+        for [low, high] in solid.clone().map(rough_box) {
+            inner_min = inner_min.min(high);
+            inner_max = inner_max.max(low);
+        }
         let mut min = DVec3::INFINITY;
         let mut max = DVec3::NEG_INFINITY;
-        let (inner_min, inner_max) = solid.clone().map(rough).fold((min, max), |(min, max), (center, half_size)| {
-            (min.min(center + half_size), max.max(center - half_size))
-        });
         for placement in solid {
-            let (center, half_size) = rough(placement);
-            let matrix = placement.transform.matrix();
-            if (center - half_size).cmple(inner_min.min(min)).any()
-                || (center + half_size).cmpge(inner_max.max(max)).any()
-            {
+            let [low, high] = rough_box(placement);
+            if low.cmple(inner_min.min(min)).any() || high.cmpge(inner_max.max(max)).any() {
+                let matrix = placement.transform.matrix();
                 for position in self.models[placement.model].mesh.positions() {
                     let position = matrix.transform_point3(position.as_dvec3());
                     min = min.min(position);

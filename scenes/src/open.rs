@@ -2,7 +2,7 @@
 
 use std::path::Path;
 
-use gleaner_assets::FileError;
+use gleaner_assets::{Cause, LoadErrorKind};
 
 use crate::blueprint::Blueprint;
 use crate::catalog::Catalog;
@@ -17,11 +17,10 @@ impl Catalog {
             return Self::of(Blueprint::read(scene, options, progress)?, scene, options.tile);
         }
         if options.config.is_some() || options.models.is_some() {
-            return Err(
-                FileError::new(scene, "a packed world holds its own models and rules, and takes no others").into()
-            );
+            let message = "a packed world holds its own models and rules, and takes no others";
+            return Err(LoadError::new(scene, Cause::new(LoadErrorKind::InvalidOptions, message)));
         }
-        let (file, manifest) = PackedFile::open(scene).map_err(|cause| FileError::new(scene, cause))?;
+        let (file, manifest) = PackedFile::open(scene).map_err(|cause| LoadError::new(scene, cause))?;
         Self::new(scene, Box::new(file), manifest, options.tile)
     }
 }

@@ -2,12 +2,12 @@
 
 use std::path::Path;
 
-use gleaner_assets::FileError;
+use gleaner_assets::{Cause, LoadErrorKind};
 
 use crate::catalog::Catalog;
 use crate::error::LoadError;
 use crate::options::{LoadOptions, Progress};
-use crate::packed;
+use crate::packed::{self, unwritable};
 
 /// Stores a scene, with its models, its rules applied and every tile, as one `.gworld` file. Returns the warnings.
 ///
@@ -24,15 +24,18 @@ pub fn pack(
     packed::write(&catalog, output.as_ref(), &mut progress)
 }
 
-fn check_output(output: &Path, catalog: &Catalog) -> Result<(), FileError> {
+fn check_output(output: &Path, catalog: &Catalog) -> Result<(), LoadError> {
     if !output.exists() {
         return Ok(());
     } else if !output.is_file() {
-        return Err(FileError::new(output, "a packed world can only be written to a regular file"));
+        return Err(unwritable(output, "a packed world can only be written to a regular file"));
     }
-    let output_id = file_id::get_file_id(output).map_err(|error| FileError::new(output, error))?;
+    let output_id = file_id::get_file_id(output).map_err(|error| unwritable(output, error))?;
     match catalog.files.iter().find(|input| file_id::get_file_id(input).is_ok_and(|id| id == output_id)) {
-        Some(input) => Err(FileError::new(output, format!("packing would write over the input {}", input.display()))),
+        Some(input) => {
+            let message = format!("packing would write over the input {}", input.display());
+            Err(LoadError::new(output, Cause::new(LoadErrorKind::InvalidOptions, message)))
+        }
         None => Ok(()),
     }
 }

@@ -50,15 +50,14 @@ impl Scene {
     pub fn of(mut catalog: Catalog, options: &LoadOptions) -> Result<Self, LoadError> {
         let max_side = options.max_texture_size.unwrap_or(u32::MAX);
         let textures = TextureOptions { compress: options.compress_textures, max_side };
-        catalog.manifest.image_bytes.iter_mut().for_each(|bytes| *bytes = textures.bytes(*bytes));
+        for bytes in &mut catalog.manifest.image_bytes {
+            *bytes = textures.bytes(*bytes);
+        }
         let mut world = World::new();
         let warnings = catalog.manifest.warnings.clone();
-        catalog.manifest.environment.install(&mut world).map_err(|error| catalog.error(error))?;
-        let streamer = Streamer::new(
-            catalog,
-            CookSettings { cache: options.cache.clone().map(Cache::new), textures },
-            &mut world,
-        )?;
+        catalog.manifest.environment.install(&mut world).map_err(|error| catalog.refused(error))?;
+        let cook_settings = CookSettings { cache: options.cache.clone().map(Cache::new), textures };
+        let streamer = Streamer::new(catalog, cook_settings, &mut world)?;
         Ok(Self { world, warnings, streamer })
     }
 
@@ -85,14 +84,13 @@ impl Scene {
 
     /// Puts the instances that move by themselves, such as a demo's jets, where they are at this time.
     pub fn animate(&mut self, seconds: f64) -> Result<(), WorldError> {
-        let live = self.streamer.movers.iter().filter(|mover| self.world.chunk_of(mover.handle).is_some());
-        let moves: Vec<_> = live.map(|mover| (mover.handle, mover.motion.at(mover.home, mover.id, seconds))).collect();
+        let moves = self.streamer.moves_at(&self.world, seconds);
         self.world.set_transforms(&moves)
     }
 
     /// The distance beyond which the memory budget has left things out, if it has.
     pub fn memory_horizon(&self) -> Option<f64> {
-        self.streamer.cut
+        self.streamer.memory_horizon()
     }
 
     /// Loaded or not.

@@ -1,7 +1,7 @@
 //! Cut, mutated and oversized input ends in a message or a picture.
 
-#[path = "../../../fuzz/targets.rs"]
-mod targets;
+#[path = "../../../fuzz/targets/mod.rs"]
+pub mod targets;
 
 use std::path::Path;
 use std::process::Command;
@@ -39,10 +39,13 @@ fn mutated(seed: &[u8], random: &mut Rng) -> Vec<u8> {
 fn each_parser_takes_its_seed_and_survives_mutations_of_it() {
     let bench = targets::Bench::new(&Path::new(env!("CARGO_MANIFEST_DIR")).join("tests/stored"));
     for target in targets::NAMES {
-        let seed = bench.seed(target);
+        let seeds = bench.seeds(target);
+        for seed in &seeds {
+            assert_eq!(bench.run(target, seed), Ok(()), "{target}");
+        }
         let mut random = Rng::with_seed(5);
-        assert_eq!(bench.run(target, &seed), Ok(()), "{target}");
-        let refused = (0..300).filter(|_| bench.run(target, &mutated(&seed, &mut random)).is_err()).count();
+        let trials = seeds.iter().cycle().take(300);
+        let refused = trials.filter(|seed| bench.run(target, &mutated(seed, &mut random)).is_err()).count();
         assert!(refused > 60, "{target} refused only {refused}");
     }
 }

@@ -10,6 +10,7 @@ mod la_fabrik;
 mod lab;
 mod lighting;
 mod limits;
+mod load_errors;
 mod maps;
 mod materials;
 mod outputs;

@@ -75,8 +75,8 @@ fn inspect_finds_each_kind_of_problem() {
         "buffer 0: models/torn/corners.bin",
         "image 0: models/blank/paint.png",
         "post-LOD: no model.glb",
-        "sign-LOD: no lighter",
-        "ghost-LOD: a light version, but there is no model",
+        "sign-LOD: no simpler",
+        "ghost-LOD: a low-detail version, but there is no model",
         "spare: this model is never placed",
         "a duplicate of \"sign\"",
     ];

@@ -3,7 +3,7 @@
 use std::sync::Arc;
 
 use glam::{Affine2, Vec3};
-use gleaner::{Material, Picture, Raster};
+use gleaner::{Material, Picture, Raster, TextureMap, TextureRole};
 use gleaner_assets::{Encoding, Image, Texture, TextureSlot, Wrap};
 
 use crate::support::*;
@@ -40,13 +40,49 @@ fn a_texture_lies_the_right_way_up() {
     }
 }
 
+/// Of the pixels in the middle of each quarter of a picture of 32, row after row.
+fn quarters<T: Copy>(pixels: &[T]) -> [T; 4] {
+    [8 * 32 + 8, 8 * 32 + 24, 24 * 32 + 8, 24 * 32 + 24].map(|pixel| pixels[pixel])
+}
+
+#[test]
+fn a_texture_from_memory_is_decoded_moved_wrapped_and_cut_out() {
+    let red = [200, 0, 0, 255];
+    let green = [0, 200, 0, 255];
+    let blue = [0, 0, 200, 255];
+    let hole = [0; 4];
+    let mut png = Vec::new();
+    let image = image::RgbaImage::from_raw(2, 2, [red, green, blue, hole].concat()).unwrap();
+    image.write_to(&mut std::io::Cursor::new(&mut png), image::ImageFormat::Png).unwrap();
+    let mut map = TextureMap::decode(&png).unwrap();
+    map.nearest = true;
+    // The strongest channel in each quarter, if the quad is there.
+    let seen = |map: &TextureMap| {
+        let mut material = Material::colored(Vec3::ONE);
+        material.set_texture(TextureRole::BaseColor, map);
+        material.alpha_cutoff = Some(0.5);
+        let picture = face_on(&material, 32, Raster::Hybrid);
+        let strongest = quarters(&picture.colors).map(|color| (0..3).max_by_key(|&channel| color[channel]));
+        [0, 1, 2, 3].map(|quarter| strongest[quarter].filter(|_| quarters(&picture.ids)[quarter] != 0))
+    };
+    assert_eq!(seen(&map), [Some(0), Some(1), Some(2), None]);
+    map.transform = Affine2::from_translation(glam::Vec2::X * 0.5);
+    assert_eq!(seen(&map), [Some(1), Some(0), None, Some(2)]);
+    map.wrap = [Wrap::Clamp; 2];
+    assert_eq!(seen(&map), [Some(1), Some(1), None, None]);
+    // The quad's second texture coordinates are all zero.
+    map.second_uv_set = true;
+    map.transform = Affine2::IDENTITY;
+    assert_eq!(seen(&map), [Some(0); 4]);
+}
+
 #[test]
 fn the_other_four_maps_change_the_light_as_they_should() {
-    let middle = |index: usize, texel: [u8; 4]| {
+    let middle = |role: TextureRole, texel: [u8; 4]| {
         let mut material = Material::colored(Vec3::splat(0.3));
-        material.metallic = f32::from(index == 1);
-        material.emissive = Vec3::splat(f32::from(index == 4));
-        material.textures[index] = slot(2, if index == 4 { Encoding::Srgb } else { Encoding::Linear }, |_, _| texel);
+        material.metallic = f32::from(role == TextureRole::MetallicRoughness);
+        material.emissive = Vec3::splat(f32::from(role == TextureRole::Emissive));
+        material.set_texture(role, &TextureMap::from_rgba(2, 2, vec![texel; 4]).unwrap());
         brightness(face_on(&material, 16, Raster::Hybrid).colors[8 * 16 + 8])
     };
     // The sun is to the right and above.
@@ -57,12 +93,16 @@ fn the_other_four_maps_change_the_light_as_they_should() {
     let white = [255; 4];
     let black = [0, 0, 0, 255];
     let not_metal = [0, 255, 0, 255];
-    for (index, bright, dark) in
-        [(1, not_metal, white), (2, right, left), (2, up, down), (3, white, black), (4, white, black)]
-    {
-        let bright = middle(index, bright);
-        let dark = middle(index, dark);
-        assert!(bright > dark + 15, "map {index}: {bright} against {dark}");
+    for (role, bright, dark) in [
+        (TextureRole::MetallicRoughness, not_metal, white),
+        (TextureRole::Normal, right, left),
+        (TextureRole::Normal, up, down),
+        (TextureRole::Occlusion, white, black),
+        (TextureRole::Emissive, white, black),
+    ] {
+        let bright = middle(role, bright);
+        let dark = middle(role, dark);
+        assert!(bright > dark + 15, "{role:?}: {bright} against {dark}");
     }
 }
 

@@ -3,14 +3,23 @@
 use glam::{Vec2, Vec3};
 use gleaner_layout as layout;
 
+use super::encoding::to_octahedron;
 use super::pieces::Pieces;
-use super::soup::{CookedMaterial, Soup, to_octahedron};
+use super::soup::{CookedMaterial, Soup};
 use super::surface::Point;
 
 /// Along a side of the grid that face normals are counted in. A bin is about 6° wide.
 const BINS: usize = 31;
 /// A building's planks and beams face only a few ways, and leaves face every way.
 const MAIN_DIRECTIONS: usize = 6;
+/// Over the model's radius, the width below which a piece counts as foliage whichever way it faces.
+const FINE_WIDTH: f32 = 0.02;
+/// The same for a piece that faces none of the main directions.
+const THIN_WIDTH: f32 = 0.15;
+/// A model is foliage if it has this many triangles, and more than this share of its area counts.
+const LEAST_TRIANGLES: usize = 200;
+const LEAST_SHARE: f64 = 0.35;
+/// Points at which a material's mean colour is measured.
 const COLOR_SAMPLES: usize = 2048;
 
 fn twice_area(soup: &Soup, triangle: &[u32; 3]) -> Vec3 {
@@ -31,16 +40,17 @@ pub(super) fn is_foliage(soup: &Soup, materials: &[CookedMaterial], radius: f32)
             materials[soup.material(triangle) as usize].flags & (layout::MASKED | layout::BLENDED) == layout::MASKED;
         let width = widths[pieces.of_triangle(triangle)] / radius;
         total += f64::from(area);
-        if masked || width < 0.02 {
+        if masked || width < FINE_WIDTH {
             fine += f64::from(area);
-        } else if width < 0.15 {
+        } else if width < THIN_WIDTH {
             let either_side = normal * normal.dot(Vec3::new(0.31, 0.83, 0.47)).signum();
             let bin = ((to_octahedron(either_side) * 0.5 + 0.5) * (BINS - 1) as f32).round().as_usizevec2();
             thin[bin.y * BINS + bin.x] += f64::from(area);
         }
     }
     thin.sort_by(|a, b| b.total_cmp(a));
-    soup.triangles.len() >= 200 && fine + thin[MAIN_DIRECTIONS..].iter().sum::<f64>() > 0.35 * total
+    let scattered: f64 = thin[MAIN_DIRECTIONS..].iter().sum();
+    soup.triangles.len() >= LEAST_TRIANGLES && fine + scattered > LEAST_SHARE * total
 }
 
 /// The widest filter, in texture coordinates, that leaves the mean colour of material `index` as it is.
@@ -52,7 +62,10 @@ pub(super) fn widest_filter(soup: &Soup, material: &CookedMaterial, index: u32) 
     let triangles = || soup.triangles.iter().filter(|triangle| soup.material(triangle) == index);
     let area = |triangle: &[u32; 3]| f64::from(twice_area(soup, triangle).length());
     let step = triangles().map(area).sum::<f64>() / COLOR_SAMPLES as f64;
-    let (mut uvs, mut owed, mut random): (Vec<Vec2>, f64, _) = (Vec::new(), 0.5, fastrand::Rng::with_seed(0));
+    let mut uvs: Vec<Vec2> = Vec::new();
+    // The fraction of a sample that is carried from one triangle to the next.
+    let mut owed: f64 = 0.5;
+    let mut random = fastrand::Rng::with_seed(0);
     for triangle in triangles() {
         owed += area(triangle) / step;
         for _ in 0..owed as usize {

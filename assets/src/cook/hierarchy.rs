@@ -8,8 +8,8 @@ use glam::Vec3;
 use gleaner_layout::{CLUSTER_TRIANGLES, CLUSTER_VERTICES};
 use rayon::prelude::*;
 
-use super::simplify::simplify;
-use super::soup::{CookedMaterial, Soup};
+use super::simplify::{Simplified, simplify};
+use super::soup::{CookedMaterial, Corner, Soup, Sphere};
 
 /// Clusters in a group, roughly. Larger groups hold fewer points still; smaller ones follow the distance more closely.
 const GROUP_CLUSTERS: usize = 12;
@@ -23,30 +23,30 @@ pub(super) struct Lod {
     pub error: f32,
 }
 
-/// A cluster.
-pub(super) struct Patch {
+/// A cluster, with its place in the hierarchy.
+pub(super) struct LodCluster {
     pub soup: Soup,
     pub lod: Lod,
     /// Its error is `f32::MAX` for a root.
     pub parent: Lod,
 }
 
-pub(super) fn build(soup: &Soup, materials: &[CookedMaterial]) -> Vec<Patch> {
+pub(super) fn build(soup: &Soup, materials: &[CookedMaterial]) -> Vec<LodCluster> {
     let mut done = Vec::new();
     let mut pending = split(soup, None);
     let mut progress = !pending.is_empty();
     while progress {
         let groups = partition(std::mem::take(&mut pending));
-        let parents: Vec<Option<(Lod, Vec<Patch>)>> = groups.par_iter().map(|group| group.coarsen(materials)).collect();
+        let parents: Vec<Option<Coarser>> = groups.par_iter().map(|group| group.coarsen(materials)).collect();
         progress = parents.iter().any(Option::is_some);
         for (group, parent) in groups.into_iter().zip(parents) {
             match parent {
-                Some((parent, patches)) => {
-                    done.extend(group.patches.into_iter().map(|patch| Patch { parent, ..patch }));
-                    pending.extend(patches);
+                Some(Coarser { lod: parent, clusters }) => {
+                    done.extend(group.clusters.into_iter().map(|cluster| LodCluster { parent, ..cluster }));
+                    pending.extend(clusters);
                 }
                 // It may fare better with other neighbours.
-                None => pending.extend(group.patches),
+                None => pending.extend(group.clusters),
             }
         }
     }
@@ -55,47 +55,43 @@ pub(super) fn build(soup: &Soup, materials: &[CookedMaterial]) -> Vec<Patch> {
 }
 
 /// Cuts `soup` into clusters of one material. Without `lod` they are of full detail.
-fn split(soup: &Soup, lod: Option<Lod>) -> Vec<Patch> {
+fn split(soup: &Soup, lod: Option<Lod>) -> Vec<LodCluster> {
     let mut triangles = soup.triangles.clone();
     triangles.sort_by_key(|triangle| soup.material(triangle));
-    let mut patches = Vec::new();
+    let mut clusters = Vec::new();
     for run in triangles.chunk_by(|a, b| soup.material(a) == soup.material(b)) {
         let vertices = CLUSTER_VERTICES as usize;
         let most = CLUSTER_TRIANGLES as usize;
         for meshlet in meshopt::build_meshlets(run.as_flattened(), &soup.adapter(), vertices, most, 0.0).iter() {
-            let mut part = Soup {
-                corners: meshlet.vertices.iter().map(|&i| soup.corners[i as usize]).collect(),
-                triangles: meshlet
-                    .triangles
-                    .as_chunks()
-                    .0
-                    .iter()
-                    .map(|triangle: &[u8; 3]| triangle.map(u32::from))
-                    .collect(),
+            let material = soup.material(&run[0]);
+            let corner = |&index: &u32| Corner { material, ..soup.corners[index as usize] };
+            let triangles: &[[u8; 3]] = meshlet.triangles.as_chunks().0;
+            let part = Soup {
+                corners: meshlet.vertices.iter().map(corner).collect(),
+                triangles: triangles.iter().map(|triangle| triangle.map(u32::from)).collect(),
             };
-            part.corners.iter_mut().for_each(|corner| corner.material = soup.material(&run[0]));
-            let (center, radius) = part.bounding_sphere();
+            let Sphere { center, radius } = part.bounding_sphere();
             let lod = lod.unwrap_or(Lod { center, radius, error: 0.0 });
-            patches.push(Patch { soup: part, lod, parent: Lod { error: f32::MAX, ..lod } });
+            clusters.push(LodCluster { soup: part, lod, parent: Lod { error: f32::MAX, ..lod } });
         }
     }
-    patches
+    clusters
 }
 
 #[derive(Default)]
 struct Group {
-    patches: Vec<Patch>,
+    clusters: Vec<LodCluster>,
     /// The bits of the positions that other groups use too.
     shared: rustc_hash::FxHashSet<[u32; 3]>,
 }
 
-fn partition(patches: Vec<Patch>) -> Vec<Group> {
+fn partition(clusters: Vec<LodCluster>) -> Vec<Group> {
     let mut all = Soup::default();
-    patches.iter().for_each(|patch| all.append(&patch.soup));
+    clusters.iter().for_each(|cluster| all.append(&cluster.soup));
     let points = all.points();
-    let counts: Vec<u32> = patches.iter().map(|patch| patch.soup.corners.len() as u32).collect();
-    let mut group_of = vec![0; patches.len()];
-    let group_count = match patches.len() {
+    let counts: Vec<u32> = clusters.iter().map(|cluster| cluster.soup.corners.len() as u32).collect();
+    let mut group_of = vec![0; clusters.len()];
+    let group_count = match clusters.len() {
         ..=GROUP_CLUSTERS => 1,
         _ => {
             meshopt::partition_clusters_with_positions(&mut group_of, &points, &counts, &all.adapter(), GROUP_CLUSTERS)
@@ -112,25 +108,31 @@ fn partition(patches: Vec<Patch>) -> Vec<Group> {
             }
         }
     }
-    patches.into_iter().zip(group_of).for_each(|(patch, group)| groups[group as usize].patches.push(patch));
+    clusters.into_iter().zip(group_of).for_each(|(cluster, group)| groups[group as usize].clusters.push(cluster));
     groups
+}
+
+/// What replaces a group at the next level.
+struct Coarser {
+    lod: Lod,
+    clusters: Vec<LodCluster>,
 }
 
 impl Group {
     /// The clusters that replace this group's, unless it will not get much simpler.
-    fn coarsen(&self, materials: &[CookedMaterial]) -> Option<(Lod, Vec<Patch>)> {
+    fn coarsen(&self, materials: &[CookedMaterial]) -> Option<Coarser> {
         let mut soup = Soup::default();
-        self.patches.iter().for_each(|patch| soup.append(&patch.soup));
+        self.clusters.iter().for_each(|cluster| soup.append(&cluster.soup));
         let soup = soup.welded();
-        let locked = |position: Vec3| self.shared.contains(&bytemuck::cast::<Vec3, [u32; 3]>(position));
-        let (simpler, error) =
-            simplify(&soup, materials, &soup.corners.iter().map(|c| locked(c.position)).collect::<Vec<_>>())?;
-        let lods = || self.patches.iter().map(|patch| patch.lod);
+        let is_shared = |position: Vec3| self.shared.contains(&bytemuck::cast::<Vec3, [u32; 3]>(position));
+        let locked: Vec<bool> = soup.corners.iter().map(|corner| is_shared(corner.position)).collect();
+        let Simplified { soup: simpler, error } = simplify(&soup, materials, &locked)?;
+        let lods = || self.clusters.iter().map(|cluster| cluster.lod);
         let center = soup.bounds().center();
         let radius = lods().map(|lod| lod.center.distance(center) + lod.radius).fold(0.0, f32::max) * 1.0001;
         let inherited = lods().map(|lod| lod.error).fold(0.0, f32::max);
         // Never zero: an allowed error of zero must select the full mesh.
         let lod = Lod { center, radius, error: (inherited.hypot(error) * 1.0001).max(radius * 1e-6).max(1e-30) };
-        Some((lod, split(&simpler, Some(lod))))
+        Some(Coarser { lod, clusters: split(&simpler, Some(lod)) })
     }
 }

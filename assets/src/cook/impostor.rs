@@ -8,10 +8,11 @@ use glam::{Vec2, Vec3, Vec3Swizzles};
 use gleaner_layout::{self as layout, ImpostorView, Surface};
 use rayon::prelude::*;
 
-use super::palette;
-use super::soup::{CookedMaterial, Soup, from_octahedron, to_octahedron};
+use super::encoding::{from_octahedron, to_octahedron};
+use super::palette::{self, Palette};
+use super::soup::{CookedMaterial, Soup, Sphere};
 use super::surface::Point;
-use crate::Bounds;
+use crate::bounds::Bounds;
 
 /// How finely a kind of model is baked, and from what size down its impostor is used.
 struct Quality {
@@ -56,25 +57,23 @@ fn quality(soup: &Soup, radius: f32, is_foliage: bool) -> Option<Quality> {
 pub(super) fn bake(
     soup: &Soup,
     materials: &[CookedMaterial],
-    (center, radius): (Vec3, f32),
+    Sphere { center, radius }: Sphere,
     is_foliage: bool,
 ) -> Option<Impostor> {
     let quality = quality(soup, radius, is_foliage)?;
     let baker = Baker { soup, materials, center, radius, quality: &quality };
     let baked: Vec<Baked> = (0..quality.grid * quality.grid).into_par_iter().map(|view| baker.view(view)).collect();
     let surfaces: Vec<Surface> = baked.iter().flat_map(|view| &view.surfaces).copied().collect();
-    let (palette, entries) = palette::build(&surfaces);
+    let Palette { surfaces: palette, entries } = palette::build(&surfaces);
     let mut views = Vec::new();
     let mut texels = Vec::new();
     for view in baked {
         views.push(ImpostorView { texels: texels.len() as u32, ..view.view });
         texels.extend(view.texels);
     }
-    texels
-        .iter_mut()
-        .filter(|texel| **texel != 0)
-        .zip(entries)
-        .for_each(|(texel, entry)| *texel |= u32::from(entry) << 8);
+    for (texel, entry) in texels.iter_mut().filter(|texel| **texel != 0).zip(entries) {
+        *texel |= u32::from(entry) << 8;
+    }
     Some(Impostor { grid: quality.grid, error: 2.0 * radius / quality.pixels, views, texels, palette })
 }
 
@@ -105,10 +104,10 @@ struct Hit {
 
 impl Baker<'_> {
     fn view(&self, index: u32) -> Baked {
-        // `impostor.glsl` finds the same axes.
+        // The shaders that draw impostors find the same axes.
         let grid = self.quality.grid;
-        let forward =
-            from_octahedron(Vec2::new((index % grid) as f32, (index / grid) as f32) / (grid - 1) as f32 * 2.0 - 1.0);
+        let in_grid = Vec2::new((index % grid) as f32, (index / grid) as f32);
+        let forward = from_octahedron(in_grid / (grid - 1) as f32 * 2.0 - 1.0);
         let right = if forward.y.abs() > 0.999 { Vec3::X } else { Vec3::Y.cross(forward).normalize() };
         let view_from_model = glam::Mat3::from_cols(right, forward.cross(right), forward).transpose();
         let mut points: Vec<Vec3> =
@@ -119,7 +118,8 @@ impl Baker<'_> {
         let corner = bounds.min.xy();
         let texel_size = extent / size;
         points.iter_mut().for_each(|point| *point = ((point.xy() - corner) / texel_size).extend(point.z));
-        let [width, height] = [size.x as u32, size.y as u32];
+        let width = size.x as u32;
+        let height = size.y as u32;
         let hits = self.rasterise(&points, width as usize, height as usize, index);
         Baked {
             view: ImpostorView {

@@ -1,16 +1,20 @@
 //! Cooking: a [`Mesh`] becomes clusters in a simplification hierarchy, and an impostor.
 
+mod cache_key;
+mod encoding;
 mod foliage;
 mod hierarchy;
 mod impostor;
 mod pack;
 mod palette;
 mod pieces;
+mod prepare;
 mod simplify;
 mod soup;
 mod surface;
 #[cfg(test)]
 mod tests;
+mod validate;
 
 use std::hash::Hash;
 use std::sync::Arc;
@@ -18,23 +22,12 @@ use std::sync::Arc;
 use gleaner_layout::{self as layout, ModelHeader};
 use rayon::prelude::*;
 
-use crate::{Bounds, Cache, Hook, Mesh, Texture};
-
-/// The cooker's own source. It is part of every cache key, so no change to it can meet a stale entry.
-pub(crate) const SOURCE: [&str; 12] = [
-    include_str!("foliage.rs"),
-    include_str!("mod.rs"),
-    include_str!("hierarchy.rs"),
-    include_str!("impostor.rs"),
-    include_str!("pack.rs"),
-    include_str!("palette.rs"),
-    include_str!("pieces.rs"),
-    include_str!("simplify.rs"),
-    include_str!("soup.rs"),
-    include_str!("surface.rs"),
-    include_str!("../material.rs"),
-    include_str!("../texture/mod.rs"),
-];
+use crate::bounds::Bounds;
+use crate::cache::Cache;
+use crate::hook::Hook;
+use crate::material::{Material, Texture};
+use crate::mesh::Mesh;
+use prepare::Prepared;
 
 /// A mesh made ready for the GPU.
 #[derive(Clone)]
@@ -50,19 +43,31 @@ pub struct Model {
 impl Model {
     /// Builds the levels of detail and the impostor, on all cores.
     pub fn cook(mesh: &Mesh) -> Self {
-        Self::cook_cached(mesh, None)
+        if mesh.materials().all(Material::has_fitting_mipmaps) {
+            return Self::cook_cached(mesh, None);
+        }
+        let mut fitted = mesh.clone();
+        fitted.restyle(&Material::fit_mipmaps);
+        Self::cook_cached(&fitted, None)
     }
 
-    /// Like [`cook`](Self::cook), but takes the result from `cache` if it is there, and puts it there if not.
+    /// Cooks a mesh that an importer has made, whose mipmaps already suit its materials. The result is taken from
+    /// `cache` if it is there, and put there if not.
     #[doc(hidden)]
     pub fn cook_cached(mesh: &Mesh, cache: Option<&Cache>) -> Self {
-        let parts: Vec<Arc<Model>> =
-            mesh.distinct_parts().0.par_iter().map(|part| Arc::new(Self::cook_cached(part, cache))).collect();
-        let words = cache.map_or_else(|| cook(mesh, &parts), |cache| cache.get_or_insert(mesh, || cook(mesh, &parts)));
+        let cook_part = |part: &&Arc<Mesh>| Arc::new(Self::cook_cached(part, cache));
+        let parts: Vec<Arc<Model>> = mesh.distinct_parts().meshes.par_iter().map(cook_part).collect();
+        let part_bounds: Vec<Bounds> = parts.iter().map(|part| part.bounds()).collect();
+        let cook = || cook(mesh, &part_bounds);
+        let words = match cache {
+            Some(cache) => cache.get_or_insert(cache_key::key_of(mesh), |words| validate::is_sound(words, mesh), cook),
+            None => cook(),
+        };
         let textures = mesh.textures();
         let mut hasher = xxhash_rust::xxh3::Xxh3::new();
         hasher.update(bytemuck::cast_slice(&words));
-        (&textures, parts.iter().map(|part| part.digest).collect::<Vec<u128>>()).hash(&mut hasher);
+        textures.hash(&mut hasher);
+        parts.iter().map(|part| part.digest).collect::<Vec<u128>>().hash(&mut hasher);
         let hooks = mesh.materials().filter_map(|material| material.hook.clone()).collect();
         Self { words, textures, hooks, parts, triangle_count: mesh.triangle_count(), digest: hasher.digest128() }
     }
@@ -126,33 +131,36 @@ impl std::fmt::Debug for Model {
     }
 }
 
-/// `parts` are the mesh's distinct ones, cooked. The impostor shows them too.
-fn cook(mesh: &Mesh, parts: &[Arc<Model>]) -> Vec<u32> {
-    let (soup, mut materials) = soup::prepare(mesh);
-    let mut assembled = (!parts.is_empty()).then(|| soup::prepare(&mesh.flattened()));
-    let (whole, whole_materials) =
-        assembled.as_ref().map_or((&soup, &materials), |(soup, materials)| (soup, materials));
-    let sphere = whole.bounding_sphere();
-    let is_foliage = foliage::is_foliage(whole, whole_materials, sphere.1);
-    let all = materials.iter_mut().chain(assembled.iter_mut().flat_map(|(_, materials)| materials));
-    all.filter(|material| is_foliage && material.flags & layout::DOUBLE_SIDED != 0)
-        .for_each(|leaf| leaf.flags |= layout::LEAFY);
-    let (whole, whole_materials) =
-        assembled.as_ref().map_or((&soup, &materials), |(soup, materials)| (soup, materials));
-    // What a hook does cannot be baked.
-    let bakes = mesh.materials().all(|material| material.hook.is_none());
-    let (patches, impostor) = rayon::join(
-        || hierarchy::build(&soup, &materials),
-        || bakes.then(|| impostor::bake(whole, whole_materials, sphere, is_foliage)).flatten(),
-    );
-    for (index, material) in (0..).zip(&mut materials).filter(|_| is_foliage) {
-        material.widest_filter = foliage::widest_filter(&soup, material, index);
+/// `part_bounds` are those of the mesh's distinct parts, once cooked.
+fn cook(mesh: &Mesh, part_bounds: &[Bounds]) -> Vec<u32> {
+    // The clusters hold only the mesh's own triangles, but the impostor shows its parts too.
+    let mut own = Prepared::of(mesh);
+    let mut assembled = (!part_bounds.is_empty()).then(|| Prepared::of(&mesh.flattened()));
+    let whole = assembled.as_ref().unwrap_or(&own);
+    let sphere = whole.soup.bounding_sphere();
+    let is_foliage = foliage::is_foliage(&whole.soup, &whole.materials, sphere.radius);
+    if is_foliage {
+        own.mark_leaves();
+        assembled.iter_mut().for_each(Prepared::mark_leaves);
     }
-    pack::pack(patches, impostor, &materials, (mesh, parts), sphere)
+
+    let whole = assembled.as_ref().unwrap_or(&own);
+    // What a hook does cannot be baked.
+    let has_hook = mesh.materials().any(|material| material.hook.is_some());
+    let (clusters, impostor) = rayon::join(
+        || hierarchy::build(&own.soup, &own.materials),
+        || if has_hook { None } else { impostor::bake(&whole.soup, &whole.materials, sphere, is_foliage) },
+    );
+    if is_foliage {
+        for (index, material) in (0..).zip(&mut own.materials) {
+            material.widest_filter = foliage::widest_filter(&own.soup, material, index);
+        }
+    }
+    pack::pack(clusters, impostor, &own.materials, mesh, part_bounds, sphere)
 }
 
 /// Whether a mesh is mostly leaves, blades or cards, by its geometry alone.
 pub fn is_foliage(mesh: &Mesh) -> bool {
-    let (soup, materials) = soup::prepare(&mesh.flattened());
-    foliage::is_foliage(&soup, &materials, soup.bounding_sphere().1)
+    let Prepared { soup, materials } = Prepared::of(&mesh.flattened());
+    foliage::is_foliage(&soup, &materials, soup.bounding_sphere().radius)
 }

@@ -1,17 +1,18 @@
 //! Lays a cooked model out as the words that `gleaner_layout` describes.
 
-use std::sync::Arc;
-
 use bytemuck::Pod;
-use glam::{Affine3A, Vec3};
+use glam::Affine3A;
 use gleaner_layout::{
     self as layout, Affine, Cluster, ClusterVertex, MaterialRecord, ModelHeader, Part, TextureUse, words_of,
 };
 
-use super::hierarchy::{Lod, Patch};
+use super::hierarchy::{Lod, LodCluster};
 use super::impostor::Impostor;
-use super::soup::{CookedMaterial, Soup};
-use crate::{Bounds, Hook, Mesh, Model, Texture, TextureSlot};
+use super::soup::{CookedMaterial, Soup, Sphere};
+use crate::bounds::Bounds;
+use crate::hook::Hook;
+use crate::material::{Texture, TextureSlot};
+use crate::mesh::Mesh;
 
 struct Words(Vec<u32>);
 
@@ -25,33 +26,36 @@ impl Words {
     }
 }
 
+/// `part_bounds` are those of the mesh's distinct parts, and the sphere holds those too.
 pub(super) fn pack(
-    mut patches: Vec<Patch>,
+    mut clusters: Vec<LodCluster>,
     impostor: Option<Impostor>,
     materials: &[CookedMaterial],
-    (mesh, parts): (&Mesh, &[Arc<Model>]),
-    (center, radius): (Vec3, f32),
+    mesh: &Mesh,
+    part_bounds: &[Bounds],
+    Sphere { center, radius }: Sphere,
 ) -> Vec<u32> {
-    patches.sort_by(|a, b| b.parent.error.total_cmp(&a.parent.error));
+    clusters.sort_by(|a, b| b.parent.error.total_cmp(&a.parent.error));
     let mut words = Words(vec![0; words_of::<ModelHeader>()]);
     let textures = mesh.textures();
     let records: Vec<MaterialRecord> = materials.iter().map(|material| material_record(material, &textures)).collect();
     let first_material = words.push(&records);
-    let placed = mesh.parts().iter().zip(mesh.distinct_parts().1);
-    let (part_records, part_bounds): (Vec<Part>, Vec<Bounds>) =
-        placed.map(|((_, transform), place)| part(transform, place, parts[place].bounds())).unzip();
+    let mut part_records = Vec::new();
+    let mut bounds = clusters.iter().map(|cluster| cluster.soup.bounds()).fold(Bounds::of([center]), Bounds::union);
+    for (part, index) in mesh.parts().iter().zip(mesh.distinct_parts().indices) {
+        part_records.push(part_record(&part.transform, index));
+        bounds = bounds.union(moved_bounds(&part.transform, part_bounds[index]));
+    }
     let first_part = words.push(&part_records);
-    let clusters: Vec<Cluster> =
-        patches.iter().map(|patch| cluster(patch, materials, first_material, &mut words)).collect();
-    let bounds =
-        patches.iter().map(|patch| patch.soup.bounds()).chain(part_bounds).fold(Bounds::of([center]), Bounds::union);
-    let reach = |patch: &Patch| patch.parent.center.distance(center) + patch.parent.radius;
+    let cluster_records: Vec<Cluster> =
+        clusters.iter().map(|cluster| cluster_record(cluster, materials, first_material, &mut words)).collect();
+    let reach = |cluster: &LodCluster| cluster.parent.center.distance(center) + cluster.parent.radius;
     let mut header = ModelHeader {
         center: center.into(),
         half_size: (bounds.max - center).max(center - bounds.min).into(),
         radius,
-        lod_radius: patches.iter().map(reach).fold(radius, f32::max) * 1.001,
-        clusters: words.push(&clusters),
+        lod_radius: clusters.iter().map(reach).fold(radius, f32::max) * 1.001,
+        clusters: words.push(&cluster_records),
         cluster_count: clusters.len() as u32,
         materials: first_material,
         material_count: records.len() as u32,
@@ -67,26 +71,36 @@ pub(super) fn pack(
         header.impostor_grid = impostor.grid;
         header.impostor_error = impostor.error;
     }
+    // Pads the end, so that whatever follows on the GPU is aligned too.
     words.push::<u32>(&[]);
     words.0[..words_of::<ModelHeader>()].copy_from_slice(bytemuck::cast_slice(&[header]));
     words.0
 }
 
-/// The record, and a box that holds the part's.
-fn part(transform: &Affine3A, place: usize, bounds: Bounds) -> (Part, Bounds) {
+fn part_record(transform: &Affine3A, index: usize) -> Part {
     let axes = transform.matrix3;
     let stretch = (0..3).map(|i| axes.col(i).length()).fold(0.0, f32::max);
-    let record = Part {
+    Part {
         model_from_part: Affine::from_columns(transform.to_cols_array_2d()),
-        model: place as u32,
+        model: index as u32,
         scale: stretch.copysign(axes.determinant()),
         unused: [0; 2],
-    };
-    (record, Bounds::around(transform.transform_point3(bounds.center()), axes.abs() * bounds.half_size() * 1.0001))
+    }
 }
 
-fn cluster(patch: &Patch, materials: &[CookedMaterial], first_material: u32, words: &mut Words) -> Cluster {
-    let Soup { corners, triangles } = &patch.soup;
+/// A box that holds `bounds` after `transform`, however the GPU rounds.
+fn moved_bounds(transform: &Affine3A, bounds: Bounds) -> Bounds {
+    Bounds::around(transform.transform_point3(bounds.center()), transform.matrix3.abs() * bounds.half_size() * 1.0001)
+}
+
+/// Appends the geometry to `words`.
+fn cluster_record(
+    cluster: &LodCluster,
+    materials: &[CookedMaterial],
+    first_material: u32,
+    words: &mut Words,
+) -> Cluster {
+    let Soup { corners, triangles } = &cluster.soup;
     let material = corners[0].material;
     let flags = materials[material as usize].flags;
     let vertices: Vec<ClusterVertex> = corners
@@ -96,25 +110,27 @@ fn cluster(patch: &Patch, materials: &[CookedMaterial], first_material: u32, wor
     let geometry = words.push(&vertices);
     words.0.extend(triangles.iter().map(|[a, b, c]| a | b << 8 | c << 16));
     for corner in corners {
-        let attributes: [(u32, &[u32]); 4] = [
-            (layout::HAS_UV0, bytemuck::cast_slice(&corner.uv[..1])),
-            (layout::HAS_UV1, bytemuck::cast_slice(&corner.uv[1..])),
-            (layout::HAS_COLOR, &[corner.color]),
-            (layout::HAS_TANGENT, &[corner.tangent]),
-        ];
-        words.0.extend(attributes.iter().filter(|(flag, _)| flags & flag != 0).flat_map(|(_, value)| *value));
+        let mut push_if = |flag: u32, value: &[u32]| {
+            if flags & flag != 0 {
+                words.0.extend_from_slice(value);
+            }
+        };
+        push_if(layout::HAS_UV0, bytemuck::cast_slice(&corner.uv[..1]));
+        push_if(layout::HAS_UV1, bytemuck::cast_slice(&corner.uv[1..]));
+        push_if(layout::HAS_COLOR, &[corner.color]);
+        push_if(layout::HAS_TANGENT, &[corner.tangent]);
     }
-    let bounds = patch.soup.bounds();
+    let bounds = cluster.soup.bounds();
     let sphere = |lod: Lod| lod.center.extend(lod.radius).to_array();
     // Steps of a factor of two, from a millimetre.
-    let coarseness = ((patch.lod.error * 1000.0 + 1.0).log2().ceil() as u32).min(15);
+    let coarseness = ((cluster.lod.error * 1000.0 + 1.0).log2().ceil() as u32).min(15);
     Cluster {
-        lod_sphere: sphere(patch.lod),
-        parent_sphere: sphere(patch.parent),
+        lod_sphere: sphere(cluster.lod),
+        parent_sphere: sphere(cluster.parent),
         center: bounds.center().into(),
-        error: patch.lod.error,
+        error: cluster.lod.error,
         half_size: bounds.half_size().into(),
-        parent_error: patch.parent.error,
+        parent_error: cluster.parent.error,
         geometry,
         shape: corners.len() as u32
             | (triangles.len() as u32) << 8

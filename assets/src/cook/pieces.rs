@@ -71,12 +71,10 @@ impl Pieces {
     /// For each piece, about the width of a leaf or the diameter of a stem. It is large for anything bulky or broad.
     pub fn widths(&self, areas: &Areas) -> Vec<f32> {
         let mut outlines = vec![0.0; self.count];
-        self.of_corner.iter().zip(&areas.gradients).for_each(|(&piece, g)| outlines[piece as usize] += g.length());
-        areas
-            .of_piece
-            .iter()
-            .zip(outlines)
-            .map(|(area, outline): (&f32, f32)| 2.0 * area / outline.max(1e-30))
-            .collect()
+        for (&piece, gradient) in self.of_corner.iter().zip(&areas.gradients) {
+            outlines[piece as usize] += gradient.length();
+        }
+        let width = |(area, outline): (&f32, f32)| 2.0 * area / outline.max(1e-30);
+        areas.of_piece.iter().zip(outlines).map(width).collect()
     }
 }

@@ -6,10 +6,11 @@
 use glam::Vec3;
 use meshopt::{SimplifyOptions, SimplifyVertex};
 
+use super::encoding::{decode_color, decode_direction};
 use super::pieces::Pieces;
-use super::soup::{CookedMaterial, Corner, Soup, decode_color, decode_direction};
+use super::soup::{CookedMaterial, Corner, Soup};
 use super::surface::Point;
-use crate::Bounds;
+use crate::bounds::Bounds;
 
 /// A level is worth keeping if it has at most this share of the triangles before it.
 const MOST_KEPT: f32 = 0.85;
@@ -26,23 +27,30 @@ const LIKE_COLORS: f32 = 0.15;
 /// Normal, colour and two UV sets, against a distance of about the triangles' size.
 const ATTRIBUTE_WEIGHTS: [f32; 10] = [0.3, 0.3, 0.3, 1.0, 1.0, 1.0, 1.0, 1.0, 1.0, 1.0];
 
-/// The simpler mesh and how far it strays from `soup`, or nothing if little can be saved. `locked` corners stay put.
-pub(super) fn simplify(soup: &Soup, materials: &[CookedMaterial], locked: &[bool]) -> Option<(Soup, f32)> {
+pub(super) struct Simplified {
+    pub soup: Soup,
+    /// How far it strays from the original.
+    pub error: f32,
+}
+
+/// Gives nothing if little can be saved. `locked` corners stay put.
+pub(super) fn simplify(soup: &Soup, materials: &[CookedMaterial], locked: &[bool]) -> Option<Simplified> {
     if soup.triangles.len() <= FEWEST_TRIANGLES {
         return None;
     }
     let pieces = Pieces::of(soup);
-    let (triangles, error) = collapse(soup, &pieces.points, locked);
-    let mut simpler = Soup { corners: soup.corners.clone(), triangles };
+    let Simplified { soup: mut simpler, error } = collapse(soup, &pieces.points, locked);
     let targets = share_out_area(soup, materials, &mut simpler, &pieces, error);
     if simpler.triangles.is_empty() || simpler.triangles.len() as f32 > soup.triangles.len() as f32 * MOST_KEPT {
         return None;
     }
     let moved = grow(&mut simpler, &pieces, &targets, locked, error);
-    Some((simpler.welded(), error.max(moved))).filter(|(_, error)| error.is_finite())
+    let error = error.max(moved);
+    error.is_finite().then(|| Simplified { soup: simpler.welded(), error })
 }
 
-fn collapse(soup: &Soup, points: &[u32], locked: &[bool]) -> (Vec<[u32; 3]>, f32) {
+/// Keeps every corner, used or not.
+fn collapse(soup: &Soup, points: &[u32], locked: &[bool]) -> Simplified {
     let attributes = |corner: &Corner| {
         let normal = decode_direction(corner.normal);
         let color = decode_color(corner.color);
@@ -74,7 +82,8 @@ fn collapse(soup: &Soup, points: &[u32], locked: &[bool]) -> (Vec<[u32; 3]>, f32
         SimplifyOptions::ErrorAbsolute | SimplifyOptions::Permissive,
         Some(&mut error),
     );
-    (indices.as_chunks().0.to_vec(), error)
+    let triangles = indices.as_chunks().0.to_vec();
+    Simplified { soup: Soup { corners: soup.corners.clone(), triangles }, error }
 }
 
 /// The area that each piece of `simpler` should have. A piece that vanished bequeaths its area to the nearest of its

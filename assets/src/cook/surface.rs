@@ -1,9 +1,10 @@
-//! Evaluates a material at a point, as `material.glsl` does at mip 0, for baking.
+//! Evaluates a material at a point, as shading does at mip 0, for baking.
 
 use glam::{Vec2, Vec3, Vec4};
 use gleaner_layout::{self as layout, Surface};
 
-use super::soup::{CookedMaterial, Corner, decode_color, decode_direction};
+use super::encoding::{decode_color, decode_direction};
+use super::soup::{CookedMaterial, Corner};
 
 /// A point in a triangle.
 pub(super) struct Point<'a> {
@@ -69,19 +70,19 @@ impl Point<'_> {
         let edges = [b.position - a.position, c.position - a.position];
         let face = edges[0].cross(edges[1]).normalize_or(Vec3::Y);
         let normal = self.mix(|corner| decode_direction(corner.normal)).normalize_or(face);
-        let (Some(slot), Some(texel)) =
-            (self.material.source.slot(layout::NORMAL_TEXTURE), self.texture(layout::NORMAL_TEXTURE))
-        else {
-            return normal;
-        };
-        let (tangent, handedness) =
-            if self.material.flags & layout::HAS_TANGENT != 0 && a.tangent & !1 != layout::NO_NORMAL {
-                (self.mix(|corner| decode_direction(corner.tangent & !1)), if a.tangent & 1 == 0 { 1.0 } else { -1.0 })
-            } else {
-                let [uv1, uv2]: [Vec2; 2] = [b, c].map(|corner| corner.uv[slot.uv_set] - a.uv[slot.uv_set]);
-                let sign = uv1.perp_dot(uv2).signum();
-                ((edges[0] * uv2.y - edges[1] * uv1.y) * sign, -sign)
-            };
+        let Some(slot) = self.material.source.slot(layout::NORMAL_TEXTURE) else { return normal };
+        let texel = slot.sample([self.uv(0), self.uv(1)]);
+        let tangent;
+        let handedness;
+        if self.material.flags & layout::HAS_TANGENT != 0 && a.tangent & !1 != layout::NO_NORMAL {
+            tangent = self.mix(|corner| decode_direction(corner.tangent & !1));
+            handedness = if a.tangent & 1 == 0 { 1.0 } else { -1.0 };
+        } else {
+            let uv_edges: [Vec2; 2] = [b, c].map(|corner| corner.uv[slot.uv_set] - a.uv[slot.uv_set]);
+            let sign = uv_edges[0].perp_dot(uv_edges[1]).signum();
+            tangent = (edges[0] * uv_edges[1].y - edges[1] * uv_edges[0].y) * sign;
+            handedness = -sign;
+        }
         let tangent = tangent.reject_from_normalized(normal).normalize_or_zero();
         let bent = texel.truncate() * 2.0 - 1.0;
         let sideways = tangent * bent.x + normal.cross(tangent) * handedness * bent.y;

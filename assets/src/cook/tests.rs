@@ -1,7 +1,12 @@
+use std::mem::offset_of;
+
 use glam::Vec3;
-use gleaner_layout::{Cluster, ClusterVertex, DOUBLE_SIDED, words_of};
+use gleaner_layout::{
+    Cluster, ClusterVertex, DOUBLE_SIDED, ImpostorView, MaterialRecord, ModelHeader, Part, TextureUse, words_of,
+};
 use rustc_hash::FxHashMap;
 
+use super::validate::is_sound;
 use crate::procedural::{self, Plant};
 use crate::{Material, Mesh, Model};
 
@@ -91,4 +96,44 @@ fn foliage_gets_a_large_impostor_a_house_a_small_one_and_a_sheet_none() {
 #[test]
 fn an_empty_mesh_cooks_to_no_clusters() {
     assert_eq!(Model::cook(&Mesh::default()).header().cluster_count, 0);
+}
+
+#[test]
+fn what_the_cooker_makes_is_sound_and_an_offset_that_leads_astray_is_not() {
+    let mut orchard = procedural::house(Vec3::new(9.0, 6.0, 7.0), Vec3::ONE, Vec3::X);
+    assert!(orchard.add_part(&procedural::leaf_spray(Vec3::Y).into(), glam::Affine3A::IDENTITY));
+    for mesh in [Mesh::default(), Plant::Sunflower.mesh(), orchard.clone()] {
+        assert!(is_sound(Model::cook(&mesh).words(), &mesh));
+    }
+    let model = Model::cook(&orchard);
+    let header = model.header();
+    let cluster = header.clusters as usize;
+    let word = |bytes: usize| bytes / 4;
+    let places = [
+        word(offset_of!(ModelHeader, clusters)),
+        word(offset_of!(ModelHeader, cluster_count)),
+        word(offset_of!(ModelHeader, materials)),
+        word(offset_of!(ModelHeader, material_count)),
+        word(offset_of!(ModelHeader, impostor_views)),
+        word(offset_of!(ModelHeader, impostor_grid)),
+        word(offset_of!(ModelHeader, impostor_palette)),
+        word(offset_of!(ModelHeader, parts)),
+        word(offset_of!(ModelHeader, part_count)),
+        cluster + word(offset_of!(Cluster, geometry)),
+        cluster + word(offset_of!(Cluster, shape)),
+        cluster + word(offset_of!(Cluster, material)),
+        // The first cluster's first triangle.
+        clusters(&model)[0].geometry as usize + (clusters(&model)[0].shape as usize & 255) * 4,
+        header.parts as usize + word(offset_of!(Part, model)),
+        header.materials as usize + word(offset_of!(MaterialRecord, textures) + offset_of!(TextureUse, texture)),
+        header.impostor_views as usize + word(offset_of!(ImpostorView, texels)),
+        header.impostor_views as usize + word(offset_of!(ImpostorView, width)),
+    ];
+    for place in places {
+        let mut words = model.words().to_vec();
+        words[place] = u32::MAX - 3;
+        assert!(!is_sound(&words, &orchard), "word {place}");
+    }
+    assert!(!is_sound(&model.words()[..model.words().len() - 4], &orchard));
+    assert!(!is_sound(&[], &orchard));
 }

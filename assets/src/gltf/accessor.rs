@@ -4,7 +4,9 @@ use glam::{Mat4, Vec4};
 use gltf::accessor::{DataType, Dimensions, sparse::IndexType};
 use rustc_hash::FxHashMap;
 
-use super::{Document, Result};
+use super::Result;
+use super::document::Document;
+use crate::error::Cause;
 
 /// Elements in an accessor that has no view, whose count no file size vouches for.
 const MAX_UNBACKED_ELEMENTS: usize = 1 << 22;
@@ -36,34 +38,34 @@ impl<'a> Elements<'a> {
     pub fn vectors(document: &'a Document, accessor: &gltf::Accessor) -> Result<Self> {
         match accessor.dimensions() {
             Dimensions::Vec2 | Dimensions::Vec3 | Dimensions::Vec4 => Self::new(document, accessor),
-            other => Err(format!("accessor {} holds {other:?}, not vectors", accessor.index())),
+            other => Err(format!("accessor {} holds {other:?}, not vectors", accessor.index()).into()),
         }
     }
 
     pub fn matrices(document: &'a Document, accessor: &gltf::Accessor) -> Result<Self> {
         match (accessor.dimensions(), accessor.data_type()) {
             (Dimensions::Mat4, DataType::F32) => Self::new(document, accessor),
-            _ => Err(format!("accessor {} does not hold 4 × 4 matrices of floats", accessor.index())),
+            _ => Err(format!("accessor {} does not hold 4 × 4 matrices of floats", accessor.index()).into()),
         }
     }
 
     fn new(document: &'a Document, accessor: &gltf::Accessor) -> Result<Self> {
         let size = accessor.size();
         let count = accessor.count();
-        let blame = |cause: &str| format!("accessor {} {cause}", accessor.index());
+        let fault = |text: &str| Cause::malformed(format!("accessor {} {text}", accessor.index()));
         let strided = |view: &gltf::buffer::View, offset: usize, size: usize, count: usize| {
             let stride = view.stride().unwrap_or(size);
             let length = count.checked_sub(1).map_or(0, |last| last.saturating_mul(stride).saturating_add(size));
             let bytes = document.view(view)?.get(offset..).and_then(|rest| rest.get(..length));
             Result::Ok(Strided {
-                bytes: bytes.ok_or_else(|| blame("reaches past the end of its buffer view"))?,
+                bytes: bytes.ok_or_else(|| fault("reaches past the end of its buffer view"))?,
                 stride,
                 size,
             })
         };
         let stored = accessor.view().map(|view| strided(&view, accessor.offset(), size, count)).transpose()?;
         if stored.is_none() && count > MAX_UNBACKED_ELEMENTS {
-            return Err(blame(&format!("claims {count} elements but has no data")));
+            return Err(fault(&format!("claims {count} elements but has no data")));
         }
         let mut sparse = FxHashMap::default();
         if let Some(changes) = accessor.sparse() {
@@ -78,7 +80,7 @@ impl<'a> Elements<'a> {
             let values = strided(&values.view(), values.offset(), size, changes.count())?;
             sparse.extend((0..changes.count()).map(|i| (unsigned(indices.get(i)) as usize, values.get(i))));
             if sparse.keys().any(|&index| index >= count) {
-                return Err(blame("has a sparse index out of range"));
+                return Err(fault("has a sparse index out of range"));
             }
         }
         Ok(Self { stored, sparse, kind: accessor.data_type(), normalized: accessor.normalized(), size, count })
@@ -107,7 +109,9 @@ impl<'a> Elements<'a> {
 pub(super) fn read_indices(document: &Document, accessor: &gltf::Accessor) -> Result<Vec<u32>> {
     let unsigned_type = matches!(accessor.data_type(), DataType::U8 | DataType::U16 | DataType::U32);
     if !unsigned_type || accessor.dimensions() != Dimensions::Scalar {
-        return Err(format!("accessor {} is used for indices but does not hold unsigned integers", accessor.index()));
+        return Err(
+            format!("accessor {} is used for indices but does not hold unsigned integers", accessor.index()).into()
+        );
     }
     let elements = Elements::new(document, accessor)?;
     Ok((0..elements.count).map(|i| unsigned(elements.bytes(i))).collect())

@@ -7,7 +7,9 @@ use std::sync::Arc;
 use glam::Vec2;
 use rustc_hash::FxHashMap;
 
-use crate::{Encoding, Image, Material, Vertex};
+use crate::material::Material;
+use crate::mesh::Vertex;
+use crate::texture::{Encoding, Image};
 
 const CUTOFF: f32 = 0.5;
 /// Alphas that are neither clear nor opaque.
@@ -33,11 +35,13 @@ impl Cutouts {
             TRANSLUCENT.contains(&alphas[0]) && alphas == [alphas[0]; 3]
         };
         let image = image.clone()?;
-        (vertices.iter().all(|vertex| vertex.color.w >= 1.0) && !triangles.iter().any(is_pane)).then(|| {
-            let mut cutout = Material { alpha_cutoff: Some(CUTOFF), ..material.clone() };
-            cutout.textures[0].iter_mut().for_each(|slot| slot.texture.image = image.clone());
-            cutout
-        })
+        let has_opaque_vertices = vertices.iter().all(|vertex| vertex.color.w >= 1.0);
+        if !has_opaque_vertices || triangles.iter().any(is_pane) {
+            return None;
+        }
+        let mut cutout = Material { alpha_cutoff: Some(CUTOFF), ..material.clone() };
+        cutout.textures[0].as_mut()?.texture.image = image;
+        Some(cutout)
     }
 }
 

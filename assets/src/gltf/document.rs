@@ -11,6 +11,7 @@ use serde::Deserialize;
 use super::Result;
 use super::json::{self, Parsed};
 use super::meshopt::{self, Packed};
+use crate::error::{Cause, LoadErrorKind};
 use crate::{limits, paths};
 
 const EXTENSIONS: [&str; 11] = [
@@ -48,8 +49,8 @@ impl Document {
         let gltf = gltf::Document::from_json_without_validation(root);
         let folder: PathBuf = path.parent().unwrap_or(path).into();
         let roots = allowed.iter().chain([&folder]).flat_map(|root| root.join(".").canonicalize()).collect();
-        let (buffers, decoded) = Default::default();
-        let mut document = Self { gltf, translations, is_animated, buffers, decoded, folder, roots };
+        let mut document =
+            Self { gltf, translations, is_animated, buffers: Vec::new(), decoded: FxHashMap::default(), folder, roots };
         let mut total = 0;
         for buffer in document.gltf.buffers() {
             let mut marks = meshopt::EXTENSIONS.iter().filter_map(|name| buffer.extension_value(name));
@@ -60,7 +61,7 @@ impl Document {
                 gltf::buffer::Source::Bin => blob.take().ok_or("the binary chunk is missing".into()),
                 gltf::buffer::Source::Uri(uri) => document.read_uri(uri),
             };
-            let bytes = bytes.map_err(|cause| format!("buffer {}: {cause}", buffer.index()))?;
+            let bytes = bytes.map_err(|cause| cause.within(format_args!("buffer {}", buffer.index())))?;
             total += bytes.len() as u64;
             limits::check(total, limits::FILE_BYTES, "bytes of buffers or more")?;
             document.buffers.push(bytes);
@@ -70,14 +71,14 @@ impl Document {
     }
 
     fn decode_views(&self) -> Result<FxHashMap<usize, Vec<u32>>> {
-        let blame = |index: usize, cause: String| format!("the meshopt data of buffer view {index}: {cause}");
+        let in_view =
+            |index: usize, cause: Cause| cause.within(format_args!("the meshopt data of buffer view {index}"));
         let mut views = Vec::new();
         for view in self.gltf.views() {
             if let Some(value) = meshopt::EXTENSIONS.iter().find_map(|name| view.extension_value(name)) {
-                views.push((
-                    view.index(),
-                    Packed::deserialize(value).map_err(|error| blame(view.index(), error.to_string()))?,
-                ));
+                let packed =
+                    Packed::deserialize(value).map_err(|error| in_view(view.index(), Cause::malformed(error)))?;
+                views.push((view.index(), packed));
             }
         }
         let total = views.iter().map(|(_, packed)| packed.decoded_bytes() as u64).fold(0, u64::saturating_add);
@@ -85,9 +86,11 @@ impl Document {
         limits::check_memory(total, "decompressed views")?;
         let decode = |(index, packed): (usize, Packed)| {
             let source = self.bytes(packed.buffer, packed.byte_offset, packed.byte_length);
-            let words =
-                source.ok_or("it reaches past the end of its buffer".into()).and_then(|source| packed.decode(source));
-            Ok((index, words.map_err(|cause| blame(index, cause))?))
+            let words = match source {
+                Some(source) => packed.decode(source),
+                None => Err("it reaches past the end of its buffer".into()),
+            };
+            Ok((index, words.map_err(|cause| in_view(index, cause))?))
         };
         views.into_iter().map(decode).collect()
     }
@@ -97,21 +100,26 @@ impl Document {
             return data.decode_to_vec().map(|(bytes, _)| bytes).map_err(|_| "its data URI is not valid base64".into());
         }
         let path = self.locate(uri)?;
-        let read = || match path.canonicalize().map_err(|error| error.to_string())? {
-            real if !self.roots.iter().any(|root| real.starts_with(root)) => {
-                Err("it lies outside the scene's folder; --allow-files names more folders".into())
-            }
-            real if !real.is_file() => Err("it is not a file".into()),
-            real => limits::read(&real, limits::FILE_BYTES),
-        };
-        read().map_err(|cause| format!("{}: {cause}", path.display()))
+        self.read_file(&path).map_err(|cause| cause.within(path.display()))
+    }
+
+    fn read_file(&self, path: &Path) -> Result<Vec<u8>> {
+        let real = path.canonicalize()?;
+        if !self.roots.iter().any(|root| real.starts_with(root)) {
+            let message = "it lies outside the scene's folder; --allow-files names more folders";
+            return Err(Cause::new(LoadErrorKind::Unreadable, message));
+        }
+        if !real.is_file() {
+            return Err(Cause::new(LoadErrorKind::Unreadable, "it is not a file"));
+        }
+        limits::read(&real, limits::FILE_BYTES)
     }
 
     fn locate(&self, uri: &str) -> Result<PathBuf> {
         // Exporters on Windows write backslashes. There, two at the start name another machine.
         let path = percent_encoding::percent_decode_str(uri).decode_utf8_lossy().replace('\\', "/");
         if path.contains("://") || path.starts_with("//") {
-            return Err(format!("\"{uri}\" is not a local file"));
+            return Err(Cause::unsupported(format!("\"{uri}\" is not a local file")));
         }
         Ok(paths::find(&self.folder, path.as_ref()))
     }
@@ -132,33 +140,41 @@ impl Document {
             Some(words) => bytemuck::cast_slice(words).get(..view.length()),
             None => self.bytes(view.buffer().index(), view.offset(), view.length()),
         };
-        bytes.ok_or_else(|| format!("buffer view {} reaches past the end of its buffer", view.index()))
+        bytes.ok_or_else(|| format!("buffer view {} reaches past the end of its buffer", view.index()).into())
     }
 
     /// A warning for each kind of content that is loaded at rest or not at all.
     pub fn ignored_features(&self) -> BTreeSet<String> {
         let root = self.gltf.as_json();
         let morphs = root.meshes.iter().flat_map(|mesh| &mesh.primitives).any(|primitive| primitive.targets.is_some());
-        let moving = [("animations", self.is_animated), ("skins", !root.skins.is_empty()), ("morph targets", morphs)];
-        let moving: Vec<&str> = moving.iter().filter(|(_, used)| *used).map(|(name, _)| *name).collect();
+        let moving: Vec<&str> = [
+            self.is_animated.then_some("animations"),
+            (!root.skins.is_empty()).then_some("skins"),
+            morphs.then_some("morph targets"),
+        ]
+        .into_iter()
+        .flatten()
+        .collect();
         let unknown: Vec<&str> = self.gltf.extensions_used().filter(|name| !EXTENSIONS.contains(name)).collect();
-        let kinds = [("loaded at rest", moving), ("not supported, so ignored", unknown)];
-        kinds
-            .iter()
-            .filter(|(_, names)| !names.is_empty())
-            .map(|(fate, names)| format!("{fate}: {}", names.join(", ")))
-            .collect()
+        let mut warnings = BTreeSet::new();
+        if !moving.is_empty() {
+            warnings.insert(format!("loaded at rest: {}", moving.join(", ")));
+        }
+        if !unknown.is_empty() {
+            warnings.insert(format!("not supported, so ignored: {}", unknown.join(", ")));
+        }
+        warnings
     }
 }
 
 fn validate(root: &gltf::json::Root) -> Result<()> {
     if let Some(name) = root.extensions_required.iter().find(|name| !EXTENSIONS.contains(&name.as_str())) {
-        return Err(format!("needs the extension {name}, which is not supported"));
+        return Err(Cause::unsupported(format!("needs the extension {name}, which is not supported")));
     }
     // The crate's own validation indexes with these before it has checked them.
     let primitives = root.meshes.iter().flat_map(|mesh| &mesh.primitives);
     if let Some(index) = primitives.flat_map(|p| p.attributes.values()).find(|i| i.value() >= root.accessors.len()) {
-        return Err(format!("a primitive uses accessor {index}, which does not exist"));
+        return Err(format!("a primitive uses accessor {index}, which does not exist").into());
     }
     // The crate's reader takes the lens that the type names without looking.
     let has_lens = |camera: &gltf::json::Camera| match camera.type_ {
@@ -166,7 +182,7 @@ fn validate(root: &gltf::json::Root) -> Result<()> {
         _ => camera.orthographic.is_some(),
     };
     if let Some(index) = root.cameras.iter().position(|camera| !has_lens(camera)) {
-        return Err(format!("camera {index} lacks the lens of its type"));
+        return Err(format!("camera {index} lacks the lens of its type").into());
     }
     let mut first = None;
     root.validate(root, gltf::json::Path::new, &mut |path, error| {
@@ -185,5 +201,5 @@ fn validate(root: &gltf::json::Root) -> Result<()> {
             first.get_or_insert(format!("not valid glTF: {path}: {}", error.to_string().to_lowercase()));
         }
     });
-    first.map_or(Ok(()), Err)
+    first.map_or(Ok(()), |message| Err(message.into()))
 }

@@ -5,8 +5,10 @@ use glam::Vec4;
 use gltf::Semantic;
 use serde_json::Value;
 
+use super::Result;
 use super::accessor::fraction;
-use super::{Document, Result, count_of};
+use super::document::Document;
+use super::sizes::most_size;
 
 /// A decoded primitive.
 pub(super) struct Draco<'a> {
@@ -20,11 +22,11 @@ impl<'a> Draco<'a> {
         let Some(extension) = primitive.extension_value("KHR_draco_mesh_compression") else { return Ok(None) };
         let view = extension["bufferView"].as_u64().and_then(|index| document.gltf.views().nth(index as usize));
         // The accessors' counts have been checked, and the stream may not claim much more. It may split points at seams.
-        let corners =
-            count_of(primitive).1.saturating_mul(3).saturating_add(count_of(primitive).0).saturating_add(1024);
+        let size = most_size(primitive);
+        let corners = size.triangles.saturating_mul(3).saturating_add(size.vertices).saturating_add(1024);
         let limits = DecodeLimits::default().with_max_points(corners).with_max_faces(corners);
-        let mut stream =
-            DecoderBuffer::new(document.view(&view.ok_or("its Draco data has no buffer view")?)?).with_limits(limits);
+        let view = view.ok_or("its Draco data has no buffer view")?;
+        let mut stream = DecoderBuffer::new(document.view(&view)?).with_limits(limits);
         let mut mesh = draco_core::Mesh::new();
         MeshDecoder::new()
             .decode(&mut stream, &mut mesh)
@@ -46,7 +48,9 @@ impl<'a> Draco<'a> {
         let normalized = accessor.normalized() && attribute.data_type() != draco_core::DataType::Float32;
         let vector = |values: &[f32]| {
             let mut vector = Vec4::W;
-            (0..components).for_each(|i| vector[i] = fraction(values[i], accessor.data_type(), normalized));
+            for (i, &value) in values.iter().enumerate() {
+                vector[i] = fraction(value, accessor.data_type(), normalized);
+            }
             vector
         };
         Ok(Some(attribute.read_f32s(self.mesh.num_points(), components).chunks(components).map(vector).collect()))

@@ -5,13 +5,15 @@ use std::collections::BTreeSet;
 use glam::{Vec3, Vec4, Vec4Swizzles};
 use gltf::{Semantic, mesh::Mode};
 
+use super::Result;
 use super::accessor::{Elements, read_indices};
 use super::cutouts::Cutouts;
+use super::document::Document;
 use super::draco::Draco;
 use super::materials::Materials;
 use super::pose::{self, Skeleton};
-use super::{Document, Result};
-use crate::{Mesh, Vertex, limits};
+use crate::limits;
+use crate::mesh::{Mesh, Vertex};
 
 /// One attribute's values.
 enum Column<'a> {
@@ -37,6 +39,7 @@ impl Column<'_> {
 
 /// A mesh in one pose.
 pub(super) struct Posed<'a> {
+    pub name: String,
     pub mesh: gltf::Mesh<'a>,
     /// Of its morph targets.
     pub weights: Vec<f32>,
@@ -46,7 +49,8 @@ pub(super) struct Posed<'a> {
 pub(super) fn read_mesh(
     document: &Document,
     source: &Posed,
-    (materials, cutouts): (&Materials, &mut Cutouts),
+    materials: &Materials,
+    cutouts: &mut Cutouts,
     warnings: &mut BTreeSet<String>,
 ) -> Result<Mesh> {
     let mut mesh = Mesh::default();
@@ -55,7 +59,7 @@ pub(super) fn read_mesh(
             warnings.insert("points and lines are not drawn".into());
             continue;
         }
-        let Some((vertices, triangles)) = read_primitive(document, &primitive, source)? else {
+        let Some(Geometry { vertices, triangles }) = read_primitive(document, &primitive, source)? else {
             warnings.insert("primitives without positions are left out".into());
             continue;
         };
@@ -67,18 +71,18 @@ pub(super) fn read_mesh(
             continue;
         }
         let material = &materials[&primitive.material().index()];
-        mesh.add(
-            cutouts.instead_of(material, &vertices, &triangles).as_ref().unwrap_or(material),
-            &vertices,
-            &triangles,
-        );
+        let cutout = cutouts.instead_of(material, &vertices, &triangles);
+        mesh.add(cutout.as_ref().unwrap_or(material), &vertices, &triangles);
     }
     Ok(mesh)
 }
 
-type Surface = (Vec<Vertex>, Vec<[u32; 3]>);
+struct Geometry {
+    vertices: Vec<Vertex>,
+    triangles: Vec<[u32; 3]>,
+}
 
-fn read_primitive(document: &Document, primitive: &gltf::Primitive, posed: &Posed) -> Result<Option<Surface>> {
+fn read_primitive(document: &Document, primitive: &gltf::Primitive, posed: &Posed) -> Result<Option<Geometry>> {
     let draco = Draco::decode(document, primitive)?;
     let column = |semantic: &Semantic| {
         let Some(accessor) = primitive.get(semantic) else { return Ok(None) };
@@ -95,14 +99,17 @@ fn read_primitive(document: &Document, primitive: &gltf::Primitive, posed: &Pose
     };
     let used = keep_used(&mut triangles);
     if let Some(index) = used.last().filter(|&&index| index as usize >= positions.len()) {
-        return Err(format!("index {index} is out of range for {} vertices", positions.len()));
+        return Err(format!("index {index} is out of range for {} vertices", positions.len()).into());
     }
     let mut vertices: Vec<Vertex> = used.iter().map(|&i| Vertex::new(positions.get(i).xyz(), Vec3::ZERO)).collect();
-    let attribute = |semantic: Semantic| match column(&semantic)? {
-        Some(values) if values.len() != positions.len() => {
-            Err(format!("{} has {} values for {} positions", semantic.to_string(), values.len(), positions.len()))
+    let attribute = |semantic: Semantic| -> Result<Option<Column>> {
+        match column(&semantic)? {
+            Some(values) if values.len() != positions.len() => {
+                Err(format!("{} has {} values for {} positions", semantic.to_string(), values.len(), positions.len())
+                    .into())
+            }
+            values => Ok(values),
         }
-        values => Ok(values),
     };
     let mut fill = |semantic: Semantic, set: fn(&mut Vertex, Vec4)| {
         let Some(values) = attribute(semantic)? else { return Result::Ok(()) };
@@ -117,7 +124,7 @@ fn read_primitive(document: &Document, primitive: &gltf::Primitive, posed: &Pose
     fill(Semantic::TexCoords(1), |vertex, value| vertex.uv[1] = value.xy())?;
     fill(Semantic::Colors(0), |vertex, value| vertex.color = value)?;
     if posed.weights.iter().any(|&weight| weight != 0.0) {
-        pose::morph(document, primitive, &posed.weights, (&mut vertices, &used))?;
+        pose::morph(document, primitive, &posed.weights, &mut vertices, &used)?;
     }
     if let Some(skeleton) = posed.skeleton {
         let set = |i: u32| Ok(attribute(Semantic::Joints(i))?.zip(attribute(Semantic::Weights(i))?));
@@ -131,7 +138,7 @@ fn read_primitive(document: &Document, primitive: &gltf::Primitive, posed: &Pose
             triangles.iter_mut().for_each(|triangle| triangle.swap(1, 2));
         }
     }
-    Ok(Some((vertices, triangles)))
+    Ok(Some(Geometry { vertices, triangles }))
 }
 
 /// Returns the indices that occur, ascending, and has `triangles` name places among those.
@@ -140,10 +147,9 @@ fn keep_used(triangles: &mut [[u32; 3]]) -> Vec<u32> {
     used.sort_unstable();
     used.dedup();
     if used.last().is_some_and(|&last| last as usize >= used.len()) {
-        triangles
-            .as_flattened_mut()
-            .iter_mut()
-            .for_each(|index| *index = used.partition_point(|other| other < index) as u32);
+        for index in triangles.as_flattened_mut() {
+            *index = used.partition_point(|other| other < index) as u32;
+        }
     }
     used
 }

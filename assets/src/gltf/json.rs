@@ -8,6 +8,7 @@ use serde::{Deserialize, de::DeserializeOwned};
 use serde_json::{Value, json, value::RawValue};
 
 use super::Result;
+use crate::error::Cause;
 
 /// Objects that are worth handing to another thread.
 const BATCH: usize = 1024;
@@ -26,13 +27,14 @@ pub(super) fn parse(bytes: &[u8]) -> Result<Parsed> {
     if bytes.starts_with(b"version https://git-lfs") {
         return Err("it is a Git LFS pointer; `git lfs pull` fetches the file itself".into());
     }
-    let (text, blob) = if bytes.starts_with(b"glTF") { chunks(bytes)? } else { (bytes, None) };
+    let Chunks { text, blob } =
+        if bytes.starts_with(b"glTF") { chunks(bytes)? } else { Chunks { text: bytes, blob: None } };
     let text = text.strip_prefix("\u{feff}".as_bytes()).unwrap_or(text);
     let members = Members(serde_json::from_slice(text).map_err(|error| format!("not valid glTF: {error}"))?);
     let asset: Value = members.one("asset")?.ok_or("not valid glTF: it has no `asset`")?;
     let unread = |key: &str, read: &str| asset[key].as_str().filter(|version| !version.starts_with(read));
     if let Some(version) = unread("version", "2").or(unread("minVersion", "2.0")) {
-        return Err(format!("it is glTF {version}, and only 2.0 is read"));
+        return Err(Cause::unsupported(format!("it is glTF {version}, and only 2.0 is read")));
     }
     let scene = |mut scene: Value| {
         let nodes = scene.get_mut("nodes").map_or(Ok(Vec::new()), |nodes| serde_json::from_value(nodes.take()))?;
@@ -63,13 +65,20 @@ pub(super) fn parse(bytes: &[u8]) -> Result<Parsed> {
     Ok(Parsed { root, is_animated, translations, blob: blob.map(Vec::from) })
 }
 
-/// A binary file's JSON and its buffer. Chunks of other kinds are to be ignored.
-fn chunks(bytes: &[u8]) -> Result<(&[u8], Option<&[u8]>)> {
+/// A file's JSON and its buffer.
+struct Chunks<'a> {
+    text: &'a [u8],
+    blob: Option<&'a [u8]>,
+}
+
+/// Of a binary file. Chunks of other kinds are to be ignored.
+fn chunks(bytes: &[u8]) -> Result<Chunks<'_>> {
     const CUT: &str = "not valid glTF: it is cut short";
     let word = |at: usize| Some(u32::from_le_bytes(*bytes.get(at..)?.first_chunk()?) as usize);
-    let (version, length) = word(4).zip(word(8)).filter(|&(_, length)| length <= bytes.len()).ok_or(CUT)?;
+    let version = word(4).ok_or(CUT)?;
+    let length = word(8).filter(|&length| length <= bytes.len()).ok_or(CUT)?;
     if version != 2 {
-        return Err(format!("it is glTF {version}.0, and only 2.0 is read"));
+        return Err(Cause::unsupported(format!("it is glTF {version}.0, and only 2.0 is read")));
     }
     let mut at = 12;
     let mut text = None;
@@ -83,7 +92,7 @@ fn chunks(bytes: &[u8]) -> Result<(&[u8], Option<&[u8]>)> {
         }
         at += 8 + chunk.len();
     }
-    Ok((text.ok_or("not valid glTF: it has no JSON chunk")?, blob))
+    Ok(Chunks { text: text.ok_or("not valid glTF: it has no JSON chunk")?, blob })
 }
 
 /// Those of the top level. One object at a time becomes a [`Value`], since that takes many times the text's memory.
@@ -92,12 +101,12 @@ struct Members<'a>(FxHashMap<String, &'a RawValue>);
 impl<'a> Members<'a> {
     fn one<T: DeserializeOwned>(&self, name: &str) -> Result<Option<T>> {
         let read = self.0.get(name).map(|text| tidy(text).and_then(serde_json::from_value));
-        read.transpose().map_err(|error| format!("not valid glTF: {name}: {error}"))
+        read.transpose().map_err(|error| format!("not valid glTF: {name}: {error}").into())
     }
 
     fn items(&self, name: &str) -> Result<Vec<&'a RawValue>> {
         let items = self.0.get(name).map_or(Ok(Vec::new()), |text| serde_json::from_str(text.get()));
-        items.map_err(|_| format!("not valid glTF: {name} is not an array"))
+        items.map_err(|_| format!("not valid glTF: {name} is not an array").into())
     }
 
     fn list<T: DeserializeOwned + Send>(&self, name: &str) -> Result<Vec<T>> {
@@ -106,7 +115,7 @@ impl<'a> Members<'a> {
 
     fn each<T: Send>(&self, name: &str, read: impl Fn(Value) -> serde_json::Result<T> + Sync) -> Result<Vec<T>> {
         let read = |(index, text): (usize, &RawValue)| {
-            tidy(text).and_then(&read).map_err(|error| format!("not valid glTF: {name}[{index}]: {error}"))
+            tidy(text).and_then(&read).map_err(|error| format!("not valid glTF: {name}[{index}]: {error}").into())
         };
         let mut results = Vec::new();
         self.items(name)?.into_par_iter().enumerate().with_min_len(BATCH).map(read).collect_into_vec(&mut results);
@@ -121,7 +130,7 @@ impl<'a> Members<'a> {
         let places = (texts, &mut nodes, &mut translations).into_par_iter().enumerate().with_min_len(BATCH);
         let fault = places.find_map_first(|(index, (text, node, translation))| {
             let read = read_node(text).map(|read| (*node, *translation) = read);
-            read.err().map(|error| format!("not valid glTF: nodes[{index}]: {error}"))
+            read.err().map(|error| format!("not valid glTF: nodes[{index}]: {error}").into())
         });
         fault.map_or(Ok((nodes, translations)), Err)
     }
@@ -156,8 +165,11 @@ fn read_node(text: &RawValue) -> serde_json::Result<(Node, DVec3)> {
         return Ok((node, exact.unwrap_or_default().map(clamp_to_float).into()));
     }
     let node = tidy(text)?;
-    let (array, first) = if node["matrix"].is_null() { (&node["translation"], 0) } else { (&node["matrix"], 12) };
-    let translation = DVec3::from([0, 1, 2].map(|i| array[first + i].as_f64().unwrap_or(0.0)));
+    let coordinate = |axis: usize| match &node["matrix"] {
+        Value::Null => node["translation"][axis].as_f64(),
+        matrix => matrix[12 + axis].as_f64(),
+    };
+    let translation = DVec3::from([0, 1, 2].map(|axis| coordinate(axis).unwrap_or(0.0)));
     Ok((serde_json::from_value(node)?, translation))
 }
 

@@ -11,9 +11,12 @@ use rayon::prelude::*;
 use rustc_hash::{FxHashMap, FxHashSet};
 use serde::Deserialize;
 
-use super::{Document, Result};
-use crate::texture::size_of_file;
-use crate::{Encoding, Image, Material, Texture, TextureSlot, Wrap, limits};
+use super::Result;
+use super::document::Document;
+use crate::error::Cause;
+use crate::limits;
+use crate::material::{Material, Texture, TextureSlot};
+use crate::texture::{Encoding, Image, Wrap, size_of_file};
 
 /// What a texel takes besides its mips while its image is being decoded.
 const DECODING_BYTES: u64 = 6;
@@ -52,13 +55,13 @@ pub(super) fn read_used<'a>(
     let used = sources.values().flat_map(references).flatten();
     let used: FxHashSet<(usize, Encoding)> =
         used.filter_map(|reference| Some((image_of(&reference.texture)?, reference.encoding))).collect();
-    let blame = |index: usize, cause: String| format!("image {index}: {cause}");
+    let in_image = |index: usize, cause: Cause| cause.within(format_args!("image {index}"));
     // Each file is read again to be decoded, so that they are never all in memory.
     let mut texels = 0;
     let mut sizes = Vec::new();
     for &(index, _) in &used {
         let size =
-            file_of(document, index).and_then(|file| size_of_file(&file)).map_err(|cause| blame(index, cause))?;
+            file_of(document, index).and_then(|file| size_of_file(&file)).map_err(|cause| in_image(index, cause))?;
         let count = u64::from(size[0]) * u64::from(size[1]);
         texels += count;
         sizes.push(count);
@@ -69,12 +72,12 @@ pub(super) fn read_used<'a>(
     limits::check_memory(texels * 16 / 3 + at_once * DECODING_BYTES, "images")?;
     let decoded = used.into_par_iter().map(|(index, encoding)| {
         let image = file_of(document, index).and_then(|file| Image::from_file(&file, encoding));
-        Ok(((index, encoding), Arc::new(image.map_err(|cause| blame(index, cause))?)))
+        Ok(((index, encoding), Arc::new(image.map_err(|cause| in_image(index, cause))?)))
     });
     let images: Images = decoded.collect::<Result<_>>()?;
     let material = |(index, source): (Option<usize>, gltf::Material)| {
         let read = read(&source, &images, warnings);
-        Ok((index, read.map_err(|cause| format!("material {}: {cause}", index.unwrap_or_default()))?))
+        Ok((index, read.map_err(|cause| cause.within(format_args!("material {}", index.unwrap_or_default())))?))
     };
     sources.into_iter().map(material).collect()
 }
@@ -103,12 +106,13 @@ fn references<'a>(material: &gltf::Material<'a>) -> [Option<Reference<'a>>; 5] {
         };
     }
     let pbr = material.pbr_metallic_roughness();
-    let cutout = alpha_cutoff(material).map(|cutoff| Encoding::cutout(cutoff, pbr.base_color_factor()[3]));
+    let base_color_encoding = match alpha_cutoff(material) {
+        Some(cutoff) => Encoding::cutout(cutoff, pbr.base_color_factor()[3]),
+        None if material.alpha_mode() == AlphaMode::Blend => Encoding::Blend,
+        None => Encoding::Srgb,
+    };
     [
-        reference!(
-            pbr.base_color_texture(),
-            cutout.unwrap_or(if material.alpha_mode() == AlphaMode::Blend { Encoding::Blend } else { Encoding::Srgb })
-        ),
+        reference!(pbr.base_color_texture(), base_color_encoding),
         reference!(pbr.metallic_roughness_texture(), Encoding::Linear),
         reference!(material.normal_texture(), Encoding::Linear),
         reference!(material.occlusion_texture(), Encoding::Linear),

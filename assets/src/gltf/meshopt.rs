@@ -1,6 +1,6 @@
 //! EXT_meshopt_compression and KHR_meshopt_compression.
 
-use meshopt::ffi;
+use ::meshopt::ffi;
 use serde::Deserialize;
 
 use super::Result;

@@ -3,9 +3,11 @@
 use glam::{DMat4, DVec3, Mat3, Mat4, Vec4};
 use rustc_hash::FxHashMap;
 
+use super::Result;
 use super::accessor::Elements;
-use super::{Document, Result};
-use crate::Vertex;
+use super::document::Document;
+use super::nodes::PlacedNode;
+use crate::mesh::{Vertex, normal_matrix};
 
 /// Where each joint takes its vertices.
 pub(super) struct Skeleton {
@@ -17,19 +19,22 @@ pub(super) struct Skeleton {
 
 impl Skeleton {
     /// Of each skin that these nodes use, if all its joints are among them.
-    pub fn of_all(document: &Document, nodes: &[(gltf::Node, DMat4)]) -> Result<FxHashMap<usize, Self>> {
+    pub fn of_all(document: &Document, nodes: &[PlacedNode]) -> Result<FxHashMap<usize, Self>> {
         let skins: FxHashMap<usize, gltf::Skin> =
-            nodes.iter().filter_map(|(node, _)| node.skin()).map(|skin| (skin.index(), skin)).collect();
+            nodes.iter().filter_map(|placed| placed.node.skin()).map(|skin| (skin.index(), skin)).collect();
+        if skins.is_empty() {
+            return Ok(FxHashMap::default());
+        }
         let places: FxHashMap<usize, &DMat4> =
-            nodes.iter().take_while(|_| !skins.is_empty()).map(|(node, place)| (node.index(), place)).collect();
+            nodes.iter().map(|placed| (placed.node.index(), &placed.transform)).collect();
         let mut skeletons = FxHashMap::default();
         for (index, skin) in skins {
             let joints: Option<Vec<&DMat4>> = skin.joints().map(|joint| places.get(&joint.index()).copied()).collect();
             let Some(joints) = joints.filter(|joints| !joints.is_empty()) else { continue };
             let binds = skin.inverse_bind_matrices().map(|accessor| Elements::matrices(document, &accessor));
-            let binds = binds.transpose().map_err(|cause| format!("skin {index}: {cause}"))?;
+            let binds = binds.transpose().map_err(|cause| cause.within(format_args!("skin {index}")))?;
             if binds.as_ref().is_some_and(|binds| binds.count < joints.len()) {
-                return Err(format!("skin {index} has fewer inverse bind matrices than joints"));
+                return Err(format!("skin {index} has fewer inverse bind matrices than joints").into());
             }
             let origin = joints[0].w_axis.truncate();
             let joint = |(i, &place): (usize, &&DMat4)| {
@@ -54,7 +59,7 @@ impl Skeleton {
         let axes = Mat3::from_mat4(matrix);
         let sign = axes.determinant().signum();
         vertex.position = axes * vertex.position + matrix.w_axis.truncate();
-        vertex.normal = (crate::mesh::normal_matrix(axes) * vertex.normal).normalize_or_zero();
+        vertex.normal = (normal_matrix(axes) * vertex.normal).normalize_or_zero();
         vertex.tangent = (axes * vertex.tangent.truncate()).normalize_or_zero().extend(vertex.tangent.w * sign);
         Ok(sign < 0.0)
     }
@@ -65,7 +70,8 @@ pub(super) fn morph(
     document: &Document,
     primitive: &gltf::Primitive,
     weights: &[f32],
-    (vertices, used): (&mut [Vertex], &[u32]),
+    vertices: &mut [Vertex],
+    used: &[u32],
 ) -> Result<()> {
     for (target, &weight) in primitive.morph_targets().zip(weights).filter(|(_, weight)| **weight != 0.0) {
         for (accessor, is_normal) in [(target.positions(), false), (target.normals(), true)] {

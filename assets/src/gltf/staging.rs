@@ -2,10 +2,11 @@
 
 use std::collections::BTreeSet;
 
-use glam::{DMat4, DVec3};
+use glam::DVec3;
 use gltf::camera::Projection;
 
-use super::Document;
+use super::document::Document;
+use super::nodes::PlacedNode;
 
 const LIGHTS: &str = "KHR_lights_punctual";
 /// From the vertical, in radians: well above a float's rounding, and a tenth of a pixel.
@@ -34,10 +35,10 @@ pub struct Lens {
 }
 
 impl Staging {
-    pub(super) fn find(document: &Document, nodes: &[(gltf::Node, DMat4)], warnings: &mut BTreeSet<String>) -> Self {
+    pub(super) fn find(document: &Document, nodes: &[PlacedNode], warnings: &mut BTreeSet<String>) -> Self {
         let mut staging = Self::default();
         let lights = document.gltf.extension_value(LIGHTS);
-        for (node, transform) in nodes {
+        for PlacedNode { node, transform } in nodes {
             // Both point along their node's -Z.
             let Some(back) = transform.z_axis.truncate().try_normalize() else { continue };
             match node.camera().as_ref().map(gltf::Camera::projection) {
@@ -46,7 +47,8 @@ impl Staging {
                     let up = transform.y_axis.truncate().normalize_or_zero();
                     let is_vertical = back.with_y(0.0).length() < LEAST_TILT;
                     let forward = if is_vertical { (up * LEAST_TILT - DVec3::Y) * back.y.signum() } else { -back };
-                    if forward.cross(DVec3::Y).normalize_or_zero().cross(forward).dot(up) < 1f64.to_radians().cos() {
+                    let level_up = forward.cross(DVec3::Y).normalize_or_zero().cross(forward);
+                    if level_up.dot(up) < 1f64.to_radians().cos() {
                         warnings.insert("its camera's roll is not used".into());
                     }
                     staging.camera =

@@ -106,7 +106,10 @@ fn a_uri_leaves_the_scenes_folder_only_where_it_is_allowed() {
         std::fs::write(inner.join("square.gltf"), file.to_string()).unwrap();
         let error = load(&inner.join("square.gltf"), &[]).unwrap_err().to_string();
         assert!(error.contains("outside the scene's folder"), "{error}");
-        assert_eq!(load(&inner.join("square.gltf"), &[folder.path().into()]).unwrap().meshes[0].1.triangle_count(), 2);
+        assert_eq!(
+            load(&inner.join("square.gltf"), &[folder.path().into()]).unwrap().meshes[0].mesh.triangle_count(),
+            2
+        );
     }
 }
 
@@ -136,7 +139,7 @@ fn a_primitive_reads_only_the_vertices_that_it_uses() {
         file["meshes"][0]["primitives"][0]["indices"] = json!(1);
     });
     let scene = scene.unwrap();
-    let primitive = &scene.meshes[0].1.primitives()[0];
+    let primitive = &scene.meshes[0].mesh.primitives()[0];
     assert_eq!((primitive.vertices.len(), &primitive.triangles[..]), (2, &[[1, 0, 0]][..]));
     assert_eq!(primitive.vertices[1].position, Vec3::new(1.0, 1.0, 0.0));
 }
@@ -178,7 +181,7 @@ fn a_binary_file_may_have_chunks_of_other_kinds_but_not_be_cut_or_a_pointer() {
         std::fs::write(folder.path().join("a.glb"), bytes).unwrap();
         load(&folder.path().join("a.glb"), &[]).map_err(|error| error.to_string())
     };
-    assert_eq!(read(&whole).unwrap().meshes[0].1.triangle_count(), 2);
+    assert_eq!(read(&whole).unwrap().meshes[0].mesh.triangle_count(), 2);
     assert!((4..whole.len()).all(|length| read(&whole[..length]).unwrap_err().contains("cut short")));
     assert!(read(b"version https://git-lfs.github.com/spec/v1\n").unwrap_err().contains("git lfs pull"));
 }
@@ -205,7 +208,7 @@ fn a_plain_node_reads_as_one_that_needs_tidying() {
 #[test]
 fn a_translation_keeps_its_centimetres_far_from_the_origin() {
     let scene = read(|file| file["nodes"][0]["translation"] = json!([4_510_023.37, 0, 0])).unwrap();
-    assert_eq!(scene.placements[0].1.w_axis.x, 4_510_023.37);
+    assert_eq!(scene.placements[0].transform.w_axis.x, 4_510_023.37);
 }
 
 #[test]

@@ -5,7 +5,8 @@ use std::f32::consts::TAU;
 use glam::{Vec3, vec3};
 
 use super::shapes::{add_box, add_polygon, add_tube};
-use crate::{Material, Mesh};
+use crate::material::Material;
+use crate::mesh::Mesh;
 
 const FOUNDATION: f32 = 2.0;
 const STOREY: f32 = 2.8;
@@ -13,10 +14,13 @@ const STOREY: f32 = 2.8;
 /// The wire cube, one metre wide, that stands in for a model that cannot be loaded.
 pub fn placeholder() -> Mesh {
     const WIRE: f32 = 0.04;
-    // #64748b
     let mut mesh = Mesh::default();
+    // #64748b
     let slate = Material::colored(vec3(0.127, 0.175, 0.258));
-    for (axis, a, b) in (0..12).map(|i| (i / 4, (i % 2) as f32 - 0.5, (i / 2 % 2) as f32 - 0.5)) {
+    for edge in 0..12 {
+        let axis = edge / 4;
+        let a = (edge % 2) as f32 - 0.5;
+        let b = (edge / 2 % 2) as f32 - 0.5;
         let [along, u, v] = [0, 1, 2].map(|turn| Vec3::AXES[(axis + turn) % 3]);
         add_box(&mut mesh, &slate, (u * a + v * b) * (1.0 - WIRE), along + (u + v) * WIRE);
     }
@@ -31,7 +35,9 @@ fn add_walls(mesh: &mut Mesh, color: Vec3, size: Vec3) {
     for (out, along) in [(Vec3::X, Vec3::Z), (Vec3::NEG_X, Vec3::Z), (Vec3::Z, Vec3::X), (Vec3::NEG_Z, Vec3::X)] {
         let columns = (size.dot(along) / 2.4) as u32;
         let storeys = (size.y / STOREY) as u32;
-        for (column, storey) in (0..columns * storeys).map(|i| ((i % columns) as f32, (i / columns) as f32)) {
+        for window in 0..columns * storeys {
+            let column = (window % columns) as f32;
+            let storey = (window / columns) as f32;
             let across = ((column + 0.5) / columns as f32 - 0.5) * size.dot(along);
             let at = out * size / 2.0 + along * across + Vec3::Y * (1.6 + storey * STOREY);
             add_box(mesh, &frame, at, along * 1.05 + Vec3::Y * 1.35 + out.abs() * 0.08);
@@ -69,7 +75,8 @@ pub fn tower() -> Mesh {
     let size = vec3(4.6, 15.0, 4.6);
     add_walls(&mut mesh, vec3(0.55, 0.5, 0.42), size);
     let slate = Material { double_sided: true, ..Material::colored(vec3(0.07, 0.08, 0.1)) };
-    let eaves = [(-1.0, 1.0), (1.0, 1.0), (1.0, -1.0), (-1.0, -1.0)].map(|(x, z)| vec3(x * 2.7, size.y - 0.1, z * 2.7));
+    let eave = |x: f32, z: f32| vec3(x * 2.7, size.y - 0.1, z * 2.7);
+    let eaves = [eave(-1.0, 1.0), eave(1.0, 1.0), eave(1.0, -1.0), eave(-1.0, -1.0)];
     (0..4).for_each(|i| add_polygon(&mut mesh, &slate, &[eaves[i], eaves[(i + 1) % 4], Vec3::Y * 24.0]));
     mesh
 }
@@ -78,13 +85,15 @@ fn turbine_paint() -> Material {
     Material { roughness: 0.5, ..Material::colored(Vec3::splat(0.8)) }
 }
 
-/// A wind turbine that faces +Z, without its rotor; and where the rotor's hub belongs.
-pub fn turbine() -> (Mesh, Vec3) {
+/// Where on a [`turbine`] its [`rotor`] belongs.
+pub const TURBINE_HUB: Vec3 = vec3(0.0, 34.0, 2.0);
+
+/// A wind turbine that faces +Z, without its rotor.
+pub fn turbine() -> Mesh {
     let mut mesh = Mesh::default();
-    let hub = vec3(0.0, 34.0, 2.0);
-    add_tube(&mut mesh, &turbine_paint(), [Vec3::NEG_Y * FOUNDATION, hub.with_z(0.0)], [1.1, 0.55], 16);
-    add_box(&mut mesh, &turbine_paint(), hub.with_z(-0.2), vec3(1.5, 1.5, 4.0));
-    (mesh, hub)
+    add_tube(&mut mesh, &turbine_paint(), [Vec3::NEG_Y * FOUNDATION, TURBINE_HUB.with_z(0.0)], [1.1, 0.55], 16);
+    add_box(&mut mesh, &turbine_paint(), TURBINE_HUB.with_z(-0.2), vec3(1.5, 1.5, 4.0));
+    mesh
 }
 
 /// Three blades around the Z axis.

@@ -5,7 +5,7 @@ mod craft;
 mod plants;
 mod shapes;
 
-pub use buildings::{house, placeholder, rotor, tower, turbine};
+pub use buildings::{TURBINE_HUB, house, placeholder, rotor, tower, turbine};
 pub use craft::{fighter, rocket};
 pub use plants::{Plant, leaf_spray};
-pub use shapes::{add_box, add_cylinder, add_grid, add_lathe, add_polygon, add_sphere, add_tube};
+pub use shapes::{Cylinder, Ring, add_box, add_cylinder, add_grid, add_lathe, add_polygon, add_sphere, add_tube, ring};

@@ -3,10 +3,11 @@
 use std::f32::consts::TAU;
 
 use fastrand::Rng;
-use glam::{Vec3, vec3};
+use glam::{Vec2, Vec3, vec2, vec3};
 
 use super::shapes::add_tube;
-use crate::{Material, Mesh, Vertex};
+use crate::material::Material;
+use crate::mesh::{Mesh, Vertex};
 
 /// A kind of plant.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -24,6 +25,9 @@ const BARK: Vec3 = vec3(0.13, 0.085, 0.05);
 const STEM: Vec3 = vec3(0.12, 0.24, 0.04);
 /// A leaf is a hexagon with a face on each side.
 const LEAF_TRIANGLES: u64 = 8;
+/// Its corners, as shares of its length and of its width.
+const LEAF_OUTLINE: [Vec2; 6] =
+    [vec2(0.0, 0.0), vec2(0.3, 0.5), vec2(0.7, 0.42), vec2(1.0, 0.0), vec2(0.7, -0.42), vec2(0.3, -0.5)];
 
 impl Plant {
     /// All six.
@@ -31,12 +35,26 @@ impl Plant {
 
     /// In lower case.
     pub fn name(self) -> &'static str {
-        ["wheat", "soy", "sunflower", "fir", "tree", "bush"][self as usize]
+        match self {
+            Self::Wheat => "wheat",
+            Self::Soy => "soy",
+            Self::Sunflower => "sunflower",
+            Self::Fir => "fir",
+            Self::Tree => "tree",
+            Self::Bush => "bush",
+        }
     }
 
     /// How many triangles [`mesh`](Self::mesh) has.
     pub fn triangle_count(self) -> u64 {
-        [6_260, 16_268, 3_264, 23_972, 38_906, 37_500][self as usize]
+        match self {
+            Self::Wheat => 6_260,
+            Self::Soy => 16_268,
+            Self::Sunflower => 3_264,
+            Self::Fir => 23_972,
+            Self::Tree => 38_906,
+            Self::Bush => 37_500,
+        }
     }
 
     /// The plant at life size, rooted at the origin. A crop is a patch about 1.8 m wide.
@@ -67,9 +85,17 @@ pub fn leaf_spray(color: Vec3) -> Mesh {
     grower.mesh
 }
 
+struct Stalks {
+    tops: Vec<Vec3>,
+    /// How many there is room for.
+    leaves: usize,
+}
+
+/// Builds a plant. Its shape depends on the order in which random numbers are drawn.
 struct Grower {
     mesh: Mesh,
     random: Rng,
+    /// How many the finished plant must have.
     triangles: u64,
 }
 
@@ -104,9 +130,8 @@ impl Grower {
         let across = along.cross(facing + self.direction() * 0.6).normalize_or(Vec3::X);
         let normal = across.cross(along).normalize_or(Vec3::Y);
         let tint = (color * self.between(0.7, 1.3) * vec3(self.between(0.85, 1.2), 1.0, 1.0)).min(Vec3::ONE);
-        let outline = [(0.0, 0.0), (0.3, 0.5), (0.7, 0.42), (1.0, 0.0), (0.7, -0.42), (0.3, -0.5)];
         for side in [1.0, -1.0] {
-            let vertices = outline.map(|(up, out): (f32, f32)| {
+            let vertices = LEAF_OUTLINE.map(|Vec2 { x: up, y: out }| {
                 let position = base + along * up + (across * out + normal * out.abs() * 0.3) * width;
                 Vertex {
                     color: tint.extend(1.0),
@@ -118,8 +143,8 @@ impl Grower {
         }
     }
 
-    /// Upright stems all over the patch. Returns their tops, and how many leaves there is room for.
-    fn stalks(&mut self, color: Vec3, count: usize, height: f32, radius: f32) -> (Vec<Vec3>, usize) {
+    /// Adds upright stems all over the patch.
+    fn stalks(&mut self, color: Vec3, count: usize, height: f32, radius: f32) -> Stalks {
         let mut tops = vec![Vec3::Y * height];
         for _ in 1..count {
             let root = self.in_patch();
@@ -128,11 +153,11 @@ impl Grower {
             tops.push(top);
         }
         let leaves = self.last_stem(color, [Vec3::NEG_Y * 0.3, tops[0]], radius);
-        (tops, leaves)
+        Stalks { tops, leaves }
     }
 
     fn wheat(&mut self) {
-        let (tops, leaves) = self.stalks(vec3(0.5, 0.38, 0.1), 170, 0.9, 0.008);
+        let Stalks { tops, leaves } = self.stalks(vec3(0.5, 0.38, 0.1), 170, 0.9, 0.008);
         for (i, &top) in tops.iter().cycle().take(leaves).enumerate() {
             let lean = self.direction();
             let facing = self.direction();
@@ -150,7 +175,7 @@ impl Grower {
     }
 
     fn soy(&mut self) {
-        let (tops, leaves) = self.stalks(STEM, 36, 0.6, 0.01);
+        let Stalks { tops, leaves } = self.stalks(STEM, 36, 0.6, 0.01);
         for &top in tops.iter().cycle().take(leaves) {
             let base = top * vec3(1.0, self.between(0.35, 1.0), 1.0) + self.direction() * 0.15;
             let along = (level(self.between(0.0, TAU)) + Vec3::Y * self.between(-0.4, 0.3)) * 0.1;
@@ -159,7 +184,7 @@ impl Grower {
     }
 
     fn sunflowers(&mut self) {
-        let (tops, leaves) = self.stalks(STEM, 11, 1.7, 0.022);
+        let Stalks { tops, leaves } = self.stalks(STEM, 11, 1.7, 0.022);
         let facing = vec3(0.3, 0.45, 0.85).normalize();
         let (u, v) = facing.any_orthonormal_pair();
         for (i, &top) in tops.iter().cycle().take(leaves).enumerate() {

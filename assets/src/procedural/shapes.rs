@@ -4,7 +4,32 @@ use std::f32::consts::{PI, TAU};
 
 use glam::Vec3;
 
-use crate::{Material, Mesh, Primitive, Vertex};
+use crate::material::Material;
+use crate::mesh::{Mesh, Primitive, Vertex};
+
+/// A circle around an axis: one point of the profile of a surface of revolution.
+#[derive(Clone, Copy, Debug)]
+pub struct Ring {
+    /// The distance along the axis.
+    pub along: f32,
+    /// The distance from the axis.
+    pub radius: f32,
+}
+
+/// A short way to write a [`Ring`].
+pub const fn ring(along: f32, radius: f32) -> Ring {
+    Ring { along, radius }
+}
+
+/// An upright cylinder, which may taper.
+#[derive(Clone, Copy, Debug)]
+#[allow(missing_docs, reason = "the names say it")]
+pub struct Cylinder {
+    pub top_radius: f32,
+    pub bottom_radius: f32,
+    pub height: f32,
+    pub sides: u32,
+}
 
 /// Adds a flat convex polygon, counter-clockwise from the front.
 pub fn add_polygon(mesh: &mut Mesh, material: &Material, corners: &[Vec3]) {
@@ -17,8 +42,8 @@ pub fn add_polygon(mesh: &mut Mesh, material: &Material, corners: &[Vec3]) {
 pub fn add_box(mesh: &mut Mesh, material: &Material, center: Vec3, size: Vec3) {
     for (axis, side) in (0..3).flat_map(|axis| [(axis, -1.0), (axis, 1.0)]) {
         let [out, u, v] = [0, 1, 2].map(|turn| Vec3::AXES[(axis + turn) % 3]);
-        let corner = |(a, b): (f32, f32)| center + (out * side + u * a * side + v * b) * size / 2.0;
-        add_polygon(mesh, material, &[(-1.0, -1.0), (1.0, -1.0), (1.0, 1.0), (-1.0, 1.0)].map(corner));
+        let corner = |a: f32, b: f32| center + (out * side + u * a * side + v * b) * size / 2.0;
+        add_polygon(mesh, material, &[corner(-1.0, -1.0), corner(1.0, -1.0), corner(1.0, 1.0), corner(-1.0, 1.0)]);
     }
 }
 
@@ -56,8 +81,8 @@ pub fn add_sphere(mesh: &mut Mesh, material: &Material, rings: u32, radius: impl
     });
 }
 
-/// Adds a smooth surface of revolution. `profile` has pairs of a distance along the unit `axis` and a radius.
-pub fn add_lathe(mesh: &mut Mesh, material: &Material, origin: Vec3, axis: Vec3, profile: &[(f32, f32)], sides: u32) {
+/// Adds a smooth surface of revolution around the unit `axis`.
+pub fn add_lathe(mesh: &mut Mesh, material: &Material, origin: Vec3, axis: Vec3, profile: &[Ring], sides: u32) {
     let u = axis.any_orthonormal_vector();
     let last = profile.len() - 1;
     add_grid(mesh, material, [sides, last as u32], |side, ring| {
@@ -65,19 +90,22 @@ pub fn add_lathe(mesh: &mut Mesh, material: &Material, origin: Vec3, axis: Vec3,
         let out = u * cos + u.cross(axis) * sin;
         let ring = ring as usize;
         let before = profile[ring.saturating_sub(1)];
-        let (along, radius) = profile[ring];
+        let Ring { along, radius } = profile[ring];
         let after = profile[last.min(ring + 1)];
-        let normal = out * (after.0 - before.0) - axis * (after.1 - before.1);
+        let normal = out * (after.along - before.along) - axis * (after.radius - before.radius);
         Vertex::new(origin + axis * along + out * radius, normal.normalize_or(out))
     });
 }
 
 /// Adds a closed, upright, tapering cylinder of 4 × `sides` triangles around the origin.
-pub fn add_cylinder(mesh: &mut Mesh, material: &Material, [top, bottom]: [f32; 2], height: f32, sides: u32) {
+pub fn add_cylinder(mesh: &mut Mesh, material: &Material, cylinder: Cylinder) {
+    let Cylinder { top_radius, bottom_radius, height, sides } = cylinder;
     let half = height / 2.0;
-    for profile in [[(-half, 0.0), (-half, bottom)], [(-half, bottom), (half, top)], [(half, top), (half, 0.0)]] {
+    let outline = [ring(-half, 0.0), ring(-half, bottom_radius), ring(half, top_radius), ring(half, 0.0)];
+    // The caps and the side are apart, so that the rims are sharp.
+    for profile in outline.windows(2) {
         let mut band = Mesh::default();
-        add_lathe(&mut band, material, Vec3::ZERO, Vec3::Y, &profile, sides);
+        add_lathe(&mut band, material, Vec3::ZERO, Vec3::Y, profile, sides);
         let Primitive { vertices, triangles, .. } = &band.primitives()[0];
         // A cap's quads have one side at its centre, and so one triangle of no area.
         let has_area = |triangle: &&[u32; 3]| {

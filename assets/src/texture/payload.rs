@@ -2,9 +2,10 @@
 
 use block_compression::{BC7Settings, CompressionVariant, encode::compress_rgba8};
 use rayon::prelude::*;
+use xxhash_rust::xxh3::Xxh3;
 
-use super::{Encoding, Image};
-use crate::Cache;
+use super::image::{Encoding, Image, Payload};
+use crate::cache::{Cache, Key};
 
 const BLOCK_BYTES: usize = 16;
 /// Of 256 × 256 texels with their mips. Palettes and pixel art are this small, and a block cannot hold their colours.
@@ -22,21 +23,14 @@ pub struct TextureOptions {
 impl TextureOptions {
     /// About what an image takes on the GPU, if all its mips have `plain` bytes.
     pub fn bytes(&self, plain: u64) -> u64 {
-        plain.min(u64::from(self.max_side).pow(2).saturating_mul(16) / 3) / if self.compresses(plain) { 4 } else { 1 }
+        let largest = u64::from(self.max_side).pow(2).saturating_mul(16) / 3;
+        let capped = plain.min(largest);
+        if self.compresses(plain) { capped / 4 } else { capped }
     }
 
     fn compresses(&self, plain: u64) -> bool {
         self.compress && plain > NEVER_COMPRESSED_BYTES
     }
-}
-
-/// The result.
-#[derive(Default)]
-pub struct Payload {
-    /// The largest that is used.
-    pub first_mip: usize,
-    /// The blocks of that mip and each smaller one. Empty if they are not compressed.
-    blocks: Vec<Vec<u32>>,
 }
 
 impl Image {
@@ -47,15 +41,7 @@ impl Image {
         }
         let fits = |&mip: &usize| self.size(mip).iter().all(|&side| side <= options.max_side.max(1));
         let first_mip = (0..).find(fits).unwrap_or(0);
-        let mut blocks = Vec::new();
-        if options.compresses(self.bytes()) {
-            let mips = first_mip..self.mips.len();
-            let encode = || mips.clone().flat_map(|mip| self.compress(mip)).collect();
-            let name = format!("{self:?} {first_mip} {}", include_str!("payload.rs"));
-            let mut words = cache.map_or_else(encode, |cache| cache.texture(&name, encode)).into_iter();
-            let count = |mip: usize| self.size(mip).map(|side| side.div_ceil(4) as usize).iter().product::<usize>();
-            blocks = mips.clone().map(|mip| words.by_ref().take(count(mip) * BLOCK_BYTES / 4).collect()).collect();
-        }
+        let blocks = if options.compresses(self.bytes()) { self.compress_from(first_mip, cache) } else { Vec::new() };
         // Not `get_or_init`: a thread that waits for rayon takes other work, which may be this image again.
         _ = self.payload.set(Payload { first_mip, blocks });
     }
@@ -77,6 +63,34 @@ impl Image {
         matches!(self.encoding, Encoding::Cutout(_) | Encoding::Blend) && self.least_alpha < u8::MAX
     }
 
+    /// The blocks of `first_mip` and of each smaller mip.
+    fn compress_from(&self, first_mip: usize, cache: Option<&Cache>) -> Vec<Vec<u32>> {
+        let mips = first_mip..self.mips.len();
+        let word_count = |mip: usize| {
+            let [columns, rows] = self.size(mip).map(|side| side.div_ceil(4) as usize);
+            columns * rows * BLOCK_BYTES / 4
+        };
+        let compress_all = || mips.clone().flat_map(|mip| self.compress(mip)).collect();
+        // Any bits are valid blocks, so only their number can be wrong.
+        let is_sound = |words: &[u32]| words.len() == mips.clone().map(word_count).sum::<usize>();
+        let words = match cache {
+            Some(cache) => cache.get_or_insert(self.cache_key(first_mip), is_sound, compress_all),
+            None => compress_all(),
+        };
+        let mut words = words.into_iter();
+        mips.map(|mip| words.by_ref().take(word_count(mip)).collect()).collect()
+    }
+
+    fn cache_key(&self, first_mip: usize) -> Key {
+        let mut hasher = Xxh3::new();
+        for source in super::SOURCE {
+            hasher.update(source.as_bytes());
+        }
+        // The debug form has the size, the encoding and a digest of the texels.
+        hasher.update(format!("{} {self:?} {first_mip}", env!("CARGO_PKG_VERSION")).as_bytes());
+        Key { hash: hasher.digest128(), extension: "texture" }
+    }
+
     fn compress(&self, mip: usize) -> Vec<u32> {
         // BC3 stores alpha apart from colour, so a cutout's clear and opaque texels stay exactly that.
         let variant = match self.has_alpha() {
@@ -87,8 +101,12 @@ impl Image {
         let padded = width.next_multiple_of(4);
         let mut words = vec![0u32; padded * height.next_multiple_of(4) / 4];
         words.par_chunks_mut(padded).enumerate().for_each(|(row, blocks)| {
-            let texel =
-                |i: usize| self.mips[mip][(4 * row + i / padded).min(height - 1) * width + (i % padded).min(width - 1)];
+            // The last row and column are repeated to fill the last blocks.
+            let texel = |i: usize| {
+                let x = (i % padded).min(width - 1);
+                let y = (4 * row + i / padded).min(height - 1);
+                self.mips[mip][y * width + x]
+            };
             let texels: Vec<[u8; 4]> = (0..4 * padded).map(texel).collect();
             let side = padded as u32;
             compress_rgba8(variant, texels.as_flattened(), bytemuck::cast_slice_mut(blocks), side, 4, 4 * side);
@@ -106,7 +124,8 @@ mod tests {
         let image = Image::new([256; 2], vec![[9; 4]; 256 * 256], Encoding::Srgb);
         let options = TextureOptions { compress: true, max_side: 999 };
         image.prepare(options, None);
-        assert_eq!((image.blocks_of(0), options.bytes(image.bytes())), (None, image.bytes()));
+        assert_eq!(image.blocks_of(0), None);
+        assert_eq!(options.bytes(image.bytes()), image.bytes());
     }
 
     #[test]
@@ -114,7 +133,8 @@ mod tests {
         let texels = (0..524 * 280).map(|i: u32| [i as u8, 160, 20, if i % 7 < 3 { 255 } else { 0 }]).collect();
         let image = Image::new([524, 280], texels, Encoding::cutout(0.5, 1.0));
         image.prepare(TextureOptions { compress: true, max_side: 100 }, None);
-        assert_eq!((image.blocks_of(2), image.blocks_of(9).map(<[u8]>::len)), (None, Some(16)));
+        assert_eq!(image.blocks_of(2), None);
+        assert_eq!(image.blocks_of(9).map(<[u8]>::len), Some(16));
         let blocks = image.blocks_of(3).unwrap();
         let mut decoded = vec![[0u8; 4]; 68 * 36];
         assert_eq!(blocks.len(), decoded.len());

@@ -10,10 +10,6 @@ use crate::{imports, workspace};
 /// Packages that still have cycles. `cargo test -p gleaner-checks -- --nocapture` lists those.
 const PENDING: &[&str] = &[
     // One to a line, so that each can be taken out alone.
-    "gleaner-assets",
-    "gleaner-scenes",
-    "gleaner-world",
-    "gleaner-jobs",
     "gleaner-gpu",
     "gleaner-layout",
     "gleaner-renderer",

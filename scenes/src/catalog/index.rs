@@ -1,7 +1,8 @@
 //! The index of a scene's parcels, which is a tree of pages.
 
-use glam::DVec2;
 use serde::{Deserialize, Serialize};
+
+use super::area::Area;
 
 /// Entries in a page at most.
 pub(crate) const PAGE_ENTRIES: usize = 256;
@@ -21,11 +22,11 @@ impl Block {
     }
 }
 
-/// A line of the index.
+/// A line of the index, which leads to a parcel or to another page.
 #[derive(Clone, Debug, Default)]
 pub(crate) struct IndexEntry {
-    /// The least and greatest x and z of all below it.
-    pub bounds: [DVec2; 2],
+    /// It holds all that is below the entry.
+    pub area: Area,
     pub block: Block,
     /// 0 for a page.
     pub instances: u32,
@@ -35,8 +36,11 @@ pub(crate) struct IndexEntry {
 
 impl IndexEntry {
     pub fn page(entries: &[IndexEntry], block: Block) -> Self {
-        let union = |[min, max]: [DVec2; 2], entry: &IndexEntry| [min.min(entry.bounds[0]), max.max(entry.bounds[1])];
-        let bounds = entries.iter().skip(1).fold(entries.first().map_or([DVec2::ZERO; 2], |first| first.bounds), union);
-        Self { bounds, block, ..Self::default() }
+        let area = entries.iter().map(|entry| entry.area).reduce(Area::union).unwrap_or_default();
+        Self { area, block, ..Self::default() }
+    }
+
+    pub fn is_page(&self) -> bool {
+        self.instances == 0
     }
 }

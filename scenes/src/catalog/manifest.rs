@@ -5,6 +5,13 @@ use serde::{Deserialize, Serialize};
 
 use crate::config::{Attachments, Environment};
 
+/// One of a model's two versions. A packed world lists their meshes in this order.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum Detail {
+    Regular,
+    Low,
+}
+
 /// What is known of a mesh without loading it.
 #[derive(Clone, Debug, Deserialize, Serialize)]
 #[allow(missing_docs, reason = "the names say it")]
@@ -39,6 +46,11 @@ impl ModelFacts {
     /// The regular version, then any low-detail one.
     pub fn versions(&self) -> impl Iterator<Item = &MeshFacts> {
         [&self.regular].into_iter().chain(&self.low_detail)
+    }
+
+    /// Names the same versions.
+    pub(crate) fn details(&self) -> impl Iterator<Item = Detail> {
+        [Detail::Regular].into_iter().chain(self.low_detail.as_ref().map(|_| Detail::Low))
     }
 }
 

@@ -2,24 +2,32 @@
 //!
 //! A parcel is the instances of one cell, or some of them, and is loaded as a whole. The index is a tree of pages.
 
+mod area;
 mod index;
 mod manifest;
 mod memory;
 mod parcels;
 mod source;
+mod survey;
+mod tiles;
 
 use std::path::{Path, PathBuf};
 use std::sync::{Arc, OnceLock};
 
-use glam::{DVec2, Vec3Swizzles};
-use gleaner_assets::{FileError, Mesh};
+use glam::{DVec3, Vec3Swizzles};
+use gleaner_assets::{Cause, LoadErrorKind, Mesh};
+use gleaner_jobs::JobError;
 use gleaner_layout::MAX_NOZZLES;
-use gleaner_world::{morton, sort_key};
+use gleaner_world::WorldError;
+use rustc_hash::FxHashSet;
 
+pub(crate) use area::Area;
 pub(crate) use index::{Block, IndexEntry, PAGE_ENTRIES};
+pub(crate) use manifest::Detail;
 pub use manifest::{Manifest, MeshFacts, ModelFacts};
 pub(crate) use parcels::{InstanceRecord, MOST_ID_SPREAD, into_parcels};
-pub(crate) use source::Source;
+pub(crate) use source::{Labels, Source};
+pub(crate) use tiles::{Tile, TileSquare, Tiling};
 
 use crate::blueprint::{Blueprint, Label};
 use crate::config::Environment;
@@ -38,107 +46,98 @@ pub struct Catalog {
     pub files: Vec<PathBuf>,
     pub(crate) path: PathBuf,
     pub(crate) source: Box<dyn Source>,
-    /// Along a side.
-    pub(crate) tiles: u32,
-    tile_size: DVec2,
-    tile_instances: u32,
-    labels: OnceLock<Result<Vec<(u32, Label)>, String>>,
+    pub(crate) tiling: Tiling,
+    instances_per_tile: u32,
+    labels: OnceLock<Result<Labels, Cause>>,
 }
 
 impl Catalog {
-    /// `path` is for messages.
+    /// `path` is for messages, and there are `tiles` along a side.
     pub fn of(mut blueprint: Blueprint, path: &Path, tiles: u32) -> Result<Self, LoadError> {
         let mut files = std::mem::take(&mut blueprint.files);
-        let (source, manifest) = memory::InMemory::new(blueprint);
+        let manifest = survey::manifest_of(&blueprint);
+        let source = memory::InMemory::new(blueprint, &manifest);
         let mut catalog = Self::new(path, Box::new(source), manifest, tiles)?;
         catalog.files.append(&mut files);
         Ok(catalog)
     }
 
-    pub(crate) fn new(path: &Path, source: Box<dyn Source>, manifest: Manifest, tiles: u32) -> Result<Self, LoadError> {
-        let copies = u64::from(tiles).pow(2);
-        let each = manifest.instances();
-        if !(1..=MAX_TILES).contains(&tiles) || copies.saturating_mul(each) > MAX_INSTANCES {
-            let room = format!("there is room for 1 to {MAX_TILES} a side, and {MAX_INSTANCES} instances");
-            return Err(FileError::new(path, format!("{tiles} × {tiles} tiles: {room}")).into());
-        }
+    /// `manifest` is that of one tile.
+    pub(crate) fn new(
+        path: &Path,
+        source: Box<dyn Source>,
+        mut manifest: Manifest,
+        tiles: u32,
+    ) -> Result<Self, LoadError> {
+        let instances_per_tile = manifest.instances() as u32;
         let [min, max] = manifest.bounds;
-        let files = vec![path.into()];
-        let path = path.into();
-        let tile_size = (max - min).xz();
-        let labels = OnceLock::new();
-        let mut catalog = Self { manifest, files, path, source, tiles, tile_size, tile_instances: each as u32, labels };
-        let [first, last] = [0, tiles * tiles - 1].map(|tile| catalog.tile_offset(tile).extend(0.0).xzy());
-        catalog.manifest.bounds = [min + first, max + last];
-        catalog.manifest.models.iter_mut().for_each(|model| model.instances *= copies);
-        let Environment { effects, tiles: offsets, .. } = &catalog.manifest.environment;
-        let count = ((effects.plumes.len().max(effects.fires.len()) * offsets.len()) as u64).saturating_mul(copies);
-        if count > MAX_NOZZLES.into() {
-            return Err(catalog.error(format!("there is room for {MAX_NOZZLES} plumes or fires, not {count}")));
-        }
-        let shifts = (0..tiles * tiles).take(count as usize).map(|tile| catalog.tile_offset(tile).extend(0.0).xzy());
-        catalog.manifest.environment.tiles =
-            shifts.flat_map(|shift| offsets.iter().map(move |&offset| offset + shift)).collect();
-        Ok(catalog)
-    }
-
-    /// How far a tile is moved along x and z. Tiles count along x first.
-    pub(crate) fn tile_offset(&self, tile: u32) -> DVec2 {
-        let step = |i: u32| f64::from(i) - f64::from(self.tiles / 2);
-        self.tile_size * DVec2::new(step(tile % self.tiles), step(tile / self.tiles))
-    }
-
-    /// Sorts neighbouring tiles together.
-    pub(crate) fn tile_order(&self, tile: u32) -> u64 {
-        morton([tile % self.tiles, tile / self.tiles].into())
+        let tiling = Tiling { per_side: tiles, size: (max - min).xz() };
+        repeat(&mut manifest, tiling).map_err(|cause| LoadError::new(path, cause))?;
+        Ok(Self {
+            manifest,
+            files: vec![path.into()],
+            path: path.into(),
+            source,
+            tiling,
+            instances_per_tile,
+            labels: OnceLock::new(),
+        })
     }
 
     /// A parcel's instances in one tile, in the order that they are best stored in.
-    pub(crate) fn parcel(&self, tile: u32, entry: &IndexEntry) -> Result<Vec<InstanceRecord>, String> {
-        let mut records = self.shifted_parcel(tile, entry)?;
-        if self.tiles > 1 {
-            let radius = |record: &InstanceRecord| self.manifest.models[record.model as usize].half_size.length();
-            records.sort_by_cached_key(|record| sort_key(&record.transform, radius(record)));
+    pub(crate) fn parcel(&self, tile: Tile, entry: &IndexEntry) -> Result<Vec<InstanceRecord>, Cause> {
+        let mut records = self.unsorted_parcel(tile, entry)?;
+        if self.tiling.per_side > 1 {
+            records.sort_by_cached_key(|record| record.sort_key(&self.manifest));
         }
         Ok(records)
     }
 
     /// The same in any order.
-    pub(crate) fn shifted_parcel(&self, tile: u32, entry: &IndexEntry) -> Result<Vec<InstanceRecord>, String> {
+    pub(crate) fn unsorted_parcel(&self, tile: Tile, entry: &IndexEntry) -> Result<Vec<InstanceRecord>, Cause> {
         let mut records = self.source.parcel(entry)?;
-        let offset = self.tile_offset(tile).extend(0.0).xzy();
+        let translation = self.tiling.translation(tile);
+        let id_offset = self.tiling.number(tile) * self.instances_per_tile;
         for record in &mut records {
-            record.transform.position += offset;
-            record.id = record.id.wrapping_add(tile * self.tile_instances);
+            record.transform.position += translation;
+            record.id = record.id.wrapping_add(id_offset);
+            if !record.transform.is_valid() {
+                return Err(Cause::too_large("a position or scale is beyond a billion"));
+            }
         }
-        match records.iter().all(|record| record.transform.is_valid()) {
-            true => Ok(records),
-            false => Err("a position or scale is beyond a billion".into()),
-        }
+        Ok(records)
     }
 
     /// The warning for a parcel that could not be read.
-    pub(crate) fn skipped(&self, entry: &IndexEntry, cause: &str) -> String {
-        let count = entry.instances;
-        let middle = (entry.bounds[0] + entry.bounds[1]) / 2.0;
-        let cause =
-            format!("a chunk of {count} instances near x = {:.0}, z = {:.0} is skipped: {cause}", middle.x, middle.y);
-        self.error(cause).to_string()
+    pub(crate) fn skipped(&self, entry: &IndexEntry, cause: &Cause) -> String {
+        let [x, z] = entry.area.center().to_array();
+        let parcel = format!("a chunk of {} instances near x = {x:.0}, z = {z:.0}", entry.instances);
+        format!("{}: {parcel} is skipped: {cause}", self.path.display())
     }
 
-    pub(crate) fn error(&self, cause: impl ToString) -> LoadError {
-        FileError::new(&self.path, cause).into()
+    pub(crate) fn error(&self, cause: impl Into<Cause>) -> LoadError {
+        LoadError::new(&self.path, cause)
+    }
+
+    /// For something of the scene's that the world would not take.
+    pub(crate) fn refused(&self, error: WorldError) -> LoadError {
+        self.error(Cause::malformed(error))
+    }
+
+    pub(crate) fn job_failed(&self, error: JobError) -> LoadError {
+        LoadError::of_job(&self.path, error)
     }
 
     /// Calls `visit` with each parcel of one tile, in the order of the index.
     pub(crate) fn walk(&self, mut visit: impl FnMut(IndexEntry) -> Result<(), LoadError>) -> Result<(), LoadError> {
         let mut stack = vec![self.source.root()];
-        let mut seen = rustc_hash::FxHashSet::default();
+        let mut opened = FxHashSet::default();
         while let Some(entry) = stack.pop() {
-            if entry.instances > 0 {
+            if !entry.is_page() {
                 visit(entry)?;
-            } else if seen.insert(entry.block.offset) {
-                stack.extend(self.source.page(&entry).map_err(|cause| self.error(cause))?.into_iter().rev());
+            } else if opened.insert(entry.block.offset) {
+                let entries = self.source.page(&entry).map_err(|cause| self.error(cause))?;
+                stack.extend(entries.into_iter().rev());
             }
         }
         Ok(())
@@ -147,28 +146,71 @@ impl Catalog {
     /// Reads everything once. Returns a warning for each parcel that is damaged; any other damage is an error.
     pub fn check(&self) -> Result<Vec<String>, LoadError> {
         for (index, model) in self.manifest.models.iter().enumerate() {
-            (0..model.versions().count()).try_for_each(|version| self.mesh(index, version).map(drop))?;
+            for detail in model.details() {
+                self.mesh(index, detail)?;
+            }
         }
-        self.label(1)?;
+        self.labels()?;
         let mut warnings = Vec::new();
         self.walk(|entry| {
-            warnings.extend(self.source.parcel(&entry).err().map(|cause| self.skipped(&entry, &cause)));
+            if let Err(cause) = self.source.parcel(&entry) {
+                warnings.push(self.skipped(&entry, &cause));
+            }
             Ok(())
         })?;
         Ok(warnings)
     }
 
-    pub(crate) fn mesh(&self, model: usize, version: usize) -> Result<Arc<Mesh>, LoadError> {
+    pub(crate) fn mesh(&self, model: usize, detail: Detail) -> Result<Arc<Mesh>, LoadError> {
         let name = &self.manifest.models[model].name;
-        self.source.mesh(model, version).map_err(|cause| self.error(format!("model \"{name}\": {cause}")))
+        self.source.mesh(model, detail).map_err(|cause| self.error(cause.within(format_args!("model \"{name}\""))))
+    }
+
+    /// They are read when they are first asked for.
+    pub(crate) fn labels(&self) -> Result<&Labels, LoadError> {
+        self.labels.get_or_init(|| self.source.labels()).as_ref().map_err(|cause| self.error(cause.clone()))
     }
 
     /// Of the instance with this id. Empty if its node has none.
     pub fn label(&self, id: u32) -> Result<Label, LoadError> {
-        let labels = self.labels.get_or_init(|| self.source.labels()).as_ref().map_err(|cause| self.error(cause))?;
-        let node = id.checked_sub(1).filter(|&index| u64::from(index) < self.manifest.instances());
-        let found = node.and_then(|index| index.checked_rem(self.manifest.nodes));
-        let found = found.and_then(|node| labels.binary_search_by_key(&node, |(node, _)| *node).ok());
-        Ok(found.map(|place| labels[place].1.clone()).unwrap_or_default())
+        let labels = self.labels()?;
+        let index = id.checked_sub(1).filter(|&index| u64::from(index) < self.manifest.instances());
+        let node = index.and_then(|index| index.checked_rem(self.manifest.nodes));
+        Ok(node.and_then(|node| labels.get(&node)).cloned().unwrap_or_default())
     }
+}
+
+/// Turns the manifest of one tile into that of all.
+fn repeat(manifest: &mut Manifest, tiling: Tiling) -> Result<(), Cause> {
+    let side = tiling.per_side;
+    let copies = u64::from(side).pow(2);
+    let no_room = |kind: LoadErrorKind| {
+        let room = format!("there is room for 1 to {MAX_TILES} a side, and {MAX_INSTANCES} instances");
+        Err(Cause::new(kind, format!("{side} × {side} tiles: {room}")))
+    };
+    if !(1..=MAX_TILES).contains(&side) {
+        return no_room(LoadErrorKind::InvalidOptions);
+    }
+    if copies.saturating_mul(manifest.instances()) > MAX_INSTANCES {
+        return no_room(LoadErrorKind::TooLarge);
+    }
+    manifest.bounds[0] += tiling.translation(Tile::ZERO);
+    manifest.bounds[1] += tiling.translation(tiling.last());
+    for model in &mut manifest.models {
+        model.instances *= copies;
+    }
+
+    let Environment { effects, tiles: offsets, .. } = &mut manifest.environment;
+    let per_tile = effects.plumes.len().max(effects.fires.len()) * offsets.len();
+    let count = copies.saturating_mul(per_tile as u64);
+    if count > MAX_NOZZLES.into() {
+        return Err(Cause::too_large(format!("there is room for {MAX_NOZZLES} plumes or fires, not {count}")));
+    }
+    let within_a_tile: Vec<DVec3> = std::mem::take(offsets);
+    if count > 0 {
+        for tile in tiling.all() {
+            offsets.extend(within_a_tile.iter().map(|&offset| offset + tiling.translation(tile)));
+        }
+    }
+    Ok(())
 }

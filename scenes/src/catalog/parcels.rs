@@ -1,12 +1,12 @@
 //! Cuts instances into parcels.
 
-use glam::{DVec2, Mat3, Vec3Swizzles};
+use glam::{DVec2, Mat3, Vec2, Vec3Swizzles};
 use gleaner_layout::CELL_SIZE;
 use gleaner_world::{SortKey, Transform, Wind, sort_key};
 
+use super::area::Area;
 use super::index::IndexEntry;
-use super::manifest::Manifest;
-use crate::config::Motion;
+use super::manifest::{Manifest, ModelFacts};
 
 /// With no more, a parcel cannot have more models than the ten bits of a packed record can name.
 const MOST_INSTANCES: usize = 1024;
@@ -14,6 +14,8 @@ const MOST_INSTANCES: usize = 1024;
 pub(crate) const MOST_ID_SPREAD: u32 = 1 << 22;
 /// Simplified leaves grow a little beyond the mesh's box.
 const GROWTH: f32 = 1.1;
+/// In metres. It is farther than any eye can be, but finite.
+const EVERYWHERE: f64 = 1e30;
 
 /// An instance that is not in a world.
 #[derive(Clone, Copy, Debug)]
@@ -24,48 +26,103 @@ pub(crate) struct InstanceRecord {
     pub transform: Transform,
 }
 
-/// The parcels along a Z-order curve. Their entries have no block yet.
-pub(crate) fn into_parcels(records: &[InstanceRecord], manifest: &Manifest) -> Vec<(IndexEntry, Vec<InstanceRecord>)> {
-    let wind = manifest.environment.wind.map_or(Wind::default().strength, |wind| wind.strength);
-    let key = |(index, record): (u32, &InstanceRecord)| {
-        (sort_key(&record.transform, manifest.models[record.model as usize].half_size.length()), index)
-    };
-    let mut order: Vec<(SortKey, u32)> = (0..).zip(records).map(key).collect();
+impl InstanceRecord {
+    pub fn sort_key(&self, manifest: &Manifest) -> SortKey {
+        sort_key(&self.transform, manifest.models[self.model as usize].half_size.length())
+    }
+}
+
+/// Instances that are loaded together.
+pub(crate) struct Parcel {
+    /// It has no block yet.
+    pub entry: IndexEntry,
+    pub records: Vec<InstanceRecord>,
+    class: Class,
+    least_id: u32,
+    greatest_id: u32,
+}
+
+/// What all of a parcel's instances have in common.
+#[derive(Clone, Copy, PartialEq, Eq)]
+struct Class {
+    cell_xz: u64,
+    cell_y: i32,
+    /// A terrain would keep all that shares its parcel loaded for as long as any of it is in range.
+    reaches_beyond_a_cell: bool,
+}
+
+impl Parcel {
+    fn of(record: InstanceRecord, class: Class, area: Area) -> Self {
+        Self {
+            entry: IndexEntry { area, instances: 1, models: vec![record.model], ..IndexEntry::default() },
+            records: vec![record],
+            class,
+            least_id: record.id,
+            greatest_id: record.id,
+        }
+    }
+
+    fn has_room_for(&self, id: u32, class: Class) -> bool {
+        let id_spread = self.greatest_id.max(id) - self.least_id.min(id);
+        self.records.len() < MOST_INSTANCES && self.class == class && id_spread < MOST_ID_SPREAD
+    }
+
+    fn push(&mut self, record: InstanceRecord, area: Area) {
+        self.least_id = self.least_id.min(record.id);
+        self.greatest_id = self.greatest_id.max(record.id);
+        self.entry.area = self.entry.area.union(area);
+        self.entry.instances += 1;
+        if let Err(place) = self.entry.models.binary_search(&record.model) {
+            self.entry.models.insert(place, record.model);
+        }
+        self.records.push(record);
+    }
+}
+
+/// The parcels come along a Z-order curve.
+pub(crate) fn into_parcels(records: &[InstanceRecord], manifest: &Manifest) -> Vec<Parcel> {
+    let wind_strength = manifest.environment.wind.map_or(Wind::default().strength, |wind| wind.strength);
+    let mut order: Vec<(SortKey, u32)> = records.iter().map(|record| record.sort_key(manifest)).zip(0..).collect();
     order.sort_unstable();
 
-    let mut parcels: Vec<(IndexEntry, Vec<InstanceRecord>)> = Vec::new();
-    let mut kind = None;
-    let mut ids = [0; 2];
+    let mut parcels: Vec<Parcel> = Vec::new();
     for (key, index) in order {
         let record = records[index as usize];
-        let model = &manifest.models[record.model as usize];
-        let Transform { position, rotation, scale } = record.transform;
-        let axes = Mat3::from_quat(rotation.normalize()) * Mat3::from_diagonal(scale);
-        let center = position.xz() + (axes * model.center).xz().as_dvec2();
-        let sway = model.sway * wind * scale.abs().max_element();
-        let reach = ((axes.abs() * model.half_size).xz() * GROWTH + sway).min(glam::Vec2::splat(1e30)).as_dvec2();
-        // What moves may also turn any way.
-        let roaming = |motion: Motion| {
-            motion.reach() + (2.0 * model.center.length() + model.half_size.length()) * scale.abs().max_element()
-        };
-        let reach = reach + model.attachments.motion.map_or(0.0, |motion| f64::from(roaming(motion).min(1e30)));
-        let reach = if model.always_in_range { DVec2::splat(1e30) } else { reach };
-        // A terrain would keep all that shares its parcel loaded for as long as any of it is in range.
-        let own_kind = Some((key.cell_xz, key.cell_y, reach.max_element() > f64::from(CELL_SIZE)));
-        ids = [ids[0].min(record.id), ids[1].max(record.id)];
-        let full = parcels.last().is_none_or(|(_, records)| records.len() == MOST_INSTANCES);
-        if full || own_kind != kind || ids[1] - ids[0] >= MOST_ID_SPREAD {
-            parcels.push((IndexEntry { bounds: [DVec2::MAX, DVec2::MIN], ..IndexEntry::default() }, Vec::new()));
-            kind = own_kind;
-            ids = [record.id; 2];
+        let Footprint { center, reach } =
+            Footprint::of(&record.transform, &manifest.models[record.model as usize], wind_strength);
+        let area = Area::around(center, reach);
+        let reaches_beyond_a_cell = reach.max_element() > f64::from(CELL_SIZE);
+        let class = Class { cell_xz: key.cell_xz, cell_y: key.cell_y, reaches_beyond_a_cell };
+        match parcels.last_mut() {
+            Some(parcel) if parcel.has_room_for(record.id, class) => parcel.push(record, area),
+            _ => parcels.push(Parcel::of(record, class, area)),
         }
-        let Some((entry, members)) = parcels.last_mut() else { continue };
-        entry.bounds = [entry.bounds[0].min(center - reach), entry.bounds[1].max(center + reach)];
-        entry.instances += 1;
-        if let Err(place) = entry.models.binary_search(&record.model) {
-            entry.models.insert(place, record.model);
-        }
-        members.push(record);
     }
     parcels
+}
+
+/// The ground that an instance covers, however it sways or moves.
+struct Footprint {
+    center: DVec2,
+    reach: DVec2,
+}
+
+impl Footprint {
+    fn of(&Transform { position, rotation, scale }: &Transform, model: &ModelFacts, wind_strength: f32) -> Self {
+        let axes = Mat3::from_quat(rotation.normalize()) * Mat3::from_diagonal(scale);
+        let center = position.xz() + (axes * model.center).xz().as_dvec2();
+        if model.always_in_range {
+            return Self { center, reach: DVec2::splat(EVERYWHERE) };
+        }
+        let largest_scale = scale.abs().max_element();
+        let sway = model.sway * wind_strength * largest_scale;
+        let in_place = (axes.abs() * model.half_size).xz() * GROWTH + sway;
+        let mut reach = in_place.min(Vec2::splat(EVERYWHERE as f32)).as_dvec2();
+        if let Some(motion) = model.attachments.motion {
+            // What moves may also turn any way.
+            let turning = (2.0 * model.center.length() + model.half_size.length()) * largest_scale;
+            reach += f64::from((motion.reach() + turning).min(EVERYWHERE as f32));
+        }
+        Self { center, reach }
+    }
 }

@@ -3,7 +3,7 @@
 use std::path::Path;
 
 use glam::{DVec3, Vec3};
-use gleaner_assets::{FileError, Hook};
+use gleaner_assets::{FileError, Hook, limits};
 use gleaner_world::limits::is_valid_magnitude;
 use gleaner_world::{InstanceHandle, Mount, Transform, World, WorldError};
 use serde::{Deserialize, Serialize};
@@ -39,18 +39,16 @@ impl Attachments {
         for nozzle in &self.plumes {
             world.add_nozzle(mount(nozzle.transform), nozzle.plume.clone(), nozzle.throttle)?;
         }
-        let place = |fire: &FireTable| Transform { scale: Vec3::splat(fire.scale), ..Transform::at(fire.position) };
-        self.fires.iter().try_for_each(|fire| world.add_fire(mount(place(fire))).map(drop))
+        for fire in &self.fires {
+            world.add_fire(mount(Transform { scale: Vec3::splat(fire.scale), ..Transform::at(fire.position) }))?;
+        }
+        Ok(())
     }
 
     /// Reads the files that the plumes' hooks name.
     pub fn read_hooks(&mut self, folder: &Path) -> Result<(), FileError> {
-        for hook in self
-            .plumes
-            .iter_mut()
-            .filter_map(|nozzle| nozzle.plume.hook.as_mut())
-            .filter(|hook| hook.source().is_empty())
-        {
+        let hooks = self.plumes.iter_mut().filter_map(|nozzle| nozzle.plume.hook.as_mut());
+        for hook in hooks.filter(|hook| hook.source().is_empty()) {
             *hook = read_hook(folder, hook.name())?;
         }
         Ok(())
@@ -59,8 +57,7 @@ impl Attachments {
 
 pub(crate) fn read_hook(folder: &Path, name: &str) -> Result<Hook, FileError> {
     let path = folder.join(name);
-    let source = gleaner_assets::limits::read_text(&path, gleaner_assets::limits::TEXT_BYTES)
-        .map_err(|error| FileError::new(&path, error))?;
+    let source = limits::read_text(&path, limits::TEXT_BYTES).map_err(|error| FileError::new(&path, error))?;
     Ok(Hook::new(&path.to_string_lossy(), &source))
 }
 

@@ -70,8 +70,8 @@ pub(crate) struct ModelRules {
     pub families: Vec<String>,
     #[serde(deserialize_with = "positive")]
     pub scale: f32,
-    #[serde(deserialize_with = "positive")]
-    pub light_scale: f32,
+    #[serde(deserialize_with = "positive", alias = "light_scale")]
+    pub low_detail_scale: f32,
     #[serde(deserialize_with = "magnitude")]
     pub sway: f32,
     pub vegetation: bool,
@@ -98,21 +98,20 @@ pub(crate) struct PartTable {
 
 impl Default for ModelRules {
     fn default() -> Self {
-        let (families, sway, vegetation, hook, emissive, parts, plumes, fires, motion) = Default::default();
         Self {
-            families,
+            families: Vec::new(),
             scale: 1.0,
-            light_scale: 1.0,
-            sway,
-            vegetation,
+            low_detail_scale: 1.0,
+            sway: 0.0,
+            vegetation: false,
             snap: Snap::Base,
             stream: true,
-            hook,
-            emissive,
-            parts,
-            plumes,
-            fires,
-            motion,
+            hook: None,
+            emissive: None,
+            parts: Vec::new(),
+            plumes: Vec::new(),
+            fires: Vec::new(),
+            motion: None,
         }
     }
 }
@@ -150,7 +149,9 @@ impl Config {
         let parts = self.models.values_mut().flat_map(|rules| &mut rules.parts).map(|part| &mut part.model);
         let terrain = self.terrain.as_mut().map(|terrain| &mut terrain.model);
         let others = self.aliases.values_mut().chain(&mut self.nodes.ignore);
-        parts.chain(terrain).chain(others).for_each(|name| *name = spelt(name));
+        for name in parts.chain(terrain).chain(others) {
+            *name = spelt(name);
+        }
     }
 }
 

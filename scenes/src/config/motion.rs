@@ -1,10 +1,17 @@
 //! Instances that move by themselves.
 
+use std::f64::consts::TAU;
+
 use glam::{Quat, Vec3};
 use gleaner_world::Transform;
 use serde::{Deserialize, Serialize};
 
 use super::values::magnitude;
+
+/// In metres a second squared.
+const GRAVITY: f32 = 9.81;
+/// In radians.
+const STEEPEST_BANK: f32 = 1.0;
 
 /// How an instance moves about its place as time passes.
 #[derive(Clone, Copy, Debug, Deserialize, Serialize)]
@@ -35,25 +42,26 @@ impl Motion {
 
     /// `id` sets instances out of step.
     pub fn at(self, home: Transform, id: u32, seconds: f64) -> Transform {
-        let angle = |rate: f64| ((rate * seconds + f64::from(id) * 2.4) % std::f64::consts::TAU) as f32;
-        let (shift, turn) = match self {
+        let angle = |rate: f64| ((rate * seconds + f64::from(id) * 2.4) % TAU) as f32;
+        let shift;
+        let turn;
+        match self {
             Self::Spin(axis) => {
-                (Vec3::ZERO, Quat::from_axis_angle(axis.normalize_or(Vec3::Y), angle(axis.length().into())))
+                shift = Vec3::ZERO;
+                turn = Quat::from_axis_angle(axis.normalize_or(Vec3::Y), angle(axis.length().into()));
             }
             Self::Circle { radius, speed } => {
                 let radius = radius.max(1e-3);
-                let heading =
-                    Quat::from_rotation_y((f64::from(speed / radius) * seconds % std::f64::consts::TAU) as f32);
-                (
-                    heading * Vec3::X * radius,
-                    heading * Quat::from_rotation_z((speed * speed / (9.81 * radius)).atan().min(1.0)),
-                )
+                let heading = Quat::from_rotation_y((f64::from(speed / radius) * seconds % TAU) as f32);
+                let bank = (speed * speed / (GRAVITY * radius)).atan().min(STEEPEST_BANK);
+                shift = heading * Vec3::X * radius;
+                turn = heading * Quat::from_rotation_z(bank);
             }
-            Self::Weave(metres) => (
-                Vec3::new(angle(0.5).sin(), 0.5 * angle(0.37).sin(), 0.0) * metres,
-                Quat::from_rotation_z(-0.12 * angle(0.5).cos()),
-            ),
-        };
+            Self::Weave(metres) => {
+                shift = Vec3::new(angle(0.5).sin(), 0.5 * angle(0.37).sin(), 0.0) * metres;
+                turn = Quat::from_rotation_z(-0.12 * angle(0.5).cos());
+            }
+        }
         let rotation = home.rotation.normalize();
         Transform { position: home.position + (rotation * shift).as_dvec3(), rotation: rotation * turn, ..home }
     }

@@ -69,7 +69,9 @@ impl TryFrom<NozzleKeys> for NozzleTable {
         let direction = keys.direction.unwrap_or(Vec3::Z).try_normalize().ok_or("a plume's direction has no length")?;
         let transform =
             Transform { rotation: aim(direction) * Quat::from_rotation_z(keys.roll), ..Transform::at(keys.position) };
-        transform.is_valid().then_some(()).ok_or("a plume's position or roll is out of range")?;
+        if !transform.is_valid() {
+            return Err("a plume's position or roll is out of range".into());
+        }
         Ok(Self { transform, plume, throttle: clamp_throttle(keys.throttle.unwrap_or(FULL_THROTTLE)) })
     }
 }

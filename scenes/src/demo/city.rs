@@ -4,7 +4,7 @@ use std::f32::consts::{FRAC_PI_2, TAU};
 
 use fastrand::Rng;
 use glam::{Quat, Vec3, vec3};
-use gleaner_assets::procedural::{self, Plant, add_box, add_polygon, add_tube};
+use gleaner_assets::procedural::{self, Plant, add_box, add_polygon, add_tube, ring};
 use gleaner_assets::{Material, Mesh};
 use serde::Deserialize;
 
@@ -84,9 +84,12 @@ fn car(color: Vec3) -> Mesh {
     add_box(&mut mesh, &paint, Vec3::Y * 0.6, vec3(4.2, 0.6, 1.75));
     add_box(&mut mesh, &dark, vec3(-0.2, 1.12, 0.0), vec3(2.2, 0.45, 1.55));
     add_box(&mut mesh, &paint, vec3(-0.2, 1.38, 0.0), vec3(2.1, 0.07, 1.55));
-    for (x, z) in [(-1.3, -0.7), (-1.3, 0.7), (1.3, -0.7), (1.3, 0.7)] {
-        let tyre = [(-0.2, 0.0), (-0.2, 0.28), (-0.14, 0.33), (0.14, 0.33), (0.2, 0.28), (0.2, 0.0)];
-        procedural::add_lathe(&mut mesh, &dark, vec3(x, 0.33, z), Vec3::Z, &tyre, 16);
+    let tyre =
+        [ring(-0.2, 0.0), ring(-0.2, 0.28), ring(-0.14, 0.33), ring(0.14, 0.33), ring(0.2, 0.28), ring(0.2, 0.0)];
+    for x in [-1.3, 1.3] {
+        for z in [-0.7, 0.7] {
+            procedural::add_lathe(&mut mesh, &dark, vec3(x, 0.33, z), Vec3::Z, &tyre, 16);
+        }
     }
     mesh
 }
@@ -106,62 +109,102 @@ fn slab(color: Vec3, center: Vec3, size: Vec3) -> Mesh {
     mesh
 }
 
-/// `parameters` are like `seed=3,density=2,models=1000`.
-pub(super) fn blueprint(parameters: &str) -> Result<Blueprint, String> {
-    let Parameters { seed, density, models } = toml::from_str(&parameters.replace(',', "\n")).map_err(|error| {
-        format!("{}; the parameters are like demo:city:seed=3,density=2,models=1000", error.message().trim())
-    })?;
-    if !(0.1..=16.0).contains(&density) || !(1..=20_000).contains(&models) {
-        return Err("the density must be from 0.1 to 16, and the models from 1 to 20000".into());
+struct Builder {
+    blueprint: Blueprint,
+    random: Rng,
+    parameters: Parameters,
+    /// Each is made when it is first needed.
+    buildings: Vec<usize>,
+    cars: [usize; 5],
+    lamp: usize,
+    tree: usize,
+    pavement: usize,
+    street: usize,
+}
+
+impl Builder {
+    fn new(parameters: Parameters) -> Self {
+        let mut city = Blueprint::default();
+        let colors =
+            [vec3(0.5, 0.03, 0.02), vec3(0.03, 0.08, 0.3), Vec3::splat(0.6), Vec3::splat(0.05), vec3(0.7, 0.5, 0.03)];
+        let pavement = slab(Vec3::splat(0.3), Vec3::ZERO, vec3(BUILT + 7.0, 2.0 * KERB, BUILT + 7.0));
+        let street = slab(Vec3::splat(0.06), Vec3::NEG_Y * 0.5, vec3(PITCH, 1.0, PITCH));
+        Self {
+            cars: std::array::from_fn(|i| city.model(&format!("car {}", i + 1), &["cars"], car(colors[i]))),
+            lamp: city.model("lamp", &["props"], lamp()),
+            tree: city.model("tree", &["vegetation", "trees"], Plant::Tree.mesh()),
+            pavement: city.model("pavement", &["ground"], pavement),
+            street: city.model("street", &["ground"], street),
+            buildings: Vec::new(),
+            blueprint: city,
+            random: Rng::with_seed(parameters.seed),
+            parameters,
+        }
     }
-    let mut city = Blueprint::default();
-    let mut random = Rng::with_seed(seed);
-    let lots = (3.0 * density.sqrt()).round() as u32;
-    let parked = (6.0 * density).ceil() as u32;
-    let mut buildings: Vec<usize> = Vec::new();
-    let colors =
-        [vec3(0.5, 0.03, 0.02), vec3(0.03, 0.08, 0.3), Vec3::splat(0.6), Vec3::splat(0.05), vec3(0.7, 0.5, 0.03)];
-    let cars = [0, 1, 2, 3, 4].map(|i| city.model(&format!("car {}", i + 1), &["cars"], car(colors[i])));
-    let lamp = city.model("lamp", &["props"], lamp());
-    let tree = city.model("tree", &["vegetation", "trees"], Plant::Tree.mesh());
-    let pavement = slab(Vec3::splat(0.3), Vec3::ZERO, vec3(BUILT + 7.0, 2.0 * KERB, BUILT + 7.0));
-    let pavement = city.model("pavement", &["ground"], pavement);
-    let street = city.model("street", &["ground"], slab(Vec3::splat(0.06), Vec3::NEG_Y * 0.5, vec3(PITCH, 1.0, PITCH)));
-    for block in 0..BLOCKS * BLOCKS {
-        let middle = (vec3((block % BLOCKS) as f32, 0.0, (block / BLOCKS) as f32)
-            - vec3(1.0, 0.0, 1.0) * (BLOCKS - 1) as f32 / 2.0)
-            * PITCH;
-        [street, pavement].into_iter().for_each(|ground| _ = city.place(ground, middle, Quat::IDENTITY, Vec3::ONE));
+
+    fn block(&mut self, middle: Vec3) {
+        self.blueprint.place(self.street, middle, Quat::IDENTITY, Vec3::ONE);
+        self.blueprint.place(self.pavement, middle, Quat::IDENTITY, Vec3::ONE);
+        let lots = (3.0 * self.parameters.density.sqrt()).round() as u32;
         let lot = BUILT / lots as f32;
         for place in 0..lots * lots {
-            if buildings.len() < models as usize {
-                let name = format!("building {}", buildings.len() + 1);
-                buildings.push(city.model(&name, &["buildings"], building(&mut random)));
-            }
-            // Each is used once before any is used again.
-            let is_new = ((block * lots * lots + place) as usize) < buildings.len();
-            let model = buildings[if is_new { buildings.len() - 1 } else { random.usize(..buildings.len()) }];
+            let model = self.next_building();
             let [x, z] = [place % lots, place / lots].map(|step| (step as f32 + 0.5) * lot - BUILT / 2.0);
-            let turn = Quat::from_rotation_y(random.u32(..4) as f32 * FRAC_PI_2);
-            city.place(model, middle + vec3(x, KERB, z), turn, vec3(lot / WIDTH, 1.0, lot / WIDTH));
+            let turn = Quat::from_rotation_y(self.random.u32(..4) as f32 * FRAC_PI_2);
+            self.blueprint.place(model, middle + vec3(x, KERB, z), turn, vec3(lot / WIDTH, 1.0, lot / WIDTH));
         }
-        for (side, step) in (0..4).flat_map(|side| (0..parked).map(move |step| (side, step))) {
-            let turn = Quat::from_rotation_y(side as f32 * FRAC_PI_2);
-            let along = ((step as f32 + 0.4 + 0.2 * random.f32()) / parked as f32 - 0.5) * BUILT;
-            let at = |out: f32, y: f32| middle + turn * vec3(along, y, BUILT / 2.0 + out);
-            // Cars shrink where there is no room for their length.
-            city.place(
-                cars[random.usize(..5)],
-                at(4.7, 0.0),
-                turn,
-                Vec3::splat((BUILT / parked as f32 / 5.5).min(1.0)),
-            );
-            match step % 3 {
-                1 => city.place(tree, at(2.6, KERB), Quat::from_rotation_y(random.f32() * TAU), Vec3::splat(0.6)),
-                _ => city.place(lamp, at(3.1, KERB), turn, Vec3::ONE),
-            };
+        for side in 0..4 {
+            self.kerbside(middle, Quat::from_rotation_y(side as f32 * FRAC_PI_2));
         }
     }
+
+    /// Each is used once before any is used again.
+    fn next_building(&mut self) -> usize {
+        if self.buildings.len() == self.parameters.models as usize {
+            return self.buildings[self.random.usize(..self.buildings.len())];
+        }
+        let name = format!("building {}", self.buildings.len() + 1);
+        let model = self.blueprint.model(&name, &["buildings"], building(&mut self.random));
+        self.buildings.push(model);
+        model
+    }
+
+    /// The cars, trees and lamps along one side of a block.
+    fn kerbside(&mut self, middle: Vec3, turn: Quat) {
+        let parked = (6.0 * self.parameters.density).ceil() as u32;
+        // Cars shrink where there is no room for their length.
+        let car_scale = Vec3::splat((BUILT / parked as f32 / 5.5).min(1.0));
+        for step in 0..parked {
+            let along = ((step as f32 + 0.4 + 0.2 * self.random.f32()) / parked as f32 - 0.5) * BUILT;
+            let at = |out: f32, y: f32| middle + turn * vec3(along, y, BUILT / 2.0 + out);
+            let car = self.cars[self.random.usize(..self.cars.len())];
+            self.blueprint.place(car, at(4.7, 0.0), turn, car_scale);
+            if step % 3 == 1 {
+                let any_way = Quat::from_rotation_y(self.random.f32() * TAU);
+                self.blueprint.place(self.tree, at(2.6, KERB), any_way, Vec3::splat(0.6));
+            } else {
+                self.blueprint.place(self.lamp, at(3.1, KERB), turn, Vec3::ONE);
+            }
+        }
+    }
+}
+
+/// `parameters` are like `seed=3,density=2,models=1000`.
+pub(super) fn blueprint(parameters: &str) -> Result<Blueprint, String> {
+    let parameters: Parameters = toml::from_str(&parameters.replace(',', "\n")).map_err(|error| {
+        format!("{}; the parameters are like demo:city:seed=3,density=2,models=1000", error.message().trim())
+    })?;
+    if !(0.1..=16.0).contains(&parameters.density) || !(1..=20_000).contains(&parameters.models) {
+        return Err("the density must be from 0.1 to 16, and the models from 1 to 20000".into());
+    }
+    let mut builder = Builder::new(parameters);
+    let from_middle = |step: u32| (step as f32 - (BLOCKS - 1) as f32 / 2.0) * PITCH;
+    for row in 0..BLOCKS {
+        for column in 0..BLOCKS {
+            builder.block(vec3(from_middle(column), 0.0, from_middle(row)));
+        }
+    }
+    let mut city = builder.blueprint;
     city.set_camera([1.5, 1.8, 150.0], [-2.0, 9.0, 66.0]);
     city.set_sun(70.0, 48.0);
     Ok(city)

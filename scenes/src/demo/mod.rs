@@ -7,23 +7,24 @@ mod squadron;
 mod valley;
 
 use glam::{DVec3, Quat, Vec3};
-use gleaner_assets::Mesh;
+use gleaner_assets::{Cause, LoadErrorKind, Mesh};
 use gleaner_world::{Camera, Transform};
 
 use crate::blueprint::{AuthoredModel, Blueprint, Placement};
 use crate::config::{Player, SunTable};
 
-pub(crate) fn by_name(name: &str) -> Result<Blueprint, String> {
+pub(crate) fn by_name(name: &str) -> Result<Blueprint, Cause> {
     match name {
         "valley" => Ok(valley::blueprint()),
         "arena" => Ok(arena::blueprint()),
         "squadron" => Ok(squadron::blueprint()),
         "riverhurst" => Ok(riverhurst::blueprint()),
-        "city" => city::blueprint(""),
         _ => {
-            city::blueprint(name.strip_prefix("city:").ok_or(
-                "no such demo; there are demo:valley, demo:arena, demo:squadron, demo:riverhurst and demo:city",
-            )?)
+            let Some(parameters) = (if name == "city" { Some("") } else { name.strip_prefix("city:") }) else {
+                let known = "demo:valley, demo:arena, demo:squadron, demo:riverhurst and demo:city";
+                return Err(Cause::new(LoadErrorKind::NotFound, format!("no such demo; there are {known}")));
+            };
+            city::blueprint(parameters).map_err(|message| Cause::new(LoadErrorKind::InvalidOptions, message))
         }
     }
 }

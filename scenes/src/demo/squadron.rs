@@ -6,10 +6,21 @@ use std::sync::Arc;
 
 use glam::{Quat, Vec3, vec3};
 use gleaner_assets::{Mesh, procedural};
-use gleaner_world::Plume;
+use gleaner_world::{FULL_THROTTLE, Plume};
 
 use crate::blueprint::Blueprint;
 use crate::config::{Motion, NozzleTable};
+
+/// Of the camera, in metres.
+const ALTITUDE: f32 = 1000.0;
+
+/// Fourteen fighters that circle at about one distance from the camera.
+struct Wing {
+    name: &'static str,
+    distance: f32,
+    plume: Plume,
+    throttle: f32,
+}
 
 impl Blueprint {
     /// A model with one nozzle at its origin.
@@ -38,10 +49,10 @@ pub(super) fn blueprint() -> Blueprint {
         let plume = Plume::preset(name).unwrap_or_default();
         let mesh =
             if plume.burner_threshold > 0.0 { fighter.clone() } else { Arc::new(procedural::rocket(plume.radius)) };
-        let model = blueprint.craft(name, mesh, plume, 1.1, Motion::Weave(0.8));
+        let model = blueprint.craft(name, mesh, plume, FULL_THROTTLE, Motion::Weave(0.8));
         blueprint.place(
             model,
-            Vec3::from(place) + Vec3::Y * 1000.0,
+            Vec3::from(place) + Vec3::Y * ALTITUDE,
             Quat::from_rotation_y(FRAC_PI_2 + 0.25),
             Vec3::ONE,
         );
@@ -50,20 +61,15 @@ pub(super) fn blueprint() -> Blueprint {
     high.altitude = 9000.0;
     high.airspeed = 200.0;
     let wings = [
-        ("near wing", 450.0, Plume::default(), 1.1),
-        ("mid wing", 1600.0, high, 1.1),
-        ("far wing", 4600.0, Plume::default(), 1.06),
+        Wing { name: "near wing", distance: 450.0, plume: Plume::default(), throttle: FULL_THROTTLE },
+        Wing { name: "mid wing", distance: 1600.0, plume: high, throttle: FULL_THROTTLE },
+        Wing { name: "far wing", distance: 4600.0, plume: Plume::default(), throttle: 1.06 },
     ];
-    for (name, distance, plume, throttle) in wings {
-        let model = blueprint.craft(
-            name,
-            fighter.clone(),
-            plume,
-            throttle,
-            Motion::Circle { radius: distance * 0.3, speed: 120.0 },
-        );
+    for Wing { name, distance, plume, throttle } in wings {
+        let circuit = Motion::Circle { radius: distance * 0.3, speed: 120.0 };
+        let model = blueprint.craft(name, fighter.clone(), plume, throttle, circuit);
         for i in 0..14 {
-            let center = vec3((i % 5 - 2) as f32 * 0.12, 0.02 * (i - 5) as f32, -1.0) * distance + Vec3::Y * 1000.0;
+            let center = vec3((i % 5 - 2) as f32 * 0.12, 0.02 * (i - 5) as f32, -1.0) * distance + Vec3::Y * ALTITUDE;
             blueprint.place(model, center, Quat::from_rotation_y(TAU * i as f32 / 14.0), Vec3::ONE);
         }
     }

@@ -7,7 +7,7 @@ use fastrand::Rng;
 use glam::{Quat, Vec2, Vec3, vec2, vec3};
 use gleaner_assets::procedural::{self, Plant};
 use gleaner_assets::{Hook, Material, Mesh, Vertex};
-use gleaner_world::Plume;
+use gleaner_world::{FULL_THROTTLE, Plume};
 use rayon::prelude::*;
 
 use crate::blueprint::Blueprint;
@@ -84,6 +84,12 @@ fn terrain() -> Mesh {
     mesh
 }
 
+#[derive(Clone, Copy)]
+struct Disc {
+    center: Vec2,
+    radius: f32,
+}
+
 struct Builder {
     blueprint: Blueprint,
     random: Rng,
@@ -105,9 +111,9 @@ impl Builder {
         self.place(plant as usize, at, yaw, scale);
     }
 
-    /// Plants in discs, given as centre and radius, clear of the fields and the road.
-    fn scatter(&mut self, plant: Plant, count: usize, discs: &[(Vec2, f32)]) {
-        for &(center, radius) in discs.iter().cycle().take(count) {
+    /// Plants in each disc in turn, clear of the fields and the road.
+    fn scatter(&mut self, plant: Plant, count: usize, discs: &[Disc]) {
+        for &Disc { center, radius } in discs.iter().cycle().take(count) {
             let mut candidates = std::iter::repeat_with(|| {
                 center + Vec2::from_angle(self.random.f32() * TAU) * self.random.f32().sqrt() * radius
             });
@@ -117,30 +123,34 @@ impl Builder {
     }
 
     fn village(&mut self) {
+        let mut house = |name: &str, mesh: Mesh| self.blueprint.model(name, &["buildings"], mesh);
         let houses = [
-            ("cottage", vec3(8.0, 3.2, 6.0), vec3(0.72, 0.66, 0.54), vec3(0.36, 0.11, 0.05)),
-            ("farmhouse", vec3(12.0, 6.0, 7.5), vec3(0.62, 0.46, 0.28), vec3(0.27, 0.09, 0.05)),
-            ("townhouse", vec3(7.5, 6.0, 7.0), vec3(0.75, 0.72, 0.66), vec3(0.1, 0.1, 0.12)),
+            house("cottage", procedural::house(vec3(8.0, 3.2, 6.0), vec3(0.72, 0.66, 0.54), vec3(0.36, 0.11, 0.05))),
+            house("farmhouse", procedural::house(vec3(12.0, 6.0, 7.5), vec3(0.62, 0.46, 0.28), vec3(0.27, 0.09, 0.05))),
+            house("townhouse", procedural::house(vec3(7.5, 6.0, 7.0), vec3(0.75, 0.72, 0.66), vec3(0.1, 0.1, 0.12))),
         ];
-        let houses = houses.map(|(name, size, walls, roof)| {
-            self.blueprint.model(name, &["buildings"], procedural::house(size, walls, roof))
-        });
-        for (x, row) in [-30.0, -11.0, 11.0, 30.0].into_iter().flat_map(|x| (0..5).map(move |row| (x, row as f32))) {
-            let at = vec2(x + self.spread() * 2.0, -22.0 - row * 17.0 + self.spread() * 2.0);
-            let yaw = f32::from(self.random.bool()) * FRAC_PI_2 + self.spread() * 0.12;
-            let house = houses[self.random.usize(..houses.len())];
-            self.place(house, at, yaw, 1.0);
+        for x in [-30.0, -11.0, 11.0, 30.0] {
+            for row in 0..5 {
+                let at = vec2(x + self.spread() * 2.0, -22.0 - row as f32 * 17.0 + self.spread() * 2.0);
+                let yaw = f32::from(self.random.bool()) * FRAC_PI_2 + self.spread() * 0.12;
+                let house = houses[self.random.usize(..houses.len())];
+                self.place(house, at, yaw, 1.0);
+            }
         }
         let tower = self.blueprint.model("tower", &["buildings"], procedural::tower());
         self.place(tower, vec2(0.0, -112.0), 0.0, 1.2);
-        let (mast, hub) = procedural::turbine();
         let facing = Quat::from_rotation_y(-0.5);
-        let turbine = self.blueprint.model("turbine", &["props"], mast);
+        let turbine = self.blueprint.model("turbine", &["props"], procedural::turbine());
         let rotor = self.blueprint.model("rotor", &["props"], procedural::rotor());
         self.blueprint.models[rotor].attachments.motion = Some(Motion::Spin(Vec3::NEG_Z * 1.1));
         for at in (0..5).map(|i| vec2(60.0, -225.0) + vec2(42.0, 24.0) * i as f32) {
             self.place(turbine, at, -0.5, 1.0);
-            self.blueprint.place(rotor, vec3(at.x, height(at), at.y) + facing * hub, facing, Vec3::ONE);
+            self.blueprint.place(
+                rotor,
+                vec3(at.x, height(at), at.y) + facing * procedural::TURBINE_HUB,
+                facing,
+                Vec3::ONE,
+            );
         }
     }
 }
@@ -150,13 +160,17 @@ pub(super) fn blueprint() -> Blueprint {
         rayon::join(|| Plant::ALL.par_iter().map(|plant| plant.mesh()).collect(), terrain);
     let mut builder = Builder { blueprint: Blueprint::default(), random: Rng::with_seed(1) };
     for (plant, mesh) in Plant::ALL.into_iter().zip(plants) {
-        let (families, sway): (&[&str], f32) = match plant {
-            Plant::Fir | Plant::Tree => (&["vegetation", "trees"], 0.13),
-            Plant::Bush => (&["vegetation"], 0.04),
-            _ => (&["vegetation", "crops"], 0.06),
+        let families: &[&str] = match plant {
+            Plant::Fir | Plant::Tree => &["vegetation", "trees"],
+            Plant::Bush => &["vegetation"],
+            _ => &["vegetation", "crops"],
         };
         let model = builder.blueprint.model(plant.name(), families, mesh);
-        builder.blueprint.models[model].sway = sway;
+        builder.blueprint.models[model].sway = match plant {
+            Plant::Fir | Plant::Tree => 0.13,
+            Plant::Bush => 0.04,
+            _ => 0.06,
+        };
     }
     let model = builder.blueprint.model("terrain", &[], ground);
     builder.blueprint.place(model, Vec3::ZERO, Quat::IDENTITY, Vec3::ONE);
@@ -179,21 +193,25 @@ pub(super) fn blueprint() -> Blueprint {
         builder.plant(Plant::Bush, at, 0.25);
     }
     let woods = [
-        (vec2(-88.0, -55.0), 42.0),
-        (vec2(90.0, -50.0), 42.0),
-        (vec2(-45.0, -135.0), 36.0),
-        (vec2(50.0, -130.0), 30.0),
+        Disc { center: vec2(-88.0, -55.0), radius: 42.0 },
+        Disc { center: vec2(90.0, -50.0), radius: 42.0 },
+        Disc { center: vec2(-45.0, -135.0), radius: 36.0 },
+        Disc { center: vec2(50.0, -130.0), radius: 30.0 },
     ];
     builder.scatter(Plant::Tree, 264, &woods);
-    builder.scatter(Plant::Tree, 27, &[(vec2(0.0, 10.0), 120.0)]);
-    builder.scatter(Plant::Bush, 386, &woods.map(|(center, radius)| (center, radius + 14.0)));
+    builder.scatter(Plant::Tree, 27, &[Disc { center: vec2(0.0, 10.0), radius: 120.0 }]);
+    builder.scatter(Plant::Bush, 386, &woods.map(|wood| Disc { radius: wood.radius + 14.0, ..wood }));
     builder.scatter(
         Plant::Fir,
         93,
-        &[(vec2(-135.0, -95.0), 38.0), (vec2(140.0, -70.0), 30.0), (vec2(-5.0, -180.0), 32.0)],
+        &[
+            Disc { center: vec2(-135.0, -95.0), radius: 38.0 },
+            Disc { center: vec2(140.0, -70.0), radius: 30.0 },
+            Disc { center: vec2(-5.0, -180.0), radius: 32.0 },
+        ],
     );
     let circuit = Motion::Circle { radius: 230.0, speed: 90.0 };
-    let jet = builder.blueprint.craft("jet", procedural::fighter().into(), Plume::default(), 1.1, circuit);
+    let jet = builder.blueprint.craft("jet", procedural::fighter().into(), Plume::default(), FULL_THROTTLE, circuit);
     for (height, heading) in [(88.0, 1.62), (96.0, 1.44), (80.0, 1.36), (110.0, 4.6)] {
         builder.blueprint.place(jet, Vec3::Y * height, Quat::from_rotation_y(heading), Vec3::ONE);
     }

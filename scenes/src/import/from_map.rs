@@ -5,7 +5,7 @@ use std::sync::Arc;
 use std::time::Duration;
 
 use glam::DVec3;
-use gleaner_assets::procedural;
+use gleaner_assets::{Mesh, procedural};
 use gleaner_jobs::{Job, Jobs};
 use gleaner_world::Transform;
 use rustc_hash::FxHashMap;
@@ -17,71 +17,111 @@ use crate::config::Config;
 use crate::error::LoadError;
 use crate::options::{LoadOptions, Progress};
 
+const PROGRESS_PERIOD: Duration = Duration::from_millis(50);
+
 pub(super) fn read(
     path: &Path,
     options: &LoadOptions,
     config: &mut Config,
     progress: &mut dyn FnMut(Progress),
 ) -> Result<Blueprint, LoadError> {
+    let nodes = drawn_nodes(path, config)?;
+    let folder = options.models.clone().unwrap_or_else(|| path.with_file_name("models"));
+    let allowed = [&options.allow_files[..], &[folder.clone(), path.with_file_name("")]].concat();
+    let mut reader = ModelReader {
+        config,
+        folder: Arc::new(ModelFolder::new(folder, allowed)),
+        jobs: Jobs::new(),
+        indices: FxHashMap::default(),
+        reads: Vec::new(),
+    };
+
+    let mut blueprint = Blueprint::default();
+    for node in nodes {
+        let name = model_name(&node, config).clone();
+        let label = Label { name: (name != node.name).then(|| node.name.into()), key: node.id.map(Arc::from) };
+        let model = reader.index_of(name);
+        reader.reads[model].nodes += 1;
+        blueprint.placements.push(Placement { model, transform: node.transform, label });
+    }
+    for part in config.models.values().flat_map(|rules| &rules.parts) {
+        reader.index_of(part.model.clone());
+    }
+
+    let placeholder = Arc::new(procedural::placeholder());
+    for ModelRead { job, nodes } in reader.reads {
+        // One of the pool's own threads must not sleep here: `wait` has it run the jobs.
+        while rayon::current_thread_index().is_none() && !job.ends_within(PROGRESS_PERIOD) {
+            let counts = reader.jobs.progress();
+            progress(Progress { stage: "reading", done: counts.ended, total: counts.spawned });
+        }
+        let found = job.wait().map_err(|error| LoadError::of_job(path, error))?;
+        add_model(&mut blueprint, found, nodes, &placeholder);
+    }
+    blueprint.lints.extend(reader.folder.unplaced(reader.indices.keys(), &config.nodes.ignore));
+    Ok(blueprint)
+}
+
+/// The map's own, and one for a terrain that the config names but the map lacks.
+fn drawn_nodes(path: &Path, config: &mut Config) -> Result<Vec<DrawnNode>, LoadError> {
     let mut nodes = map_format::read(path, config.nodes.select)?;
     config.respell(nodes.iter().map(|node| node.name.as_str()));
     nodes.retain(|node| !config.nodes.ignore.contains(&node.name));
-    let model_of = |node: &DrawnNode| config.aliases.get(&node.name).unwrap_or(&node.name).clone();
-    if let Some(terrain) =
-        config.terrain.as_ref().filter(|terrain| nodes.iter().all(|node| model_of(node) != terrain.model))
+    if let Some(terrain) = &config.terrain
+        && nodes.iter().all(|node| *model_name(node, config) != terrain.model)
     {
         nodes.push(DrawnNode { name: terrain.model.clone(), id: None, transform: Transform::at(DVec3::ZERO) });
     }
-    let folder = options.models.clone().unwrap_or_else(|| path.with_file_name("models"));
+    Ok(nodes)
+}
 
-    let allowed = [&options.allow_files[..], &[folder.clone(), path.with_file_name("")]].concat();
-    let model_folder = Arc::new(ModelFolder::new(folder, allowed));
-    let mut blueprint = Blueprint::default();
-    let jobs = Jobs::new();
-    let mut indices = FxHashMap::<String, usize>::default();
-    let mut reads = Vec::<(Job<FoundModel>, usize)>::new();
-    let mut model_named = |name: String, nodes: usize| {
-        let model = *indices.entry(name).or_insert_with_key(|name| {
-            let model_folder = model_folder.clone();
-            let owned = name.clone();
+fn model_name<'a>(node: &'a DrawnNode, config: &'a Config) -> &'a String {
+    config.aliases.get(&node.name).unwrap_or(&node.name)
+}
+
+/// Reads each model once, in a job of its own.
+struct ModelReader<'a> {
+    config: &'a Config,
+    folder: Arc<ModelFolder>,
+    jobs: Jobs,
+    /// From a model's name to its place in `reads`, and then in the blueprint.
+    indices: FxHashMap<String, usize>,
+    reads: Vec<ModelRead>,
+}
+
+struct ModelRead {
+    job: Job<FoundModel>,
+    /// How many use the model.
+    nodes: usize,
+}
+
+impl ModelReader<'_> {
+    /// Starts to read the model, if this is the first time that it is named.
+    fn index_of(&mut self, name: String) -> usize {
+        *self.indices.entry(name).or_insert_with_key(|name| {
+            let folder = self.folder.clone();
             // An assembly needs no folder of its own.
-            let optional = config.models.get(name).is_some_and(|rules| !rules.parts.is_empty());
-            reads.push((
-                jobs.job(format!("reading {name}"))
-                    .spawn(move |_| Ok(FoundModel::search(&model_folder, owned, optional))),
-                0,
-            ));
-            reads.len() - 1
-        });
-        reads[model].1 += nodes;
-        model
-    };
-    for node in nodes {
-        let name = model_of(&node);
-        let label = Label { name: (name != node.name).then(|| node.name.into()), key: node.id.map(Arc::from) };
-        blueprint.placements.push(Placement { model: model_named(name, 1), transform: node.transform, label });
+            let is_optional = self.config.models.get(name).is_some_and(|rules| !rules.parts.is_empty());
+            let builder = self.jobs.job(format!("reading {name}"));
+            let name = name.clone();
+            let job = builder.spawn(move |_| Ok(FoundModel::search(&folder, name, is_optional)));
+            self.reads.push(ModelRead { job, nodes: 0 });
+            self.reads.len() - 1
+        })
     }
-    config.models.values().flat_map(|rules| &rules.parts).for_each(|part| _ = model_named(part.model.clone(), 0));
-    let placeholder = Arc::new(procedural::placeholder());
-    for (read, count) in reads {
-        // One of the pool's own threads must not sleep here: `wait` has it run the jobs.
-        while rayon::current_thread_index().is_none() && !read.ends_within(Duration::from_millis(50)) {
-            let (done, total) = jobs.progress();
-            progress(Progress { stage: "reading", done, total });
+}
+
+fn add_model(blueprint: &mut Blueprint, found: FoundModel, nodes: usize, placeholder: &Arc<Mesh>) {
+    let FoundModel { name, regular, low_detail, warnings, lints, files } = found;
+    blueprint.files.extend(files);
+    blueprint.warnings.extend(warnings);
+    blueprint.lints.extend(lints);
+    blueprint.models.push(match regular {
+        Ok(mesh) => AuthoredModel { low_detail: low_detail.map(Arc::new), ..AuthoredModel::new(name, mesh) },
+        Err(error) => {
+            let nodes = if nodes == 1 { "1 node".into() } else { format!("{nodes} nodes") };
+            blueprint.warnings.push(format!("{error}; a placeholder cube stands in for \"{name}\" ({nodes})"));
+            AuthoredModel { is_placeholder: true, ..AuthoredModel::new(name, placeholder.clone()) }
         }
-        let FoundModel { name, regular, low_detail, warnings, lints, files } = read.wait()?;
-        blueprint.files.extend(files);
-        blueprint.warnings.extend(warnings);
-        blueprint.lints.extend(lints);
-        blueprint.models.push(match regular {
-            Ok(mesh) => AuthoredModel { low_detail: low_detail.map(Arc::new), ..AuthoredModel::new(name, mesh) },
-            Err(error) => {
-                let nodes = if count == 1 { "1 node".into() } else { format!("{count} nodes") };
-                blueprint.warnings.push(format!("{error}; a placeholder cube stands in for \"{name}\" ({nodes})"));
-                AuthoredModel { is_placeholder: true, ..AuthoredModel::new(name, placeholder.clone()) }
-            }
-        });
-    }
-    blueprint.lints.extend(model_folder.unplaced(indices.keys(), &config.nodes.ignore));
-    Ok(blueprint)
+    });
 }

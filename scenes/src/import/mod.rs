@@ -1,15 +1,17 @@
 //! Reads a scene's files into a blueprint, and applies its config.
 
 mod assemble;
+mod duplicates;
 mod from_gltf;
 mod from_map;
 mod map_format;
 mod model_folder;
 mod rules;
+mod snap;
 
 use std::path::Path;
 
-use gleaner_assets::FileError;
+use gleaner_assets::{Cause, FileError};
 
 use crate::blueprint::Blueprint;
 use crate::config::Config;
@@ -32,7 +34,8 @@ impl Blueprint {
             (_, Some("gltf" | "glb")) => from_gltf::read(scene, options)?,
             (_, Some("json")) => from_map::read(scene, options, &mut config, progress)?,
             _ => {
-                Err(FileError::new(scene, "not a scene: expected a .gltf, .glb, .json or .gworld file, or demo:NAME"))?
+                let message = "not a scene: expected a .gltf, .glb, .json or .gworld file, or demo:NAME";
+                return Err(LoadError::new(scene, Cause::unsupported(message)));
             }
         };
         let source = config_path.as_deref().unwrap_or(scene);

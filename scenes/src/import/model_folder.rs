@@ -50,7 +50,9 @@ impl ModelFolder {
         let lint = |(name, home): (&String, &PathBuf)| match name.strip_suffix(LOW_DETAIL_SUFFIX) {
             _ if name.starts_with('.') || known.contains(name) => None,
             Some(regular) if self.homes.contains_key(regular) => None,
-            Some(regular) => Some(format!("{}: a light version, but there is no model \"{regular}\"", home.display())),
+            Some(regular) => {
+                Some(format!("{}: a low-detail version, but there is no model \"{regular}\"", home.display()))
+            }
             None => Some(format!("{}: this model is never placed", home.display())),
         };
         self.homes.iter().filter_map(lint).collect()
@@ -87,13 +89,13 @@ impl FoundModel {
                     if own >= other {
                         let home = model_folder.home(&low_detail_name);
                         lints.push(format!(
-                            "{}: no lighter than \"{name}\": {own} triangles against {other}",
+                            "{}: no simpler than \"{name}\": {own} triangles against {other}",
                             home.display()
                         ));
                     }
                     low_detail = Some(mesh);
                 }
-                Err(error) => warnings.push(format!("{error}; \"{name}\" has no light version")),
+                Err(error) => warnings.push(format!("{error}; \"{name}\" has no low-detail version")),
             }
         }
         Self { name, regular, low_detail, warnings, lints, files }

@@ -1,33 +1,38 @@
 //! A page of the index.
 
+use gleaner_assets::Cause;
+
 use super::bytes::{Reader, put, put_block};
-use crate::catalog::IndexEntry;
+use crate::catalog::{Area, IndexEntry};
 
 pub(super) fn encode(entries: &[IndexEntry]) -> Vec<u8> {
     let mut bytes = Vec::new();
     for entry in entries {
-        put(&mut bytes, entry.bounds);
+        put(&mut bytes, entry.area.min);
+        put(&mut bytes, entry.area.max);
         put_block(&mut bytes, entry.block);
-        put(&mut bytes, [entry.instances as u16, entry.models.len() as u16]);
+        put(&mut bytes, entry.instances as u16);
+        put(&mut bytes, entry.models.len() as u16);
         bytes.extend_from_slice(bytemuck::cast_slice(&entry.models));
     }
     bytes
 }
 
 /// `offset` is the page's own. What it lists comes before it, so that no page can lead back to itself.
-pub(super) fn decode(bytes: &[u8], offset: u64, model_count: usize) -> Result<Vec<IndexEntry>, String> {
+pub(super) fn decode(bytes: &[u8], offset: u64, model_count: usize) -> Result<Vec<IndexEntry>, Cause> {
     let mut rest = Reader(bytes);
     let mut entries = Vec::new();
     while !rest.0.is_empty() {
-        let bounds = rest.take()?;
+        let area = Area { min: rest.take()?, max: rest.take()? };
         let block = rest.block()?;
-        let [instances, models] = rest.take::<[u16; 2]>()?;
-        let entry = IndexEntry { bounds, block, instances: instances.into(), models: rest.many(models.into())? };
-        let finite = entry.bounds.iter().all(|corner| corner.is_finite());
-        if !finite || block.offset >= offset || entry.models.iter().any(|&model| model as usize >= model_count) {
+        let instances: u16 = rest.take()?;
+        let listed_models: u16 = rest.take()?;
+        let models: Vec<u32> = rest.many(listed_models.into())?;
+        let is_finite = area.min.is_finite() && area.max.is_finite();
+        if !is_finite || block.offset >= offset || models.iter().any(|&model| model as usize >= model_count) {
             return Err("an entry is out of range".into());
         }
-        entries.push(entry);
+        entries.push(IndexEntry { area, block, instances: instances.into(), models });
     }
     Ok(entries)
 }

@@ -5,13 +5,14 @@ use std::io::{Read, Seek, SeekFrom};
 use std::path::Path;
 use std::sync::{Arc, Mutex, PoisonError, Weak};
 
-use gleaner_assets::{Image, Mesh};
-use gleaner_world::limits::is_valid_magnitude;
+use gleaner_assets::{Cause, Image, LoadErrorKind, Mesh};
 
-use super::bytes::Reader;
-use super::{Contents, HEADER_BYTES, MAGIC, StoredImage, VERSION, index, mesh, parcel};
+use super::bytes::from_json;
+use super::contents::{Contents, StoredImage};
+use super::header::{self, HEADER_BYTES};
+use super::{index, mesh, parcel};
 use crate::blueprint::Label;
-use crate::catalog::{Block, IndexEntry, InstanceRecord, Manifest, Source};
+use crate::catalog::{Block, Detail, IndexEntry, InstanceRecord, Labels, Manifest, Source};
 
 struct Blocks {
     file: Mutex<File>,
@@ -19,105 +20,76 @@ struct Blocks {
 }
 
 impl Blocks {
-    fn read(&self, block: Block) -> Result<Vec<u8>, String> {
+    fn read(&self, block: Block) -> Result<Vec<u8>, Cause> {
         if block.offset.saturating_add(block.length.into()) > self.length {
             return Err("it lies beyond the end of the file".into());
         }
         let mut bytes = vec![0; block.length as usize];
         let mut file = self.file.lock().unwrap_or_else(PoisonError::into_inner);
-        file.seek(SeekFrom::Start(block.offset))
-            .and_then(|_| file.read_exact(&mut bytes))
-            .map_err(|error| error.to_string())?;
+        file.seek(SeekFrom::Start(block.offset))?;
+        file.read_exact(&mut bytes)?;
         drop(file);
-        // A fuzzer cannot guess checksums, and must reach what lies behind them.
-        match cfg!(fuzzing) || Block::of(&bytes, block.offset).checksum == block.checksum {
-            true => Ok(bytes),
-            false => Err("its checksum is wrong".into()),
+        if Block::of(&bytes, block.offset).checksum != block.checksum {
+            return Err("its checksum is wrong".into());
         }
+        Ok(bytes)
     }
 
-    /// A failure says that `what` is damaged.
-    fn decode<T>(
-        &self,
-        what: &str,
-        block: Block,
-        decode: impl FnOnce(&[u8]) -> Result<T, String>,
-    ) -> Result<T, String> {
-        self.read(block).and_then(|bytes| decode(&bytes)).map_err(|cause| format!("{what} is damaged: {cause}"))
+    /// A failure names the block as `what`.
+    fn decode<T>(&self, what: &str, block: Block, decode: impl FnOnce(&[u8]) -> Result<T, Cause>) -> Result<T, Cause> {
+        self.read(block).and_then(|bytes| decode(&bytes)).map_err(|cause| match cause.kind() {
+            LoadErrorKind::Malformed => cause.within(format_args!("{what} is damaged")),
+            _ => cause.within(format_args!("{what} cannot be used")),
+        })
     }
+}
+
+/// An image that is decoded once for all the models that are loaded at a time.
+struct SharedImage {
+    stored: StoredImage,
+    decoded: Mutex<Weak<Image>>,
 }
 
 pub(crate) struct PackedFile {
     blocks: Blocks,
     root: IndexEntry,
     meshes: Vec<Vec<Block>>,
-    /// Each is decoded once for all the models that are loaded at a time.
-    images: Vec<(StoredImage, Mutex<Weak<Image>>)>,
+    images: Vec<SharedImage>,
     labels: Block,
 }
 
-fn from_json<T: serde::de::DeserializeOwned>(bytes: &[u8]) -> Result<T, String> {
-    serde_json::from_slice(bytes).map_err(|error| error.to_string())
-}
-
 impl PackedFile {
-    pub fn open(path: &Path) -> Result<(Self, Manifest), String> {
-        let mut header = Vec::new();
-        let describe = |error: std::io::Error| error.to_string();
-        let mut file = File::open(path).map_err(describe)?;
-        (&mut file).take(HEADER_BYTES as u64).read_to_end(&mut header).map_err(describe)?;
-        let blocks = Blocks { length: file.metadata().map_err(describe)?.len(), file: Mutex::new(file) };
+    pub fn open(path: &Path) -> Result<(Self, Manifest), Cause> {
+        let mut file = File::open(path)?;
+        let mut first_bytes = Vec::new();
+        (&mut file).take(HEADER_BYTES as u64).read_to_end(&mut first_bytes)?;
+        let blocks = Blocks { length: file.metadata()?.len(), file: Mutex::new(file) };
+        let contents = header::decode(&first_bytes, blocks.length)?;
         let Contents { manifest, meshes, images, labels, index } =
-            blocks.decode("the table of contents", read_header(&header, blocks.length)?, read_contents)?;
+            blocks.decode("the table of contents", contents, Contents::decode)?;
         let root = blocks.decode("the index", index, |bytes| {
             index::decode(bytes, index.offset, meshes.len())?.pop().ok_or("it has no root".into())
         })?;
-        let images = images.into_iter().map(|image| (image, Mutex::default())).collect();
+        let images = images.into_iter().map(|stored| SharedImage { stored, decoded: Mutex::default() }).collect();
         Ok((Self { blocks, root, meshes, images, labels }, manifest))
     }
 
-    fn image(&self, index: usize) -> Result<Arc<Image>, String> {
-        let (stored, shared) = self.images.get(index).ok_or("it names an image that does not exist")?;
-        let mut shared = shared.lock().unwrap_or_else(PoisonError::into_inner);
-        let decode = |bytes: &[u8]| Image::from_file(bytes, stored.encoding()).map(Arc::new);
-        let image = shared.upgrade().map_or_else(|| self.blocks.decode("an image", stored.png, decode), Ok)?;
-        *shared = Arc::downgrade(&image);
+    fn image(&self, index: usize) -> Result<Arc<Image>, Cause> {
+        let SharedImage { stored, decoded } = self.images.get(index).ok_or("it names an image that does not exist")?;
+        let mut decoded = decoded.lock().unwrap_or_else(PoisonError::into_inner);
+        if let Some(image) = decoded.upgrade() {
+            return Ok(image);
+        }
+        let decode = |bytes: &[u8]| Image::from_file(bytes, stored.encoding());
+        let image = Arc::new(self.blocks.decode("an image", stored.png, decode)?);
+        *decoded = Arc::downgrade(&image);
         Ok(image)
     }
-}
 
-/// Returns the block of the table of contents.
-fn read_header(header: &[u8], length: u64) -> Result<Block, String> {
-    if !header.iter().zip(MAGIC).all(|(byte, magic)| byte == magic) {
-        return Err("not a packed world: it does not start with GWORLD".into());
+    fn part(&self, block: Block) -> Result<Mesh, Cause> {
+        let refuse_part = |_| Err("a part has parts".into());
+        self.blocks.decode("a part", block, |bytes| mesh::decode(bytes, &|index| self.image(index), &refuse_part))
     }
-    if header.len() < HEADER_BYTES {
-        return Err(format!("the file is cut short: it has only {length} bytes"));
-    }
-    let mut rest = Reader(&header[MAGIC.len()..]);
-    match (rest.take::<u32>()?, rest.take::<u64>()?) {
-        (0, _) => Err("the header is damaged: there is no version 0".into()),
-        (version, _) if version > VERSION => Err(format!(
-            "it is of format version {version}, from a newer Gleaner; this one reads up to version {VERSION}"
-        )),
-        (_, stated) if stated > length => Err(format!("the file is cut short: it has {length} of {stated} bytes")),
-        (_, stated) if stated < length => Err(format!("the file is damaged: it has {length} bytes, not {stated}")),
-        _ => rest.block(),
-    }
-}
-
-fn read_contents(bytes: &[u8]) -> Result<Contents, String> {
-    let contents: Contents = from_json(bytes)?;
-    let Manifest { models, image_bytes, .. } = &contents.manifest;
-    let sound = models.len() == contents.meshes.len()
-        && models.len() < 1 << gleaner_layout::MODEL_BITS
-        && models.iter().zip(&contents.meshes).all(|(model, meshes)| {
-            let mut images = model.versions().flat_map(|version| &version.images);
-            is_valid_magnitude(model.sway)
-                && model.versions().count() == meshes.len()
-                && images.all(|&i| (i as usize) < image_bytes.len())
-        });
-    if sound { Ok(contents) } else { Err("a model is out of range".into()) }
 }
 
 impl Source for PackedFile {
@@ -125,24 +97,22 @@ impl Source for PackedFile {
         self.root.clone()
     }
 
-    fn page(&self, entry: &IndexEntry) -> Result<Vec<IndexEntry>, String> {
-        self.blocks
-            .decode("the index", entry.block, |bytes| index::decode(bytes, entry.block.offset, self.meshes.len()))
+    fn page(&self, entry: &IndexEntry) -> Result<Vec<IndexEntry>, Cause> {
+        let decode = |bytes: &[u8]| index::decode(bytes, entry.block.offset, self.meshes.len());
+        self.blocks.decode("the index", entry.block, decode)
     }
 
-    fn parcel(&self, entry: &IndexEntry) -> Result<Vec<InstanceRecord>, String> {
+    fn parcel(&self, entry: &IndexEntry) -> Result<Vec<InstanceRecord>, Cause> {
         self.blocks.decode("it", entry.block, |bytes| parcel::decode(entry, bytes))
     }
 
-    fn mesh(&self, model: usize, version: usize) -> Result<Arc<Mesh>, String> {
-        let image = |index| self.image(index);
-        let innermost = |bytes: &[u8]| mesh::decode(bytes, &image, &|_| Err("a part has parts".into())).map(Arc::new);
-        let part = |block| self.blocks.decode("a part", block, innermost);
-        self.blocks
-            .decode("its mesh", self.meshes[model][version], |bytes| mesh::decode(bytes, &image, &part).map(Arc::new))
+    fn mesh(&self, model: usize, detail: Detail) -> Result<Arc<Mesh>, Cause> {
+        let decode = |bytes: &[u8]| mesh::decode(bytes, &|index| self.image(index), &|block| self.part(block));
+        self.blocks.decode("its mesh", self.meshes[model][detail as usize], decode).map(Arc::new)
     }
 
-    fn labels(&self) -> Result<Vec<(u32, Label)>, String> {
-        self.blocks.decode("the list of names", self.labels, from_json)
+    fn labels(&self) -> Result<Labels, Cause> {
+        let pairs: Vec<(u32, Label)> = self.blocks.decode("the list of names", self.labels, from_json)?;
+        Ok(Labels::from_iter(pairs))
     }
 }

@@ -1,18 +1,19 @@
 //! Writes a packed world in one pass, holding a few batches of instances and one page of each level of the index.
 
-use std::collections::{BTreeSet, hash_map};
+use std::collections::BTreeSet;
 use std::io::{BufWriter, Seek, Write};
 use std::path::Path;
 use std::sync::Arc;
 
 use atomic_write_file::AtomicWriteFile;
-use gleaner_assets::{FileError, Image, Mesh};
+use gleaner_assets::{Cause, Image, LoadErrorKind, Mesh};
 use rayon::prelude::*;
 use rustc_hash::FxHashMap;
 
-use super::bytes::{put, put_block};
-use super::{Contents, HEADER_BYTES, MAGIC, StoredImage, VERSION, index, mesh, parcel};
-use crate::catalog::{Block, Catalog, IndexEntry, PAGE_ENTRIES, into_parcels};
+use super::contents::{Contents, StoredImage};
+use super::header::{self, HEADER_BYTES};
+use super::{index, mesh, parcel};
+use crate::catalog::{Block, Catalog, IndexEntry, PAGE_ENTRIES, Tile, into_parcels};
 use crate::error::LoadError;
 use crate::options::Progress;
 
@@ -28,16 +29,52 @@ pub(crate) fn write(
     progress: &mut dyn FnMut(Progress),
 ) -> Result<Vec<String>, LoadError> {
     let mut writer = Writer::create(catalog, path)?;
-    let (meshes, images) = writer.models()?;
-    let labels = writer.json(&catalog.source.labels().map_err(|cause| catalog.error(cause))?)?;
+    let meshes = writer.models()?;
+    let labels = writer.json(&Vec::from_iter(catalog.labels()?))?;
     writer.parcels(progress)?;
     let index = writer.finish_index()?;
     let mut manifest = catalog.manifest.clone();
     manifest.warnings.extend(writer.warnings.iter().cloned());
     let warnings = manifest.warnings.clone();
+    let images = std::mem::take(&mut writer.images);
     let contents = writer.json(&Contents { manifest, meshes, images, labels, index })?;
-    writer.finish(contents).map_err(|error| FileError::new(path, error))?;
+    writer.finish(contents).map_err(|error| unwritable(path, error))?;
     Ok(warnings)
+}
+
+pub(crate) fn unwritable(path: &Path, cause: impl ToString) -> LoadError {
+    LoadError::new(path, Cause::new(LoadErrorKind::Unwritable, cause))
+}
+
+/// Parcels of the source that are cut into new ones together, because a tile's offset moves instances into other cells.
+#[derive(Default)]
+struct Batch {
+    parcels: Vec<(Tile, IndexEntry)>,
+    instances: u32,
+}
+
+#[derive(Default)]
+struct EncodedBatch {
+    parcels: Vec<(IndexEntry, Vec<u8>)>,
+    warnings: Vec<String>,
+}
+
+impl Batch {
+    fn encode(self, catalog: &Catalog) -> EncodedBatch {
+        let mut encoded = EncodedBatch::default();
+        let mut records = Vec::new();
+        for (tile, entry) in self.parcels {
+            match catalog.unsorted_parcel(tile, &entry) {
+                Ok(read) => records.extend(read),
+                Err(cause) => encoded.warnings.push(catalog.skipped(&entry, &cause)),
+            }
+        }
+        for new in into_parcels(&records, &catalog.manifest) {
+            let bytes = parcel::encode(&new.entry, &new.records);
+            encoded.parcels.push((new.entry, bytes));
+        }
+        encoded
+    }
 }
 
 struct Writer<'a> {
@@ -47,7 +84,10 @@ struct Writer<'a> {
     length: u64,
     /// The page that is being filled at each level of the index, from the parcels up.
     levels: Vec<Vec<IndexEntry>>,
+    /// By the hash of their bytes.
     meshes: FxHashMap<u128, Block>,
+    images: Vec<StoredImage>,
+    image_indices: FxHashMap<Arc<Image>, usize>,
     /// Each tile repeats them.
     warnings: BTreeSet<String>,
 }
@@ -57,7 +97,7 @@ impl<'a> Writer<'a> {
         // On Linux the new file has no name until it is whole, so nothing is left if the process is interrupted.
         // Were `path` a link, the link itself would be replaced.
         let file = AtomicWriteFile::open(path.canonicalize().unwrap_or(path.into()));
-        let file = BufWriter::with_capacity(1 << 20, file.map_err(|error| FileError::new(path, error))?);
+        let file = BufWriter::with_capacity(1 << 20, file.map_err(|error| unwritable(path, error))?);
         let mut writer = Self {
             catalog,
             path,
@@ -65,6 +105,8 @@ impl<'a> Writer<'a> {
             length: 0,
             levels: Vec::new(),
             meshes: FxHashMap::default(),
+            images: Vec::new(),
+            image_indices: FxHashMap::default(),
             warnings: BTreeSet::new(),
         };
         writer.block(&[0; HEADER_BYTES])?;
@@ -72,112 +114,98 @@ impl<'a> Writer<'a> {
     }
 
     fn fail(&self, cause: impl ToString) -> LoadError {
-        FileError::new(self.path, cause).into()
+        unwritable(self.path, cause)
     }
 
     fn block(&mut self, bytes: &[u8]) -> Result<Block, LoadError> {
-        u32::try_from(bytes.len()).map_err(|_| self.fail("a model or an image exceeds 4 GiB"))?;
+        if u32::try_from(bytes.len()).is_err() {
+            return Err(LoadError::new(self.path, Cause::too_large("a model or an image exceeds 4 GiB")));
+        }
+        let block = Block::of(bytes, self.length);
         self.file.write_all(bytes).map_err(|error| self.fail(error))?;
         self.length += bytes.len() as u64;
-        Ok(Block::of(bytes, self.length - bytes.len() as u64))
+        Ok(block)
     }
 
     fn json(&mut self, value: &impl serde::Serialize) -> Result<Block, LoadError> {
         self.block(&serde_json::to_vec(value).map_err(|error| self.fail(error))?)
     }
 
-    fn models(&mut self) -> Result<(Vec<Vec<Block>>, Vec<StoredImage>), LoadError> {
-        let mut meshes = Vec::new();
-        let mut images = Vec::new();
-        let mut indices = FxHashMap::<Arc<Image>, usize>::default();
-        for (model, facts) in self.catalog.manifest.models.iter().enumerate() {
+    /// Returns the blocks of each model's versions.
+    fn models(&mut self) -> Result<Vec<Vec<Block>>, LoadError> {
+        let catalog = self.catalog;
+        let mut models = Vec::new();
+        for (model, facts) in catalog.manifest.models.iter().enumerate() {
             let mut versions = Vec::new();
-            for version in 0..facts.versions().count() {
-                let mesh = self.catalog.mesh(model, version)?;
-                for image in mesh.textures().into_iter().map(|texture| texture.image) {
-                    if let hash_map::Entry::Vacant(entry) = indices.entry(image) {
-                        let image = entry.key();
-                        let png = self.block(&image.to_png().map_err(|cause| self.fail(cause))?)?;
-                        images.push(StoredImage::new(png, image.encoding()));
-                        entry.insert(images.len() - 1);
-                    }
+            for detail in facts.details() {
+                let mesh = catalog.mesh(model, detail)?;
+                for texture in mesh.textures() {
+                    self.image(texture.image)?;
                 }
-                let index = |image: &Arc<Image>| indices[image];
-                let parts = mesh.distinct_parts().0.into_iter().map(|part| self.mesh(part, Vec::new(), &index));
-                let parts = parts.collect::<Result<_, _>>()?;
-                versions.push(self.mesh(&mesh, parts, &index)?);
+                versions.push(self.mesh(&mesh)?);
             }
-            meshes.push(versions);
+            models.push(versions);
         }
-        Ok((meshes, images))
+        Ok(models)
     }
 
-    /// Equal meshes are stored once.
-    fn mesh(
-        &mut self,
-        mesh: &Mesh,
-        parts: Vec<Block>,
-        index: &dyn Fn(&Arc<Image>) -> usize,
-    ) -> Result<Block, LoadError> {
-        let bytes = mesh::encode(mesh, parts, index).map_err(|cause| self.fail(cause))?;
+    /// Equal images are stored once.
+    fn image(&mut self, image: Arc<Image>) -> Result<(), LoadError> {
+        if !self.image_indices.contains_key(&image) {
+            let png = self.block(&image.to_png().map_err(|cause| self.fail(cause))?)?;
+            self.images.push(StoredImage::new(png, image.encoding()));
+            self.image_indices.insert(image, self.images.len() - 1);
+        }
+        Ok(())
+    }
+
+    /// Equal meshes are stored once. Its images must have been stored.
+    fn mesh(&mut self, mesh: &Mesh) -> Result<Block, LoadError> {
+        let parts = mesh.distinct_parts().meshes.into_iter().map(|part| self.mesh(part)).collect::<Result<_, _>>()?;
+        let bytes = mesh::encode(mesh, parts, &|image| self.image_indices[image]).map_err(|error| self.fail(error))?;
         let digest = xxhash_rust::xxh3::xxh3_128(&bytes);
-        let block = self.meshes.get(&digest).copied().map_or_else(|| self.block(&bytes), Ok)?;
+        if let Some(&block) = self.meshes.get(&digest) {
+            return Ok(block);
+        }
+        let block = self.block(&bytes)?;
         self.meshes.insert(digest, block);
         Ok(block)
     }
 
     fn parcels(&mut self, progress: &mut dyn FnMut(Progress)) -> Result<(), LoadError> {
         let catalog = self.catalog;
-        let mut batches = vec![Vec::new()];
-        let mut instances = 0;
-        let mut done = 0;
         let total = catalog.manifest.instances() as usize;
-        let mut tiles = vec![(0, 0, catalog.tiles.next_power_of_two())];
-        // Squares of tiles are quartered, which visits the tiles along a Z-order curve.
-        while let Some((x, z, side)) = tiles.pop() {
-            if x.max(z) >= catalog.tiles || total == 0 {
-                continue;
-            } else if side > 1 {
-                tiles.extend(
-                    [3, 2, 1, 0].map(|quarter| (x + quarter % 2 * side / 2, z + quarter / 2 * side / 2, side / 2)),
-                );
-                continue;
-            }
+        if total == 0 {
+            return Ok(());
+        }
+        let mut done = 0;
+        let mut batches = Vec::new();
+        let mut filling = Batch::default();
+        for tile in catalog.tiling.in_z_order() {
             catalog.walk(|entry| {
-                if instances >= BATCH_INSTANCES {
-                    if batches.len() == BATCHES {
-                        self.batches(std::mem::take(&mut batches))?;
-                        progress(Progress { stage: "packing", done, total });
-                    }
-                    batches.push(Vec::new());
-                    instances = 0;
+                done += entry.instances as usize;
+                filling.instances += entry.instances;
+                filling.parcels.push((tile, entry));
+                if filling.instances >= BATCH_INSTANCES {
+                    batches.push(std::mem::take(&mut filling));
                 }
-                (instances, done) = (instances + entry.instances, done + entry.instances as usize);
-                batches.last_mut().into_iter().for_each(|batch| batch.push((z * catalog.tiles + x, entry.clone())));
+                if batches.len() == BATCHES {
+                    self.batches(std::mem::take(&mut batches))?;
+                    progress(Progress { stage: "packing", done, total });
+                }
                 Ok(())
             })?;
         }
+        batches.push(filling);
         self.batches(batches)
     }
 
-    /// A tile's offset moves instances into other cells, so each batch is cut into parcels afresh.
-    fn batches(&mut self, batches: Vec<Vec<(u32, IndexEntry)>>) -> Result<(), LoadError> {
+    fn batches(&mut self, batches: Vec<Batch>) -> Result<(), LoadError> {
         let catalog = self.catalog;
-        let encode = |batch: Vec<(u32, IndexEntry)>| {
-            let mut records = Vec::new();
-            let mut warnings = Vec::new();
-            for (tile, entry) in batch {
-                match catalog.shifted_parcel(tile, &entry) {
-                    Ok(read) => records.extend(read),
-                    Err(cause) => warnings.push(catalog.skipped(&entry, &cause)),
-                }
-            }
-            let parcels = into_parcels(&records, &catalog.manifest).into_iter();
-            (parcels.map(|(entry, records)| (parcel::encode(&entry, &records), entry)).collect::<Vec<_>>(), warnings)
-        };
-        for (parcels, warnings) in batches.into_par_iter().map(encode).collect::<Vec<_>>() {
+        let encoded: Vec<EncodedBatch> = batches.into_par_iter().map(|batch| batch.encode(catalog)).collect();
+        for EncodedBatch { parcels, warnings } in encoded {
             self.warnings.extend(warnings);
-            for (bytes, entry) in parcels {
+            for (entry, bytes) in parcels {
                 let block = self.block(&bytes)?;
                 self.list(0, IndexEntry { block, ..entry })?;
             }
@@ -185,6 +213,7 @@ impl<'a> Writer<'a> {
         Ok(())
     }
 
+    /// Adds an entry to the page that is being filled at a level, and writes that page if it is then full.
     fn list(&mut self, level: usize, entry: IndexEntry) -> Result<(), LoadError> {
         self.levels.resize_with(self.levels.len().max(level + 1), Vec::new);
         self.levels[level].push(entry);
@@ -198,8 +227,10 @@ impl<'a> Writer<'a> {
     fn page(&mut self, level: usize) -> Result<IndexEntry, LoadError> {
         let entries = self.levels.get_mut(level).map(std::mem::take).unwrap_or_default();
         let block = self.block(&index::encode(&entries))?;
-        // An empty page has no bytes, and its parent must still come after it.
-        self.block(&[0][..usize::from(entries.is_empty())])?;
+        if entries.is_empty() {
+            // It has no bytes, and its parent must still come after it.
+            self.block(&[0])?;
+        }
         Ok(IndexEntry::page(&entries, block))
     }
 
@@ -217,10 +248,7 @@ impl<'a> Writer<'a> {
     }
 
     fn finish(self, contents: Block) -> std::io::Result<()> {
-        let mut header = MAGIC.to_vec();
-        put(&mut header, VERSION);
-        put(&mut header, self.length);
-        put_block(&mut header, contents);
+        let header = header::encode(self.length, contents);
         let mut file = self.file.into_inner()?;
         file.rewind()?;
         file.write_all(&header)?;

@@ -1,20 +1,18 @@
 //! Loads a scene's models when they are first needed, and frees them when their last user goes.
 
 use std::sync::Arc;
-use std::sync::atomic::{AtomicU64, Ordering};
 
-use gleaner_assets::{Cache, Model, TextureOptions, procedural};
+use gleaner_assets::{Cache, Mesh, Model, TextureOptions, procedural};
 use gleaner_jobs::{Job, Jobs};
 use gleaner_world::{ModelId, World, WorldError};
 
-use crate::catalog::{Catalog, ModelFacts};
+use super::budget::ModelSizes;
+use crate::catalog::{Catalog, Detail, ModelFacts};
 use crate::error::LoadError;
+use crate::options::Progress;
 
-/// What each model takes on the GPU without its textures, which only cooking can tell. 0 until then.
-pub(super) struct Sizes {
-    pub bytes: Vec<AtomicU64>,
-    pub known: AtomicU64,
-}
+/// One reads it, and one cooks it.
+const JOBS_PER_MODEL: usize = 2;
 
 /// How models are cooked.
 pub(crate) struct CookSettings {
@@ -22,11 +20,40 @@ pub(crate) struct CookSettings {
     pub textures: TextureOptions,
 }
 
+impl CookSettings {
+    fn cook(&self, mesh: &Mesh) -> Arc<Model> {
+        let model = Model::cook_cached(mesh, self.cache.as_ref());
+        for texture in model.textures() {
+            texture.image.prepare(self.textures, self.cache.as_ref());
+        }
+        Arc::new(model)
+    }
+}
+
 struct Cooked {
-    /// The regular one, then any light one.
-    versions: Vec<Arc<Model>>,
-    /// A plan has counted this model if it knew of this many sizes.
+    regular: Arc<Model>,
+    low_detail: Option<Arc<Model>>,
+    /// A selection has counted this model if it knew of this many sizes.
     sizes_known: u64,
+}
+
+impl Cooked {
+    fn placeholder() -> Self {
+        Self { regular: Arc::new(Model::cook(&procedural::placeholder())), low_detail: None, sizes_known: 0 }
+    }
+
+    fn versions(&self) -> impl Iterator<Item = &Arc<Model>> {
+        [&self.regular].into_iter().chain(&self.low_detail)
+    }
+
+    fn geometry_bytes(&self) -> u64 {
+        self.versions().map(|version| version.bytes()).sum()
+    }
+
+    fn texture_bytes(&self, options: TextureOptions) -> u64 {
+        let textures = self.versions().flat_map(|version| version.textures());
+        textures.map(|texture| options.bytes(texture.image.bytes())).sum()
+    }
 }
 
 enum State {
@@ -44,16 +71,29 @@ struct TrackedModel {
     priority: i64,
 }
 
+/// It changes whenever a world's models do, or which of them are in use.
+#[derive(Clone, Copy, PartialEq, Eq)]
+struct ModelRevisions {
+    table: u64,
+    uses: u64,
+}
+
+impl ModelRevisions {
+    fn of(world: &World) -> Self {
+        Self { table: world.model_table().revision, uses: world.model_table().use_revision }
+    }
+}
+
 pub(super) struct ModelLoader {
     catalog: Arc<Catalog>,
     cook_settings: Arc<CookSettings>,
     jobs: Jobs,
-    pub sizes: Arc<Sizes>,
+    pub sizes: Arc<ModelSizes>,
     models: Vec<TrackedModel>,
     /// Models that are wanted but not loaded.
-    pub pending: usize,
+    pending: usize,
     /// The world's revisions when the models were last updated, unless a claim has changed since.
-    updated: Option<[u64; 2]>,
+    updated_at: Option<ModelRevisions>,
     /// Bytes of models that frames to come must make up for.
     debt: u64,
 }
@@ -73,21 +113,20 @@ impl ModelLoader {
         cook_settings: CookSettings,
         jobs: Jobs,
         world: &mut World,
-    ) -> Result<Self, WorldError> {
-        let all = &catalog.manifest.models;
-        let tracked =
-            |facts| Ok(TrackedModel { id: register(world, facts)?, state: State::Absent, claims: 0, priority: 0 });
-        let models = all.iter().map(tracked).collect::<Result<_, WorldError>>()?;
-        let sizes =
-            Arc::new(Sizes { bytes: all.iter().map(|_| AtomicU64::new(0)).collect(), known: AtomicU64::new(0) });
+    ) -> Result<Self, LoadError> {
+        let mut models = Vec::new();
+        for facts in &catalog.manifest.models {
+            let id = register(world, facts).map_err(|error| catalog.refused(error))?;
+            models.push(TrackedModel { id, state: State::Absent, claims: 0, priority: 0 });
+        }
         Ok(Self {
             catalog,
             cook_settings: Arc::new(cook_settings),
             jobs,
-            sizes,
+            sizes: Arc::new(ModelSizes::unknown(models.len())),
             models,
             pending: 0,
-            updated: None,
+            updated_at: None,
             debt: 0,
         })
     }
@@ -99,15 +138,18 @@ impl ModelLoader {
             tracked.claims += 1;
             if tracked.claims == 1 {
                 tracked.priority = priority(&self.catalog.manifest.models[model as usize]);
-                self.updated = None;
+                self.updated_at = None;
             }
         }
     }
 
     pub fn release(&mut self, models: &[u32]) {
         for &model in models {
-            self.models[model as usize].claims -= 1;
-            self.updated = self.updated.filter(|_| self.models[model as usize].claims > 0);
+            let tracked = &mut self.models[model as usize];
+            tracked.claims -= 1;
+            if tracked.claims == 0 {
+                self.updated_at = None;
+            }
         }
     }
 
@@ -119,56 +161,53 @@ impl ModelLoader {
         self.models[model as usize].id
     }
 
-    /// How many models have been cooked, of how many.
-    pub fn progress(&self) -> (usize, usize) {
-        let (done, total) = self.jobs.progress();
-        (done / 2, total / 2)
+    /// Whether a model is wanted but not loaded.
+    pub fn is_busy(&self) -> bool {
+        self.pending > 0
     }
 
-    /// One frame's work. A model enters the world once a plan that knew `sizes_known` sizes has found room for it.
-    /// One that cannot be read is an error, once, and a placeholder from then on.
-    pub fn update(&mut self, world: &mut World, bytes_per_frame: u64, sizes_known: u64) -> Result<(), LoadError> {
+    pub fn progress(&self) -> Progress {
+        let jobs = self.jobs.progress();
+        Progress { stage: "cooking", done: jobs.ended / JOBS_PER_MODEL, total: jobs.spawned / JOBS_PER_MODEL }
+    }
+
+    /// One frame's work. The selection in force knew `sizes_counted` sizes, and a model enters the world only once
+    /// its own was among them. One that cannot be read is an error, once, and a placeholder from then on.
+    pub fn update(&mut self, world: &mut World, bytes_per_frame: u64, sizes_counted: u64) -> Result<(), LoadError> {
         self.debt = self.debt.saturating_sub(bytes_per_frame);
-        let revisions = |world: &World| Some([world.model_table().revision, world.model_table().use_revision]);
-        if self.pending == 0 && self.updated == revisions(world) {
+        if !self.is_busy() && self.updated_at == Some(ModelRevisions::of(world)) {
             return Ok(());
         }
+        let catalog = self.catalog.clone();
+        let refused = |error: WorldError| catalog.refused(error);
         let mut result = Ok(());
-        let refused = |error: WorldError| LoadError(error.to_string());
         self.pending = 0;
-        for index in 0..self.models.len() {
+        for (index, facts) in catalog.manifest.models.iter().enumerate() {
             let tracked = &mut self.models[index];
-            let facts = &self.catalog.manifest.models[index];
+            // The caller may have removed it from the world.
             if world.model_table().get(tracked.id).is_err() {
                 tracked.id = register(world, facts).map_err(refused)?;
                 tracked.state = State::Absent;
             }
             let id = tracked.id;
-            let priority = tracked.priority;
-            let wanted = tracked.claims > 0 || world.model_table().get(id).is_ok_and(|entry| entry.instances > 0);
+            let is_wanted = tracked.claims > 0 || world.model_table().get(id).is_ok_and(|entry| entry.instances > 0);
             let state = match std::mem::replace(&mut tracked.state, State::Absent) {
-                State::Absent if wanted => State::Cooking(self.cook(index, priority)),
-                State::Cooking(job) if !wanted => {
+                State::Absent if is_wanted => State::Cooking(self.start_cooking(index)),
+                State::Cooking(job) if !is_wanted => {
                     job.cancel();
                     State::Absent
                 }
                 State::Cooking(job) if job.has_ended() => State::Cooked(job.wait().unwrap_or_else(|error| {
-                    result = Err(error.into());
-                    Cooked { versions: vec![Arc::new(Model::cook(&procedural::placeholder()))], sizes_known: 0 }
+                    result = Err(catalog.job_failed(error));
+                    Cooked::placeholder()
                 })),
-                State::Cooked(_) | State::Loaded if !wanted => {
+                State::Cooked(_) | State::Loaded if !is_wanted => {
                     world.set_versions(id, None, None).map_err(refused)?;
                     State::Absent
                 }
-                State::Cooked(cooked) if self.debt < bytes_per_frame && cooked.sizes_known <= sizes_known => {
-                    let images = cooked
-                        .versions
-                        .iter()
-                        .flat_map(|version| version.textures())
-                        .map(|texture| self.cook_settings.textures.bytes(texture.image.bytes()));
-                    self.debt += cooked.versions.iter().map(|version| version.bytes()).chain(images).sum::<u64>();
-                    let mut versions = cooked.versions.into_iter();
-                    world.set_versions(id, versions.next(), versions.next()).map_err(refused)?;
+                State::Cooked(cooked) if self.debt < bytes_per_frame && cooked.sizes_known <= sizes_counted => {
+                    self.debt += cooked.geometry_bytes() + cooked.texture_bytes(self.cook_settings.textures);
+                    world.set_versions(id, Some(cooked.regular), cooked.low_detail).map_err(refused)?;
                     State::Loaded
                 }
                 unchanged => unchanged,
@@ -176,28 +215,31 @@ impl ModelLoader {
             self.pending += usize::from(matches!(state, State::Cooking(_) | State::Cooked(_)));
             self.models[index].state = state;
         }
-        self.updated = revisions(world);
+        self.updated_at = Some(ModelRevisions::of(world));
         result
     }
 
-    fn cook(&self, index: usize, priority: i64) -> Job<Cooked> {
+    fn start_cooking(&self, index: usize) -> Job<Cooked> {
         let catalog = self.catalog.clone();
-        let cook_settings = self.cook_settings.clone();
+        let settings = self.cook_settings.clone();
         let sizes = self.sizes.clone();
-        let name = &self.catalog.manifest.models[index].name;
-        let read = self.jobs.job(format!("reading {name}")).priority(priority).spawn(move |_| {
-            let versions = 0..catalog.manifest.models[index].versions().count();
-            Ok(versions.map(|version| catalog.mesh(index, version)).collect::<Result<Vec<_>, _>>()?)
+        let priority = self.models[index].priority;
+        let facts = &self.catalog.manifest.models[index];
+        let has_low_detail = facts.low_detail.is_some();
+        let read = self.jobs.job(format!("reading {}", facts.name)).priority(priority).spawn(move |_| {
+            let regular = catalog.mesh(index, Detail::Regular)?;
+            let low_detail = has_low_detail.then(|| catalog.mesh(index, Detail::Low)).transpose()?;
+            Ok((regular, low_detail))
         });
-        self.jobs.job(format!("cooking {name}")).priority(priority).then(read, move |_, meshes| {
-            let cook = |mesh| Model::cook_cached(mesh, cook_settings.cache.as_ref());
-            let versions: Vec<Arc<Model>> = meshes.iter().map(|mesh| Arc::new(cook(mesh))).collect();
-            for texture in versions.iter().flat_map(|version| version.textures()) {
-                texture.image.prepare(cook_settings.textures, cook_settings.cache.as_ref());
-            }
-            let new =
-                sizes.bytes[index].swap(versions.iter().map(|version| version.bytes()).sum(), Ordering::Relaxed) == 0;
-            Ok(Cooked { versions, sizes_known: sizes.known.fetch_add(new.into(), Ordering::AcqRel) + u64::from(new) })
+        self.jobs.job(format!("cooking {}", facts.name)).priority(priority).then(read, move |_, meshes| {
+            let (regular, low_detail) = meshes;
+            let mut cooked = Cooked {
+                regular: settings.cook(&regular),
+                low_detail: low_detail.map(|mesh| settings.cook(&mesh)),
+                sizes_known: 0,
+            };
+            cooked.sizes_known = sizes.learn(index, cooked.geometry_bytes());
+            Ok(cooked)
         })
     }
 }

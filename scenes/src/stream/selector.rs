@@ -3,148 +3,182 @@
 use std::cmp::Reverse;
 use std::collections::BinaryHeap;
 use std::sync::Arc;
-use std::sync::atomic::Ordering;
 
-use glam::{DVec2, UVec2};
-use gleaner_layout::CHUNK_SLOTS;
+use glam::DVec2;
+use gleaner_assets::Cause;
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use super::CHUNK_BYTES;
-use super::model_loader::Sizes;
-use crate::catalog::{Catalog, IndexEntry};
+use super::budget::{MemoryEstimate, ModelSizes};
+use crate::catalog::{Area, Catalog, IndexEntry, Tile, TileSquare, Tiling};
 
-/// The tile's place along a Z-order curve, and the parcel's in its source. Neighbours sort together.
-pub(super) type Key = (u64, u64);
+/// Names an entry of the index in one tile. Neighbours sort together.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub(super) struct Key {
+    tile_order: u64,
+    block_offset: u64,
+}
 
+/// What a selection is made for.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub(super) struct Request {
     pub eye: DVec2,
-    pub load: f64,
-    pub unload: f64,
-    pub memory: u64,
+    pub load_metres: f64,
+    pub unload_metres: f64,
+    pub memory_bytes: u64,
     /// How many models' sizes had been learnt by then.
     pub sizes_known: u64,
 }
 
 /// An entry of the index, in one tile.
 #[derive(Clone)]
-pub(super) struct Parcel {
+pub(super) struct TiledEntry {
     pub key: Key,
-    pub tile: u32,
-    pub bounds: [DVec2; 2],
+    pub tile: Tile,
+    /// In the world, unlike the entry's own.
+    pub area: Area,
     pub entry: Arc<IndexEntry>,
 }
 
-/// The change from the last plan.
+impl TiledEntry {
+    fn new(tiling: &Tiling, tile: Tile, entry: Arc<IndexEntry>) -> Self {
+        let key = Key { tile_order: Tiling::sort_key(tile), block_offset: entry.block.offset };
+        Self { key, tile, area: entry.area.shifted(tiling.offset(tile)), entry }
+    }
+}
+
+/// The change from the last selection.
 #[derive(Default)]
 pub(super) struct ResidencyChange {
-    /// Nearest first.
-    pub added: Vec<Parcel>,
+    /// Parcels, nearest first.
+    pub added: Vec<TiledEntry>,
     pub dropped: FxHashSet<Key>,
     /// The distance at which the memory ran out.
-    pub cut: Option<f64>,
-    /// Nothing was left out, for distance or for memory.
-    pub complete: bool,
-    pub fault: Option<String>,
+    pub memory_horizon: Option<f64>,
+    /// Whether nothing was left out, for distance or for memory.
+    pub is_whole_scene: bool,
+    /// Why a page of the index could not be read.
+    pub fault: Option<Cause>,
 }
 
-enum Node {
-    /// The first of a square of tiles, and its side.
-    Tiles(UVec2, u32),
-    Entry(Parcel),
-}
-
-pub(super) fn distance(eye: DVec2, [min, max]: [DVec2; 2]) -> f64 {
-    (min - eye).max(eye - max).max(DVec2::ZERO).length()
-}
+type Pages = FxHashMap<u64, Vec<Arc<IndexEntry>>>;
 
 pub(super) struct ParcelSelector {
     catalog: Arc<Catalog>,
-    sizes: Arc<Sizes>,
+    sizes: Arc<ModelSizes>,
     root: Arc<IndexEntry>,
     wanted: FxHashSet<Key>,
-    /// Those that the last plan needed, by offset. A damaged one is empty.
-    pages: FxHashMap<u64, Vec<Arc<IndexEntry>>>,
+    /// Those that the last selection needed, by offset. A damaged one is empty.
+    pages: Pages,
 }
 
 impl ParcelSelector {
-    pub fn new(catalog: Arc<Catalog>, sizes: Arc<Sizes>) -> Self {
+    pub fn new(catalog: Arc<Catalog>, sizes: Arc<ModelSizes>) -> Self {
         let root = Arc::new(catalog.source.root());
-        Self { catalog, sizes, root, wanted: FxHashSet::default(), pages: FxHashMap::default() }
+        Self { catalog, sizes, root, wanted: FxHashSet::default(), pages: Pages::default() }
     }
 
     /// Walks the index from the nearest entry outwards, until the unload distance or the memory is reached.
     pub fn select(&mut self, request: &Request) -> ResidencyChange {
-        let catalog = &*self.catalog;
-        let mut plan = ResidencyChange { complete: true, ..ResidencyChange::default() };
-        let mut before = std::mem::take(&mut self.wanted);
+        let catalog = self.catalog.clone();
+        let tiling = &catalog.tiling;
+        let mut change = ResidencyChange::default();
+        let mut wanted_before = std::mem::take(&mut self.wanted);
         let mut old_pages = std::mem::take(&mut self.pages);
         let mut memory = MemoryEstimate::default();
         let mut opened = FxHashSet::default();
-        let mut frontier = Frontier::default();
+        let mut frontier = Frontier::new(request);
         if catalog.manifest.instances() > 0 {
-            frontier.push(0.0, Node::Tiles(UVec2::ZERO, catalog.tiles.next_power_of_two()));
+            frontier.push(0.0, Node::Tiles(tiling.whole()));
         }
-        let in_tile = |tile: u32, entry: &Arc<IndexEntry>| {
-            let bounds = entry.bounds.map(|corner| corner + catalog.tile_offset(tile));
-            let parcel =
-                Parcel { key: (catalog.tile_order(tile), entry.block.offset), tile, bounds, entry: entry.clone() };
-            (distance(request.eye, bounds), Node::Entry(parcel))
-        };
-        while let Some((away, node)) = frontier.pop() {
-            let mut visit = |(away, node): (f64, Node)| match away <= request.unload {
-                true => frontier.push(away, node),
-                false => plan.complete = false,
-            };
+        while let Some((distance, node)) = frontier.pop() {
             match node {
-                Node::Tiles(first, 1) => visit(in_tile(first.y * catalog.tiles + first.x, &self.root)),
-                Node::Tiles(first, side) => {
-                    let quarters = (0..4).map(|i| first + UVec2::new(i % 2, i / 2) * side / 2);
-                    for first in quarters.filter(|first| first.max_element() < catalog.tiles) {
-                        let last = (first + side / 2).min(UVec2::splat(catalog.tiles)) - 1;
-                        let offsets = [first, last].map(|tile| catalog.tile_offset(tile.y * catalog.tiles + tile.x));
-                        let bounds = [0, 1].map(|corner| self.root.bounds[corner] + offsets[corner]);
-                        visit((distance(request.eye, bounds), Node::Tiles(first, side / 2)));
+                Node::Tiles(square) if square.side == 1 => {
+                    frontier.offer_entry(TiledEntry::new(tiling, square.first, self.root.clone()));
+                }
+                Node::Tiles(square) => {
+                    for quarter in tiling.quarters(square) {
+                        frontier.offer(self.area_of(quarter), Node::Tiles(quarter));
                     }
                 }
-                Node::Entry(page) if page.entry.instances == 0 => {
-                    let entries = self.pages.entry(page.key.1).or_insert_with(|| {
-                        old_pages.remove(&page.key.1).unwrap_or_else(|| {
-                            let read = catalog.source.page(&page.entry).map_err(|cause| plan.fault = Some(cause));
-                            read.into_iter().flatten().map(Arc::new).collect()
-                        })
-                    });
+                Node::Entry(page) if page.entry.is_page() => {
                     if opened.insert(page.key) {
-                        entries.iter().for_each(|entry| visit(in_tile(page.tile, entry)));
+                        for entry in self.page(&page.entry, &mut old_pages, &mut change.fault) {
+                            frontier.offer_entry(TiledEntry::new(tiling, page.tile, entry.clone()));
+                        }
                     }
-                }
-                Node::Entry(parcel) if away > request.load && !before.contains(&parcel.key) => plan.complete = false,
-                Node::Entry(parcel) if memory.add(&parcel.entry, catalog, &self.sizes) > request.memory => {
-                    plan.cut = Some(away);
-                    plan.complete = false;
-                    break;
                 }
                 Node::Entry(parcel) => {
-                    if self.wanted.insert(parcel.key) && !before.remove(&parcel.key) {
-                        plan.added.push(parcel);
+                    if distance > request.load_metres && !wanted_before.contains(&parcel.key) {
+                        frontier.has_left_out = true;
+                    } else if memory.add(&parcel.entry, &catalog.manifest, &self.sizes) > request.memory_bytes {
+                        change.memory_horizon = Some(distance);
+                        break;
+                    } else if self.wanted.insert(parcel.key) && !wanted_before.remove(&parcel.key) {
+                        change.added.push(parcel);
                     }
                 }
             }
         }
-        plan.dropped = before;
-        plan
+        change.is_whole_scene = !frontier.has_left_out && change.memory_horizon.is_none();
+        change.dropped = wanted_before;
+        change
+    }
+
+    fn area_of(&self, square: TileSquare) -> Area {
+        let tiling = &self.catalog.tiling;
+        let last = (square.first + square.side - 1).min(tiling.last());
+        Area { min: self.root.area.min + tiling.offset(square.first), max: self.root.area.max + tiling.offset(last) }
+    }
+
+    /// A page's entries. They are read only if neither this selection nor the last has had them.
+    fn page(&mut self, page: &IndexEntry, old_pages: &mut Pages, fault: &mut Option<Cause>) -> &[Arc<IndexEntry>] {
+        let read = || match self.catalog.source.page(page) {
+            Ok(entries) => entries.into_iter().map(Arc::new).collect(),
+            Err(cause) => {
+                *fault = Some(cause);
+                Vec::new()
+            }
+        };
+        let offset = page.block.offset;
+        self.pages.entry(offset).or_insert_with(|| old_pages.remove(&offset).unwrap_or_else(read))
     }
 }
 
+enum Node {
+    Tiles(TileSquare),
+    Entry(TiledEntry),
+}
+
 /// Nodes that are yet to be visited, nearest first.
-#[derive(Default)]
 struct Frontier {
-    /// A distance is not negative, so its bits sort as it does.
+    eye: DVec2,
+    unload_metres: f64,
+    /// The bits of a distance, and a place in `nodes`. A distance is not negative, so its bits sort as it does.
     order: BinaryHeap<Reverse<(u64, usize)>>,
     nodes: Vec<Option<Node>>,
+    /// Whether anything was too far away.
+    has_left_out: bool,
 }
 
 impl Frontier {
+    fn new(&Request { eye, unload_metres, .. }: &Request) -> Self {
+        Self { eye, unload_metres, order: BinaryHeap::new(), nodes: Vec::new(), has_left_out: false }
+    }
+
+    /// Adds a node, unless it is beyond the unload distance.
+    fn offer(&mut self, area: Area, node: Node) {
+        let distance = area.distance(self.eye);
+        if distance <= self.unload_metres {
+            self.push(distance, node);
+        } else {
+            self.has_left_out = true;
+        }
+    }
+
+    fn offer_entry(&mut self, entry: TiledEntry) {
+        self.offer(entry.area, Node::Entry(entry));
+    }
+
     fn push(&mut self, distance: f64, node: Node) {
         self.order.push(Reverse((distance.to_bits(), self.nodes.len())));
         self.nodes.push(Some(node));
@@ -153,29 +187,5 @@ impl Frontier {
     fn pop(&mut self) -> Option<(f64, Node)> {
         let Reverse((bits, index)) = self.order.pop()?;
         Some((f64::from_bits(bits), self.nodes[index].take()?))
-    }
-}
-
-/// The GPU memory of some parcels, with each model and image counted once.
-#[derive(Default)]
-struct MemoryEstimate {
-    bytes: u64,
-    models: FxHashSet<u32>,
-    images: FxHashSet<u32>,
-}
-
-impl MemoryEstimate {
-    fn add(&mut self, parcel: &IndexEntry, catalog: &Catalog, sizes: &Sizes) -> u64 {
-        let mut in_buffers = u64::from(parcel.instances.div_ceil(CHUNK_SLOTS)) * CHUNK_BYTES;
-        for &model in parcel.models.iter().filter(|&&model| self.models.insert(model)) {
-            in_buffers += sizes.bytes[model as usize].load(Ordering::Relaxed);
-            let images = catalog.manifest.models[model as usize].versions().flat_map(|version| &version.images);
-            for &image in images.filter(|&&image| self.images.insert(image)) {
-                self.bytes = self.bytes.saturating_add(catalog.manifest.image_bytes[image as usize]);
-            }
-        }
-        // A buffer grows by a quarter at a time.
-        self.bytes = self.bytes.saturating_add(in_buffers * 5 / 4);
-        self.bytes
     }
 }

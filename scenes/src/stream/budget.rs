@@ -1,0 +1,92 @@
+//! What parcels cost: in bytes that a frame uploads, and in bytes that the GPU holds.
+
+use std::sync::atomic::{AtomicU64, Ordering};
+
+use gleaner_layout::{CHUNK_SLOTS, Node, TREE_LEVELS};
+use rustc_hash::FxHashSet;
+
+use crate::catalog::{IndexEntry, Manifest};
+
+/// A position, a rotation, a scale and a model word.
+const INSTANCE_BYTES: u64 = 12 + 8 + 12 + 4;
+const INSTANCE_COLUMNS: u64 = 4;
+const NODE_BYTES: u64 = size_of::<Node>() as u64;
+/// A value is uploaded with the index of the place where it goes.
+const INDEX_BYTES: u64 = 4;
+/// One chunk's instances and its node.
+const CHUNK_BYTES: u64 = INSTANCE_BYTES * CHUNK_SLOTS as u64 + NODE_BYTES;
+/// The most that a change to one chunk can upload: its instances, and a node at each level of the tree.
+const CHUNK_UPLOAD_BYTES: u64 = (INSTANCE_BYTES + INSTANCE_COLUMNS * INDEX_BYTES) * CHUNK_SLOTS as u64
+    + (NODE_BYTES + INDEX_BYTES) * TREE_LEVELS as u64;
+
+/// How many more chunks a frame may change.
+pub(super) struct UploadBudget {
+    chunks: u64,
+}
+
+impl UploadBudget {
+    /// It always allows one chunk, so that streaming cannot stall.
+    pub fn of(bytes: u64) -> Self {
+        Self { chunks: (bytes / CHUNK_UPLOAD_BYTES).max(1) }
+    }
+
+    pub fn is_spent(&self) -> bool {
+        self.chunks == 0
+    }
+
+    /// Counts off one chunk. Returns false if none was left.
+    pub fn spend_chunk(&mut self) -> bool {
+        let has_one = !self.is_spent();
+        self.chunks -= u64::from(has_one);
+        has_one
+    }
+}
+
+/// What each model takes on the GPU without its textures, which only cooking can tell.
+pub(super) struct ModelSizes {
+    /// It is 0 until the model has been cooked.
+    bytes: Vec<AtomicU64>,
+    known: AtomicU64,
+}
+
+impl ModelSizes {
+    pub fn unknown(models: usize) -> Self {
+        Self { bytes: (0..models).map(|_| AtomicU64::new(0)).collect(), known: AtomicU64::new(0) }
+    }
+
+    /// How many models' sizes have been learnt.
+    pub fn known(&self) -> u64 {
+        self.known.load(Ordering::Acquire)
+    }
+
+    /// Returns how many are known with this one.
+    pub fn learn(&self, model: usize, bytes: u64) -> u64 {
+        let newly_known = u64::from(self.bytes[model].swap(bytes, Ordering::Relaxed) == 0);
+        self.known.fetch_add(newly_known, Ordering::AcqRel) + newly_known
+    }
+}
+
+/// The GPU memory of some parcels, with each model and image counted once.
+#[derive(Default)]
+pub(super) struct MemoryEstimate {
+    bytes: u64,
+    models: FxHashSet<u32>,
+    images: FxHashSet<u32>,
+}
+
+impl MemoryEstimate {
+    /// Returns the bytes of all the parcels so far.
+    pub fn add(&mut self, parcel: &IndexEntry, manifest: &Manifest, sizes: &ModelSizes) -> u64 {
+        let mut in_buffers = u64::from(parcel.instances.div_ceil(CHUNK_SLOTS)) * CHUNK_BYTES;
+        for &model in parcel.models.iter().filter(|&&model| self.models.insert(model)) {
+            in_buffers += sizes.bytes[model as usize].load(Ordering::Relaxed);
+            let images = manifest.models[model as usize].versions().flat_map(|version| &version.images);
+            for &image in images.filter(|&&image| self.images.insert(image)) {
+                self.bytes = self.bytes.saturating_add(manifest.image_bytes[image as usize]);
+            }
+        }
+        // A buffer grows by a quarter at a time.
+        self.bytes = self.bytes.saturating_add(in_buffers * 5 / 4);
+        self.bytes
+    }
+}

@@ -1,0 +1,60 @@
+//! What a caller asks of streaming.
+
+use gleaner_world::Preset;
+
+/// How much of a scene is kept loaded, and how fast that may change. Distances are horizontal, to a parcel's bounds.
+#[derive(Clone, Debug, PartialEq)]
+#[non_exhaustive]
+pub struct Streaming {
+    /// What is this near is loaded.
+    pub load_distance: f32,
+    /// What is loaded stays until it is farther than this.
+    pub unload_distance: f32,
+    /// What adding and removing instances may upload in a frame; 2 KiB at least.
+    pub instance_bytes_per_frame: u64,
+    /// The same for models and their textures, on average: each is uploaded whole, and later frames make up for it.
+    pub model_bytes_per_frame: u64,
+    /// GPU memory for instances, models and textures. What does not fit is left out or evicted, the farthest first.
+    pub memory_bytes: u64,
+}
+
+impl Default for Streaming {
+    fn default() -> Self {
+        Preset::Max.into()
+    }
+}
+
+impl From<Preset> for Streaming {
+    fn from(preset: Preset) -> Self {
+        Self {
+            load_distance: preset.view_distance(),
+            unload_distance: preset.unload_distance(),
+            instance_bytes_per_frame: 128 << 10,
+            model_bytes_per_frame: 4 << 20,
+            memory_bytes: 1 << 30,
+        }
+    }
+}
+
+impl Streaming {
+    /// Loads within `metres`, and unloads 30% farther out.
+    pub fn within(metres: f32) -> Self {
+        Self { load_distance: metres, unload_distance: metres * 1.3, ..Self::default() }
+    }
+}
+
+/// Whether a frame is waiting.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(crate) enum Pace {
+    /// Nearest first, within the budgets.
+    Frame,
+    /// All at once, in the order of the index, which keeps neighbours together in the world's tree.
+    Blocking,
+}
+
+impl Pace {
+    /// What may be spent in one step, of a budget for each frame.
+    pub fn allowance(self, bytes_per_frame: u64) -> u64 {
+        if self == Self::Frame { bytes_per_frame } else { u64::MAX }
+    }
+}

@@ -1,0 +1,197 @@
+//! One step of streaming: take the last selection, start the next, and load and unload within the budgets.
+
+use std::sync::Arc;
+use std::time::Duration;
+
+use glam::DVec2;
+use gleaner_assets::{Cause, LoadErrorKind};
+use gleaner_jobs::{Job, Jobs};
+use gleaner_world::{InstanceHandle, Transform, World};
+
+use super::budget::UploadBudget;
+use super::collider::Collider;
+use super::model_loader::{CookSettings, ModelLoader};
+use super::options::{Pace, Streaming};
+use super::parcel_loader::ParcelLoader;
+use super::selector::{ParcelSelector, Request, ResidencyChange};
+use crate::catalog::Catalog;
+use crate::error::LoadError;
+use crate::options::Progress;
+
+const READER_THREADS: usize = 2;
+/// Rayon takes this to mean one thread for each core.
+const ALL_CORES: usize = 0;
+/// Between frames, the eye may stray from where the selection was made by this share of the load distance.
+const LEEWAY_SHARE: f64 = 0.01;
+const MOST_LEEWAY_METRES: f64 = 16.0;
+
+/// A selection that is being made. The job has the selector, and hands it back.
+struct PendingSelection {
+    request: Request,
+    job: Job<(ParcelSelector, ResidencyChange)>,
+}
+
+/// The selection that is in force.
+#[derive(Clone, Copy)]
+struct Selection {
+    request: Request,
+    is_whole_scene: bool,
+    memory_horizon: Option<f64>,
+}
+
+impl Selection {
+    /// Whether it will do for another request.
+    fn serves(&self, request: Request, pace: Pace) -> bool {
+        let leeway = match pace {
+            Pace::Frame => (request.load_metres * LEEWAY_SHARE).min(MOST_LEEWAY_METRES),
+            Pace::Blocking => 0.0,
+        };
+        let only_the_eye_differs = Request { eye: request.eye, ..self.request } == request;
+        let suits_any_eye = self.is_whole_scene && request.load_metres.is_infinite();
+        only_the_eye_differs && (suits_any_eye || self.request.eye.distance(request.eye) <= leeway)
+    }
+}
+
+pub(crate) struct Streamer {
+    pub catalog: Arc<Catalog>,
+    models: ModelLoader,
+    parcels: ParcelLoader,
+    /// Apart from the cooks, so that nothing here waits for a model.
+    readers: Jobs,
+    /// It is away while a selection is pending.
+    selector: Option<ParcelSelector>,
+    pending: Option<PendingSelection>,
+    selection: Option<Selection>,
+    has_warned_of_memory: bool,
+}
+
+impl Streamer {
+    pub fn new(catalog: Catalog, cook_settings: CookSettings, world: &mut World) -> Result<Self, LoadError> {
+        let pool = |name: &'static str, threads: usize| {
+            let pool = rayon::ThreadPoolBuilder::new().num_threads(threads).thread_name(|_| name.into()).build();
+            pool.map(Jobs::on).map_err(|error| catalog.error(Cause::new(LoadErrorKind::Internal, error)))
+        };
+        let readers = pool("reader", READER_THREADS)?;
+        let cooks = pool("cook", ALL_CORES)?;
+        let catalog = Arc::new(catalog);
+        let models = ModelLoader::new(catalog.clone(), cook_settings, cooks, world)?;
+        Ok(Self {
+            parcels: ParcelLoader::new(catalog.clone(), readers.clone()),
+            selector: Some(ParcelSelector::new(catalog.clone(), models.sizes.clone())),
+            catalog,
+            models,
+            readers,
+            pending: None,
+            selection: None,
+            has_warned_of_memory: false,
+        })
+    }
+
+    /// Returns whether all that should be loaded is, and nothing else.
+    pub fn step(
+        &mut self,
+        world: &mut World,
+        eye: DVec2,
+        limits: &Streaming,
+        pace: Pace,
+        warnings: &mut Vec<String>,
+    ) -> Result<bool, LoadError> {
+        if !eye.is_finite() || !(0.0..=f32::INFINITY).contains(&limits.load_distance) {
+            let message = "the eye must be finite, and the load distance a number that is not negative";
+            return Err(self.catalog.error(Cause::new(LoadErrorKind::InvalidOptions, message)));
+        }
+        self.take_selection(eye, pace)?;
+        self.start_selection(eye, limits, pace);
+
+        // Nothing is added until all that is leaving has gone, because the two share the budget.
+        let mut budget = UploadBudget::of(pace.allowance(limits.instance_bytes_per_frame));
+        self.parcels.remove(world, &mut budget);
+        let sizes_counted = self.selection.map_or(0, |selection| selection.request.sizes_known);
+        self.models.update(world, pace.allowance(limits.model_bytes_per_frame).max(1), sizes_counted)?;
+        // The models of the last parcels are looked at once more, in the step after those have arrived.
+        let had_more_to_add = self.parcels.has_more_to_add();
+        self.parcels.add(world, &mut self.models, &mut budget, pace, warnings)?;
+        self.parcels.start_reads(pace);
+        warnings.extend(self.memory_warning(limits));
+
+        let is_busy = had_more_to_add || self.parcels.has_more_to_remove() || self.models.is_busy();
+        Ok(!is_busy && self.pending.is_none())
+    }
+
+    /// Blocks for a moment if there is nothing to do yet, and says how far loading has come.
+    pub fn rest(&self) -> Progress {
+        const MOMENT: Duration = Duration::from_millis(50);
+        if let Some(pending) = &self.pending {
+            pending.job.ends_within(MOMENT);
+        } else if self.models.is_busy() {
+            std::thread::sleep(Duration::from_micros(500));
+        } else {
+            self.parcels.wait_for_read(MOMENT);
+        }
+        if self.models.is_busy() { self.models.progress() } else { self.parcels.progress() }
+    }
+
+    /// The distance at which the memory ran out, if it did.
+    pub fn memory_horizon(&self) -> Option<f64> {
+        self.selection?.memory_horizon
+    }
+
+    /// Where the instances that move by themselves are at this time.
+    pub fn moves_at(&self, world: &World, seconds: f64) -> Vec<(InstanceHandle, Transform)> {
+        self.parcels.moves_at(world, seconds)
+    }
+
+    pub fn collider(&self) -> Collider {
+        Collider::new(self.catalog.clone(), self.models.sizes.clone())
+    }
+
+    fn start_selection(&mut self, eye: DVec2, limits: &Streaming, pace: Pace) {
+        let request = Request {
+            eye,
+            load_metres: limits.load_distance.into(),
+            unload_metres: limits.unload_distance.max(limits.load_distance).into(),
+            memory_bytes: limits.memory_bytes,
+            // With no limit to the memory, no size can change the selection.
+            sizes_known: if limits.memory_bytes == u64::MAX { u64::MAX } else { self.models.sizes.known() },
+        };
+        if self.selection.is_some_and(|selection| selection.serves(request, pace)) {
+            return;
+        }
+        let Some(mut selector) = self.selector.take() else { return };
+        let job = self.readers.job("planning").priority(i64::MAX).spawn(move |_| {
+            let change = selector.select(&request);
+            Ok((selector, change))
+        });
+        self.pending = Some(PendingSelection { request, job });
+    }
+
+    fn take_selection(&mut self, eye: DVec2, pace: Pace) -> Result<(), LoadError> {
+        let Some(PendingSelection { request, job }) = self.pending.take_if(|pending| pending.job.has_ended()) else {
+            return Ok(());
+        };
+        let (selector, change) = job.wait().map_err(|error| self.catalog.job_failed(error))?;
+        let ResidencyChange { added, dropped, memory_horizon, is_whole_scene, fault } = change;
+        self.selector = Some(selector);
+        self.selection = Some(Selection { request, is_whole_scene, memory_horizon });
+        self.parcels.give_up(dropped, &mut self.models);
+        self.parcels.want(added, eye, pace, &mut self.models);
+        fault.map_or(Ok(()), |cause| Err(self.catalog.error(cause)))
+    }
+
+    /// It is given once, and only when the models' sizes are known: until then, the horizon means little.
+    fn memory_warning(&mut self, limits: &Streaming) -> Option<String> {
+        let selection = self.selection?;
+        let metres = selection.memory_horizon?;
+        let is_final = !self.models.is_busy() && selection.request.sizes_known >= self.models.sizes.known();
+        if self.has_warned_of_memory || !is_final {
+            return None;
+        }
+        self.has_warned_of_memory = true;
+        let mebibytes = limits.memory_bytes as f64 / f64::from(1 << 20);
+        Some(format!(
+            "{}: the memory budget of {mebibytes:.0} MiB is full, so what lies beyond {metres:.0} m is left out; \
+             --memory-budget or --max-texture-size makes room",
+            self.catalog.path.display()
+        ))
+    }
+}
