@@ -5,6 +5,7 @@ mod assemblies;
 mod command_line;
 mod culling;
 mod foliage;
+mod forged;
 mod hostile;
 mod la_fabrik;
 mod lab;
