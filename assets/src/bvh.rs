@@ -1,4 +1,7 @@
 //! A bounding volume hierarchy over triangles, for ray casts on the CPU.
+//!
+//! It is split at medians, so it builds in n log n time whatever a file holds. The `obvhs` crate is about as fast on a
+//! terrain, but its builder takes seconds for 40,000 triangles in a row or in one place, where this takes 15 ms.
 
 use glam::Vec3;
 

@@ -102,31 +102,39 @@ fn a_job_may_wait_for_another_on_one_thread() {
 
 #[test]
 fn in_any_graph_a_job_runs_once_after_its_dependencies_unless_one_went_wrong() {
+    /// A job, and what should become of it.
+    struct Spawned {
+        job: Job<bool>,
+        after: Vec<usize>,
+        runs: bool,
+        succeeds: bool,
+    }
     for seed in 0..200 {
         let mut random = fastrand::Rng::with_seed(seed);
         let jobs = Jobs::new();
         let (release, released) = bounded::<()>(0);
         let gate = jobs.job("gate").spawn(move |_| Ok(released.recv().is_err()));
         let log: Arc<Mutex<Vec<usize>>> = Arc::default();
-        // Each job, its dependencies, whether it should run, and whether it should succeed.
-        let mut all: Vec<(Job<bool>, Vec<usize>, bool, bool)> = Vec::new();
+        let mut all: Vec<Spawned> = Vec::new();
         for index in 0..60 {
             let after: Vec<usize> = (0..random.usize(..4).min(index)).map(|_| random.usize(..index)).collect();
             let fails = random.u32(..25) == 0;
             let cancelled = random.u32(..25) == 0;
             let log = log.clone();
             let builder =
-                after.iter().fold(jobs.job("job").after(&gate), |builder, &other| builder.after(&all[other].0));
+                after.iter().fold(jobs.job("job").after(&gate), |builder, &other| builder.after(&all[other].job));
             let job = builder.priority(random.i64(-3..3)).spawn(move |_| {
                 log.lock().unwrap().push(index);
                 if fails { Err("failed".into()) } else { Ok(true) }
             });
-            cancelled.then(|| job.cancel());
-            let runs = !cancelled && after.iter().all(|&other| all[other].3);
-            all.push((job, after, runs, runs && !fails));
+            if cancelled {
+                job.cancel();
+            }
+            let runs = !cancelled && after.iter().all(|&other| all[other].succeeds);
+            all.push(Spawned { job, after, runs, succeeds: runs && !fails });
         }
         drop(release);
-        for (index, (job, after, runs, succeeds)) in all.into_iter().enumerate() {
+        for (index, Spawned { job, after, runs, succeeds }) in all.into_iter().enumerate() {
             assert_eq!(job.wait().is_ok(), succeeds, "seed {seed}");
             let log = log.lock().unwrap();
             let place = |job: usize| log.iter().position(|&other| other == job);

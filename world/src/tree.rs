@@ -122,7 +122,9 @@ fn fit_chunk(slots: &Slots, models: &[ModelEntry], wind: f32, chunk: u32) -> Nod
 fn fit_ancestors(levels: &mut Levels, chunks: Vec<u32>) {
     let mut stale = chunks;
     for level in 1..levels.len() {
-        stale.iter_mut().for_each(|index| *index /= CHUNK_SLOTS);
+        for index in &mut stale {
+            *index /= CHUNK_SLOTS;
+        }
         stale.dedup();
         let count = levels[level - 1].values().len().div_ceil(CHUNK_SLOTS as usize);
         levels[level].grow_to(count, EMPTY);

@@ -78,6 +78,14 @@ fn split(soup: &Soup, lod: Option<Lod>) -> Vec<LodCluster> {
     clusters
 }
 
+fn joined(clusters: &[LodCluster]) -> Soup {
+    let mut soup = Soup::default();
+    for cluster in clusters {
+        soup.append(&cluster.soup);
+    }
+    soup
+}
+
 #[derive(Default)]
 struct Group {
     clusters: Vec<LodCluster>,
@@ -86,8 +94,7 @@ struct Group {
 }
 
 fn partition(clusters: Vec<LodCluster>) -> Vec<Group> {
-    let mut all = Soup::default();
-    clusters.iter().for_each(|cluster| all.append(&cluster.soup));
+    let all = joined(&clusters);
     let points = all.points();
     let counts: Vec<u32> = clusters.iter().map(|cluster| cluster.soup.corners.len() as u32).collect();
     let mut group_of = vec![0; clusters.len()];
@@ -108,7 +115,9 @@ fn partition(clusters: Vec<LodCluster>) -> Vec<Group> {
             }
         }
     }
-    clusters.into_iter().zip(group_of).for_each(|(cluster, group)| groups[group as usize].clusters.push(cluster));
+    for (cluster, group) in clusters.into_iter().zip(group_of) {
+        groups[group as usize].clusters.push(cluster);
+    }
     groups
 }
 
@@ -121,9 +130,7 @@ struct Coarser {
 impl Group {
     /// The clusters that replace this group's, unless it will not get much simpler.
     fn coarsen(&self, materials: &[CookedMaterial]) -> Option<Coarser> {
-        let mut soup = Soup::default();
-        self.clusters.iter().for_each(|cluster| soup.append(&cluster.soup));
-        let soup = soup.welded();
+        let soup = joined(&self.clusters).welded();
         let is_shared = |position: Vec3| self.shared.contains(&bytemuck::cast::<Vec3, [u32; 3]>(position));
         let locked: Vec<bool> = soup.corners.iter().map(|corner| is_shared(corner.position)).collect();
         let Simplified { soup: simpler, error } = simplify(&soup, materials, &locked)?;

@@ -117,7 +117,9 @@ impl Baker<'_> {
         let size = (extent / (2.0 * self.radius) * self.quality.texels).ceil().max(Vec2::splat(4.0));
         let corner = bounds.min.xy();
         let texel_size = extent / size;
-        points.iter_mut().for_each(|point| *point = ((point.xy() - corner) / texel_size).extend(point.z));
+        for point in &mut points {
+            *point = ((point.xy() - corner) / texel_size).extend(point.z);
+        }
         let width = size.x as u32;
         let height = size.y as u32;
         let hits = self.rasterise(&points, width as usize, height as usize, index);

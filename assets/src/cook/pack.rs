@@ -65,7 +65,9 @@ pub(super) fn pack(
     };
     if let Some(mut impostor) = impostor {
         let first_texel = words.push(&impostor.texels);
-        impostor.views.iter_mut().for_each(|view| view.texels += first_texel);
+        for view in &mut impostor.views {
+            view.texels += first_texel;
+        }
         header.impostor_views = words.push(&impostor.views);
         header.impostor_palette = words.push(&impostor.palette);
         header.impostor_grid = impostor.grid;

@@ -1,6 +1,6 @@
 use std::mem::offset_of;
 
-use glam::Vec3;
+use glam::{Affine2, Vec2, Vec3, Vec4};
 use gleaner_layout::{
     Cluster, ClusterVertex, DOUBLE_SIDED, ImpostorView, MaterialRecord, ModelHeader, Part, TextureUse, words_of,
 };
@@ -8,7 +8,7 @@ use rustc_hash::FxHashMap;
 
 use super::validate::is_sound;
 use crate::procedural::{self, Plant};
-use crate::{Material, Mesh, Model};
+use crate::{Material, Mesh, Model, TextureMap, TextureRole, Vertex, Wrap, limits};
 
 fn clusters(model: &Model) -> &[Cluster] {
     let header = model.header();
@@ -86,7 +86,7 @@ fn foliage_gets_a_large_impostor_a_house_a_small_one_and_a_sheet_none() {
     };
     let mut sheet = Mesh::default();
     procedural::add_grid(&mut sheet, &Material::colored(Vec3::ONE), [20, 20], |x, z| {
-        crate::Vertex::new(Vec3::new(x as f32, (x as f32).sin() * 0.2, z as f32), Vec3::Y)
+        Vertex::new(Vec3::new(x as f32, (x as f32).sin() * 0.2, z as f32), Vec3::Y)
     });
     assert_eq!(pixels(&Plant::Sunflower.mesh()), Some(48.0));
     assert_eq!(pixels(&procedural::house(Vec3::new(9.0, 6.0, 7.0), Vec3::ONE, Vec3::X)), Some(24.0));
@@ -136,4 +136,44 @@ fn what_the_cooker_makes_is_sound_and_an_offset_that_leads_astray_is_not() {
     }
     assert!(!is_sound(&model.words()[..model.words().len() - 4], &orchard));
     assert!(!is_sound(&[], &orchard));
+}
+
+/// The importers refuse only what is not finite or is out of reach, so the cooker must take all the rest.
+#[test]
+fn any_finite_attributes_and_factors_cook_to_a_sound_model() {
+    let mut ball = Mesh::default();
+    procedural::add_sphere(&mut ball, &Material::colored(Vec3::ONE), 9, |_| 1.0);
+    let ball = &ball.primitives()[0];
+    let mut map = TextureMap::from_rgba(2, 2, vec![[255; 4], [0; 4], [9; 4], [200; 4]]).unwrap();
+    let mut random = fastrand::Rng::with_seed(1);
+    for round in 0..40 {
+        // One number in so many is extreme.
+        let rarity = [2, 30, 300][round % 3];
+        let mut number = |usual: f32| match random.u32(..rarity) {
+            0 => [0.0, 1e-44, -1.0, 1e19, f32::MAX, f32::MIN][random.usize(..6)],
+            _ => usual,
+        };
+        let mut material = Material::colored(Vec3::ONE.map(&mut number));
+        material.base_color.w = number(1.0);
+        material.emissive = Vec3::ZERO.map(&mut number);
+        material.normal_scale = number(1.0);
+        material.alpha_cutoff = (round % 2 == 0).then(|| number(0.5));
+        map.transform = Affine2::from_scale(Vec2::ONE.map(&mut number));
+        map.wrap = [[Wrap::Repeat, Wrap::Mirror], [Wrap::Clamp; 2]][round / 2 % 2];
+        material.set_texture(TextureRole::BaseColor, &map);
+        material.set_texture(TextureRole::Normal, &map);
+        let mut vertices = ball.vertices.clone();
+        for vertex in &mut vertices {
+            vertex.uv[0] = vertex.position.truncate().map(&mut number);
+            vertex.normal = vertex.normal.map(&mut number);
+            vertex.color = Vec4::ONE.map(&mut number);
+            vertex.tangent = Vec4::ONE.map(&mut number);
+            if round % 5 == 0 {
+                vertex.position = vertex.position.map(|usual| number(usual).clamp(-limits::REACH, limits::REACH));
+            }
+        }
+        let mut mesh = Mesh::default();
+        mesh.add(&material, &vertices, &ball.triangles);
+        assert!(is_sound(Model::cook(&mesh).words(), &mesh), "round {round}");
+    }
 }

@@ -114,8 +114,12 @@ fn read_primitive(document: &Document, primitive: &gltf::Primitive, posed: &Pose
     let mut fill = |semantic: Semantic, set: fn(&mut Vertex, Vec4)| {
         let Some(values) = attribute(semantic)? else { return Result::Ok(()) };
         // Exporters write NaN for the normals and coordinates of degenerate faces; those keep their defaults.
-        let pairs = vertices.iter_mut().zip(used.iter().map(|&i| values.get(i)));
-        pairs.filter(|(_, value)| value.is_finite()).for_each(|(vertex, value)| set(vertex, value));
+        for (vertex, &index) in vertices.iter_mut().zip(&used) {
+            let value = values.get(index);
+            if value.is_finite() {
+                set(vertex, value);
+            }
+        }
         Ok(())
     };
     fill(Semantic::Normals, |vertex, value| vertex.normal = value.xyz().normalize_or_zero())?;
@@ -135,7 +139,9 @@ fn read_primitive(document: &Document, primitive: &gltf::Primitive, posed: &Pose
             mirrored += usize::from(skeleton.bend(vertex, sets)?);
         }
         if 2 * mirrored > vertices.len() {
-            triangles.iter_mut().for_each(|triangle| triangle.swap(1, 2));
+            for triangle in &mut triangles {
+                triangle.swap(1, 2);
+            }
         }
     }
     Ok(Some(Geometry { vertices, triangles }))

@@ -128,9 +128,13 @@ impl<'a> Members<'a> {
         let mut nodes: Vec<Node> = texts.par_iter().with_min_len(BATCH).map(|_| Node::default()).collect();
         let mut translations = vec![DVec3::ZERO; texts.len()];
         let places = (texts, &mut nodes, &mut translations).into_par_iter().enumerate().with_min_len(BATCH);
-        let fault = places.find_map_first(|(index, (text, node, translation))| {
-            let read = read_node(text).map(|read| (*node, *translation) = read);
-            read.err().map(|error| format!("not valid glTF: nodes[{index}]: {error}").into())
+        let fault = places.find_map_first(|(index, (text, node, translation))| match read_node(text) {
+            Ok((read_node, read_translation)) => {
+                *node = read_node;
+                *translation = read_translation;
+                None
+            }
+            Err(error) => Some(format!("not valid glTF: nodes[{index}]: {error}").into()),
         });
         fault.map_or(Ok((nodes, translations)), Err)
     }

@@ -90,6 +90,8 @@ pub(super) fn morph(
             }
         }
     }
-    vertices.iter_mut().for_each(|vertex| vertex.normal = vertex.normal.normalize_or_zero());
+    for vertex in vertices {
+        vertex.normal = vertex.normal.normalize_or_zero();
+    }
     Ok(())
 }

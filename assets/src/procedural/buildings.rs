@@ -77,7 +77,9 @@ pub fn tower() -> Mesh {
     let slate = Material { double_sided: true, ..Material::colored(vec3(0.07, 0.08, 0.1)) };
     let eave = |x: f32, z: f32| vec3(x * 2.7, size.y - 0.1, z * 2.7);
     let eaves = [eave(-1.0, 1.0), eave(1.0, 1.0), eave(1.0, -1.0), eave(-1.0, -1.0)];
-    (0..4).for_each(|i| add_polygon(&mut mesh, &slate, &[eaves[i], eaves[(i + 1) % 4], Vec3::Y * 24.0]));
+    for i in 0..4 {
+        add_polygon(&mut mesh, &slate, &[eaves[i], eaves[(i + 1) % 4], Vec3::Y * 24.0]);
+    }
     mesh
 }
 

@@ -32,7 +32,9 @@ impl Environment {
         if let Some(SunTable { azimuth, elevation }) = self.sun {
             world.set_sun(Sun::at(azimuth, elevation))?;
         }
-        self.tiles.iter().try_for_each(|&offset| self.effects.install(world, None, offset))?;
+        for &offset in &self.tiles {
+            self.effects.install(world, None, offset)?;
+        }
         self.fog.map_or(Ok(()), |fog| world.set_fog(fog.0))
     }
 }

@@ -81,7 +81,9 @@ impl FoundModel {
             model_folder.read_model(&name, &mut warnings, &mut files)
         };
         let low_detail_name = format!("{name}{LOW_DETAIL_SUFFIX}");
-        if let (Ok(regular), true) = (&regular, model_folder.home(&low_detail_name).is_dir()) {
+        if let Ok(regular) = &regular
+            && model_folder.home(&low_detail_name).is_dir()
+        {
             match model_folder.read_model(&low_detail_name, &mut warnings, &mut files) {
                 Ok(mesh) => {
                     let own = mesh.triangle_count();
