@@ -16,8 +16,19 @@ macro_rules! twins {
     };
 }
 
-twins!(u32 => "uint", f32 => "float", u64 => "uint64_t", [u32; 2] => "uvec2", [u32; 4] => "uvec4", [i32; 2] => "ivec2",
-    [i32; 3] => "ivec3", [f32; 2] => "vec2", [f32; 3] => "vec3", [f32; 4] => "vec4");
+twins! {
+    u32 => "uint",
+    u64 => "uint64_t",
+    f32 => "float",
+    [u32; 2] => "uvec2",
+    [u32; 4] => "uvec4",
+    [u32; 32] => "uint[32]",
+    [i32; 2] => "ivec2",
+    [i32; 3] => "ivec3",
+    [f32; 2] => "vec2",
+    [f32; 3] => "vec3",
+    [f32; 4] => "vec4"
+}
 
 /// A record made by `shared!`. Arrays of these are GLSL arrays, where arrays of numbers are vectors.
 pub trait Record: Glsl {}
@@ -28,44 +39,25 @@ impl<T: Record, const N: usize> Glsl for [T; N] {
     }
 }
 
-macro_rules! addresses {
-    ($($(#[$doc:meta])* $name:ident),*) => {$(
-        $(#[$doc])*
-        #[repr(transparent)]
-        #[derive(Clone, Copy, Debug, Default, PartialEq, bytemuck::Pod, bytemuck::Zeroable)]
-        pub struct $name<T>(u64, std::marker::PhantomData<T>);
-
-        impl<T> From<u64> for $name<T> {
-            fn from(address: u64) -> Self {
-                Self(address, std::marker::PhantomData)
-            }
-        }
-
-        impl<T: Glsl> Glsl for $name<T> {
-            fn glsl() -> String {
-                format!("{}_{}", stringify!($name), T::glsl())
-            }
-        }
-    )*};
+/// The name and size of a [`Record`].
+#[derive(Clone, Copy, Debug)]
+pub struct RecordType {
+    /// The same in both languages.
+    pub name: &'static str,
+    /// Its size.
+    pub bytes: usize,
 }
 
-addresses!(
-    /// The device address of an array that shaders only read: `address.at[i]` in GLSL.
-    In,
-    /// The device address of an array that some shader writes.
-    Out
-);
-
-/// The GLSL twins of `In<name>` and `Out<name>`.
-pub(crate) fn references(name: &str, align: usize) -> String {
-    let layout = format!("layout(buffer_reference, scalar, buffer_reference_align = {align})");
-    format!(
-        "{layout} restrict readonly buffer In_{name} {{ {name} at[]; }};\n\
-         {layout} buffer Out_{name} {{ {name} at[]; }};\n"
-    )
+/// The GLSL side of some records and constants.
+#[derive(Clone, Debug, Default)]
+pub struct Declarations {
+    /// Their GLSL.
+    pub text: String,
+    /// The records among them.
+    pub records: Vec<RecordType>,
 }
 
-/// Declares constants and records, and a function `declarations` that returns their GLSL.
+/// Declares constants and records, and a function `declare` that adds their GLSL to some [`Declarations`].
 macro_rules! shared {
     (
         $($(#[$const_doc:meta])* const $constant:ident: $const_type:ty = $value:expr;)*
@@ -86,7 +78,7 @@ macro_rules! shared {
                 }
             }
 
-            impl $crate::Glsl for $name {
+            impl $crate::declare::Glsl for $name {
                 fn glsl() -> String {
                     stringify!($name).into()
                 }
@@ -95,19 +87,17 @@ macro_rules! shared {
             impl $crate::declare::Record for $name {}
         )*
 
-        pub(crate) fn declarations() -> String {
-            use $crate::Glsl;
-            let mut text = String::new();
-            $(text += &format!("const {0} {1} = {0}({2:?});\n", <$const_type>::glsl(), stringify!($constant), $constant);)*
+        pub(crate) fn declare(all: &mut $crate::declare::Declarations) {
             $(
-                text += concat!("struct ", stringify!($name), " {\n");
-                $(text += &format!("    {} {};\n", <$type>::glsl(), stringify!($field));)*
-                text += "};\n";
-                // Arrays start on 16 bytes, so records whose size is a multiple of 16 get wide loads.
-                let align = 1 << size_of::<$name>().trailing_zeros().min(4);
-                text += &$crate::declare::references(stringify!($name), align);
+                let glsl_type = <$const_type as $crate::declare::Glsl>::glsl();
+                all.text += &format!("const {glsl_type} {} = {glsl_type}({:?});\n", stringify!($constant), $constant);
             )*
-            text
+            $(
+                all.text += concat!("struct ", stringify!($name), " {\n");
+                $(all.text += &format!("    {} {};\n", <$type as $crate::declare::Glsl>::glsl(), stringify!($field));)*
+                all.text += "};\n";
+                all.records.push($crate::declare::RecordType { name: stringify!($name), bytes: size_of::<$name>() });
+            )*
         }
     };
 }

@@ -1,26 +1,26 @@
-//! What strategies that cull on the CPU, and users' culling shaders, tell the passes.
-
-use crate::{In, Out};
+//! Strategies that cull on the CPU, users' culling shaders, and diagrams.
 
 shared! {
-    /// In place of a list: `count` slots at `source`.
-    const FROM_SLOTS: u32 = 32;
-    /// In place of a list: `count` [`Piece`]s at `source`. Each becomes the [`crate::Draw`] of its index.
-    const FROM_PIECES: u32 = 33;
-    /// In place of a list: a direct draw, whose instances have `level` visible clusters each, from the `count`th on.
-    const FROM_BATCH: u32 = 34;
-    /// A [`Piece::part`] that stands for the model's own clusters.
+    /// A piece is one mesh of an instance that the CPU has chosen. Its word is the index of one of the model's parts,
+    /// or this for the model's own clusters.
     const NO_PART: u32 = 0x7fff_ffff;
+    /// Set in a piece's word if it is of the model's low-detail version.
+    const LOW_DETAIL_PIECE: u32 = 1 << 31;
     /// Words that a culling shader keeps besides one for each slot.
     const SHARED_STATE_WORDS: u32 = 65_536;
+    /// Diagram: levels of detail.
+    const DIAGRAM_LOD: u32 = 0;
+    /// Diagram: a colour for each cluster.
+    const DIAGRAM_CLUSTERS: u32 = 1;
+    /// Diagram: a colour for each chunk.
+    const DIAGRAM_CHUNKS: u32 = 2;
+    /// Diagram: fragments for each pixel.
+    const DIAGRAM_OVERDRAW: u32 = 3;
+    /// Diagram: which rasteriser drew each pixel.
+    const DIAGRAM_RASTERISER: u32 = 4;
+    /// Diagram: the depth pyramid.
+    const DIAGRAM_PYRAMID: u32 = 5;
     ---
-    /// One mesh of an instance that the CPU has chosen.
-    struct Piece {
-        slot: u32,
-        /// Among the model's parts, or `NO_PART`. The top bit is set for the light version.
-        part: u32,
-    }
-
     /// The opaque, or the alpha-tested, clusters of consecutive pieces that have one mesh.
     struct Batch {
         /// Among the visible clusters.
@@ -31,14 +31,18 @@ shared! {
         template_count: u32,
     }
 
-    /// For a user's culling shader.
-    struct Lab {
-        /// For each slot.
-        ids: In<u32>,
-        /// The shared words, then one for each slot.
-        state: Out<u32>,
-        /// Frames drawn since the state was zeroed.
-        frame: u32,
-        unused: u32,
+    /// What one direct draw is told.
+    struct BatchDraw {
+        /// Among the visible clusters, that of its first instance.
+        first_cluster: u32,
+        clusters_per_instance: u32,
+    }
+
+    /// What a pixel shows, for the CPU to read.
+    struct Identity {
+        /// The instance's slot, or the pixel's payload if that was asked for; `NOT_DRAWN` for sky.
+        source: u32,
+        /// Along the view axis; infinite for sky.
+        z: f32,
     }
 }

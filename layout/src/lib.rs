@@ -1,53 +1,65 @@
-//! The records and constants that Rust and GLSL share.
+//! The records and constants that Rust and GLSL share, in a module for each feature of the renderer.
 //!
 //! Each is declared once, here. The shader build calls [`glsl`] for the GLSL side. Shaders use scalar block layout
 //! and the records have no padding (`Pod` refuses any), so both sides have the same offsets by construction.
+//!
+//! These are what buffers hold. What a pass is told is declared in its shader.
 
 #[macro_use]
 mod declare;
-mod effects;
-mod frame;
+mod common;
 mod lab;
-mod look;
-mod model;
-mod scene;
+mod lighting;
+mod plumes;
+mod post;
+mod residency;
+mod shadows;
+mod transparency;
+mod visibility;
 
-pub use declare::{Glsl, In, Out};
-pub use effects::*;
-pub use frame::*;
+pub use common::*;
+pub use declare::{Declarations, Glsl, RecordType};
 pub use lab::*;
-pub use look::*;
-pub use model::*;
-pub use scene::*;
+pub use lighting::*;
+pub use plumes::*;
+pub use post::*;
+pub use residency::model::*;
+pub use residency::scene::*;
+pub use shadows::*;
+pub use transparency::*;
+pub use visibility::*;
 
-/// The GLSL declarations of everything in this crate.
-pub fn glsl() -> String {
-    let mut text = String::new();
-    for name in ["uint", "float", "uvec2", "vec3", "uint64_t"] {
-        let align = if matches!(name, "uvec2" | "uint64_t") { 8 } else { 4 };
-        text += &declare::references(name, align);
-    }
-    text + &model::declarations()
-        + &scene::declarations()
-        + &effects::declarations()
-        + &look::declarations()
-        + &lab::declarations()
-        + &frame::declarations()
+/// The GLSL side of everything in this crate.
+pub fn glsl() -> Declarations {
+    let mut all = Declarations::default();
+    common::declare(&mut all);
+    residency::model::declare(&mut all);
+    residency::scene::declare(&mut all);
+    visibility::declare(&mut all);
+    shadows::declare(&mut all);
+    lighting::declare(&mut all);
+    transparency::declare(&mut all);
+    plumes::declare(&mut all);
+    post::declare(&mut all);
+    lab::declare(&mut all);
+    all
 }
 
 /// The GLSL declarations of a cooked model alone. They change whenever its layout does.
 pub fn model_glsl() -> String {
-    model::declarations()
+    let mut model = Declarations::default();
+    residency::model::declare(&mut model);
+    model.text
 }
 
 #[cfg(test)]
 mod tests {
     #[test]
     fn records_arrays_and_constants_are_declared() {
-        let text = super::glsl();
-        assert!(text.contains("const uint CHUNK_SLOTS = uint(32);"));
-        assert!(text.contains("struct ClusterVertex {\n    vec3 position;\n    uint normal;\n};"));
-        assert!(text.contains("    TextureUse[5] textures;\n"));
-        assert!(text.contains("buffer_reference_align = 16) restrict readonly buffer In_ClusterVertex"));
+        let all = super::glsl();
+        assert!(all.text.contains("const uint CHUNK_SLOTS = uint(32);"));
+        assert!(all.text.contains("struct ClusterVertex {\n    vec3 position;\n    uint normal;\n};"));
+        assert!(all.text.contains("    TextureUse[5] textures;\n"));
+        assert!(all.records.iter().any(|record| record.name == "ClusterVertex" && record.bytes == 16));
     }
 }

@@ -1,6 +1,6 @@
 //! What can go wrong while drawing.
 
-use ash::vk;
+use gleaner_gpu as gpu;
 
 /// Why a renderer could not be made, or a frame not drawn.
 #[derive(Debug, thiserror::Error)]
@@ -32,26 +32,26 @@ pub enum RenderError {
     Vulkan(String),
 }
 
-/// A Vulkan failure on its way to becoming a [`RenderError`], which keeps ash's types out of the public API.
-pub(crate) trait OrFail<T> {
-    fn or_fail(self) -> crate::Result<T>;
-}
+pub(crate) type Result<T> = std::result::Result<T, RenderError>;
 
-impl<T> OrFail<T> for Result<T, vk::Result> {
-    fn or_fail(self) -> crate::Result<T> {
-        self.map_err(|code| match code {
-            vk::Result::ERROR_OUT_OF_DEVICE_MEMORY | vk::Result::ERROR_OUT_OF_HOST_MEMORY => RenderError::OutOfMemory,
-            vk::Result::ERROR_DEVICE_LOST => RenderError::DeviceLost,
-            _ => RenderError::Vulkan(format!("{code:?}")),
-        })
+impl RenderError {
+    /// From the first complaint in a shader compiler's log. The later ones mostly follow from it.
+    pub(crate) fn from_compiler_log(log: String) -> Self {
+        let first = log.lines().find(|line| line.contains(": error") || line.contains(": warning"));
+        Self::Shader(first.unwrap_or(log.trim()).into())
     }
 }
 
-impl<T> OrFail<T> for Result<T, gpu_allocator::AllocationError> {
-    fn or_fail(self) -> crate::Result<T> {
-        self.map_err(|error| match error {
-            gpu_allocator::AllocationError::OutOfMemory => RenderError::OutOfMemory,
-            _ => RenderError::Vulkan(error.to_string()),
-        })
+#[doc(hidden)]
+impl From<gpu::Error> for RenderError {
+    fn from(error: gpu::Error) -> Self {
+        match error {
+            gpu::Error::Unsupported(text) => Self::Unsupported(text),
+            gpu::Error::OutOfMemory => Self::OutOfMemory,
+            gpu::Error::DeviceLost => Self::DeviceLost,
+            gpu::Error::Overflow(contents) => Self::Overflow(contents.into()),
+            gpu::Error::Validation(text) => Self::Validation(text),
+            gpu::Error::Vulkan(text) => Self::Vulkan(text),
+        }
     }
 }

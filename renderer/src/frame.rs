@@ -1,49 +1,76 @@
-//! The passes of a frame, in order.
+//! One frame, from top to bottom. Each line is a feature, which takes handles to buffers and returns handles.
 
-use gleaner_layout::{FROZEN, TWO_PHASES};
+use gleaner_gpu::Graph;
 
-use crate::passes::{self, Phase, Recorder};
-use crate::{Diagram, Draws, Plan, Result, Settings};
+use crate::color_buffer::ColorBuffer;
+use crate::error::Result;
+use crate::lighting::Shading;
+use crate::plan::Plan;
+use crate::request::Request;
+use crate::residency::GpuScene;
+use crate::state::{CameraState, WorldState};
+use crate::transparency::Fragments;
+use crate::visibility::Seen;
+use crate::{lab, lighting, plumes, post, residency, shadows, transparency, visibility};
 
-pub(crate) fn record(recorder: &mut Recorder, settings: &Settings, plan: &Plan) -> Result<()> {
-    passes::mark_near(recorder)?;
-    let selected = plan.selection.is_some();
-    match plan.draws {
-        Draws::Indirect => draw_visible(recorder, Phase::Early, selected)?,
-        direct => passes::raster_batches(recorder, direct)?,
-    }
-    if !recorder.view.has(FROZEN) {
-        if plan.reads_pyramid() || settings.diagram == Some(Diagram::Pyramid) {
-            passes::depth_pyramid(recorder)?;
-        }
-        // What last frame's depth hid is tested against this frame's, so that nothing appears a frame late.
-        if recorder.view.has(TWO_PHASES) {
-            draw_visible(recorder, Phase::Late, selected)?;
-        }
-    }
-    if let Some(diagram) = settings.diagram {
-        passes::diagnose(recorder, diagram)?;
-    } else {
-        recorder.for_each_sun_view(|recorder| draw_visible(recorder, Phase::Early, false))?;
-        passes::occlusion(recorder)?;
-        passes::shade(recorder)?;
-        passes::blend_layers(recorder)?;
-        passes::effects(recorder, &settings.plumes)?;
-        passes::bloom(recorder)?;
-        passes::tone_map(recorder)?;
-        passes::antialias(recorder)?;
-    }
-    passes::output(recorder)
+/// What is left of a frame once its passes have been recorded.
+pub(crate) struct Frame {
+    /// At the size that was asked for.
+    pub picture: ColorBuffer,
+    pub seen: Seen,
+    pub fragments: Fragments,
+    /// Of instances, the tree, nozzles and fires.
+    pub uploaded_bytes: u64,
+    /// For the scene. The canvas's is not counted.
+    pub draw_calls: u32,
 }
 
-/// If the CPU has `selected` the instances, the tree is not walked.
-fn draw_visible(recorder: &mut Recorder, phase: Phase, selected: bool) -> Result<()> {
-    if !selected {
-        passes::cull_nodes(recorder, phase)?;
+/// Adds a frame's passes to `graph`. `plan` is what the culling strategy has decided.
+pub(crate) fn record(
+    graph: &mut Graph,
+    request: &Request,
+    plan: &Plan,
+    world: &mut WorldState,
+    camera: &mut CameraState,
+) -> Result<Frame> {
+    let emitter_bytes = world.emitters.upload(graph, request)?;
+    let scene = residency::upload(graph, request, &mut world.residency)?;
+    let choice =
+        lab::follow(graph, request, plan, world.residency.geometry(), &camera.visibility.lists, &mut world.lab)?;
+    let fragments = transparency::begin(graph, request, &scene, &mut camera.transparency)?;
+    let seen = visibility::draw(graph, request, &scene, &choice, fragments.target(), &mut camera.visibility)?;
+    let picture = match request.settings.diagram {
+        Some(diagram) => lab::draw_diagram(graph, request, &seen, diagram)?,
+        None => shade(graph, request, &scene, &seen, &fragments, world, camera)?,
+    };
+    #[cfg(test)]
+    post::outline::draw(graph, &seen, &picture)?;
+    let draw_calls = graph.draw_calls();
+    let picture = post::output(graph, picture, request.settings.size, &camera.canvas, &mut camera.canvas_image)?;
+    Ok(Frame { picture, seen, fragments, uploaded_bytes: scene.uploaded_bytes + emitter_bytes, draw_calls })
+}
+
+/// From what is seen to its colours.
+fn shade(
+    graph: &mut Graph,
+    request: &Request,
+    scene: &GpuScene,
+    seen: &Seen,
+    fragments: &Fragments,
+    world: &WorldState,
+    camera: &mut CameraState,
+) -> Result<ColorBuffer> {
+    let daylight = lighting::daylight(request);
+    let shadows = shadows::update(graph, request, scene, &daylight.sky, &mut camera.shadows)?;
+    let shading = Shading { scene, daylight, shadows, hooks: &world.hooks };
+    let draws_emitters = camera.shows_emitters && !world.emitters.is_empty();
+    if !(fragments.are_kept() || draws_emitters || post::has_effects(request.settings)) {
+        return lighting::shade_to_picture(graph, request, seen, &shading);
     }
-    passes::cull_instances(recorder, phase, selected)?;
-    passes::cull_clusters(recorder, phase)?;
-    passes::raster_compute(recorder, phase)?;
-    passes::raster_hardware(recorder, phase)?;
-    passes::raster_impostors(recorder, phase)
+    let mut light = lighting::shade(graph, request, seen, &shading)?;
+    light = transparency::blend(graph, request, seen, &shading, fragments, light)?;
+    if draws_emitters {
+        light = plumes::draw(graph, request, seen, &shading, &world.emitters, light, &mut camera.plumes)?;
+    }
+    post::resolve(graph, request, light, &daylight.sky, &mut camera.antialiasing)
 }

@@ -1,56 +1,90 @@
 //! Compiles users' hooks into the shaders that call them.
 
 use std::collections::BTreeMap;
+use std::sync::Arc;
 
 use gleaner_assets::Hook;
-use gleaner_shaders::{BLEND_LAYERS, HookKind, PLUMES_FRAGMENT, SHADE, Shader, hooks_glsl};
-use gleaner_world::World;
+use gleaner_shaders::lighting::Shade;
+use gleaner_shaders::plumes::Plumes;
+use gleaner_shaders::transparency::BlendLayers;
+use gleaner_shaders::{File, HookKind, HookSource, Source, hooks_glsl};
+use gleaner_world::{World, WorldId};
 
-use crate::gpu::{Commands, Pipelines};
-use crate::{RenderError, Result};
+use crate::error::{RenderError, Result};
 
-const CALLERS: [(HookKind, &[&Shader]); 2] =
-    [(HookKind::Material, &[&SHADE, &BLEND_LAYERS]), (HookKind::Plume, &[&PLUMES_FRAGMENT])];
+/// A shader that calls hooks of one kind.
+#[derive(Clone, Default)]
+pub(crate) struct Hooked {
+    /// Of the hooks that `code` has.
+    hashes: Vec<u32>,
+    /// `None` while there is no hook to call. The shader's own code is smaller.
+    code: Option<Arc<[u32]>>,
+}
 
-/// The hashes of the hooks that the shaders have, for materials and for plumes.
-#[derive(Default)]
-pub(crate) struct Hooks([Vec<u32>; 2]);
+#[derive(Clone, Copy, PartialEq)]
+struct ModelsVersion {
+    world: WorldId,
+    revision: u64,
+}
+
+/// The shaders that call hooks.
+#[derive(Clone, Default)]
+pub(crate) struct Hooks {
+    pub shade: Hooked,
+    pub blend_layers: Hooked,
+    pub plumes: Hooked,
+    /// The models whose materials' hooks the shaders have.
+    models: Option<ModelsVersion>,
+}
+
+/// The hooks that a shader must have.
+struct Wanted<'a> {
+    kind: HookKind,
+    by_hash: &'a BTreeMap<u32, Hook>,
+    bindless: bool,
+}
 
 impl Hooks {
-    /// Whether the plumes' shader suits `world` as it is.
-    pub fn has_plumes_of(&self, world: &World) -> bool {
-        self.0[1].iter().eq(world.plume_hooks().keys())
+    /// Gives the shaders every hook of `world`. It compiles only if a hook is new.
+    pub fn update(&mut self, world: &World, bindless: bool) -> Result<()> {
+        let table = world.model_table();
+        let version = ModelsVersion { world: world.id(), revision: table.revision };
+        if self.models != Some(version) {
+            self.models = None;
+            let models = table.entries().iter().flat_map(|entry| entry.regular.iter().chain(&entry.low_detail));
+            let by_hash = models.flat_map(|model| model.hooks()).map(|hook| (hook.hash(), hook.clone())).collect();
+            let wanted = Wanted { kind: HookKind::Material, by_hash: &by_hash, bindless };
+            self.shade.update(Shade::SOURCE, &wanted)?;
+            self.blend_layers.update(BlendLayers::SOURCE, &wanted)?;
+            self.models = Some(version);
+        }
+        self.plumes.update(Plumes::SOURCE, &Wanted { kind: HookKind::Plume, by_hash: world.plume_hooks(), bindless })
+    }
+}
+
+impl Hooked {
+    /// To run in place of the shader's own.
+    pub fn code(&self) -> Option<Arc<[u32]>> {
+        self.code.clone()
     }
 
-    /// Compiles only if a hook is new. A shader that needs none goes back to its own code, which is smaller.
-    pub fn require(&mut self, commands: &mut Commands, pipelines: &mut Pipelines, world: &World) -> Result<()> {
-        let models =
-            world.model_table().entries().iter().flat_map(|entry| entry.regular.iter().chain(&entry.low_detail));
-        let of_materials: BTreeMap<u32, Hook> =
-            models.flat_map(|model| model.hooks()).map(|hook| (hook.hash(), hook.clone())).collect();
-        let wanted = [&of_materials, world.plume_hooks()];
-        for ((compiled, wanted), (kind, shaders)) in self.0.iter_mut().zip(wanted).zip(CALLERS) {
-            if wanted.keys().all(|hash| compiled.contains(hash)) && wanted.is_empty() == compiled.is_empty() {
-                continue;
-            }
-            let text = hooks_glsl(kind, wanted.iter().map(|(&hash, hook)| (hash, hook.name(), hook.source())));
-            let text = text.map_err(RenderError::Shader)?;
-            let defines = &["HOOKS", "BINDLESS"][..1 + usize::from(commands.device().adapter.bindless)];
-            // Forgotten first, so that after a failure half way all are compiled again.
-            *compiled = vec![0];
-            for shader in shaders {
-                let code = (!wanted.is_empty()).then(|| shader.compile_with(defines, &[("hooks.glsl", &text)]));
-                commands.retire(pipelines.replace(shader, code.transpose().map_err(first_error)?));
-            }
-            *compiled = wanted.keys().copied().collect();
+    fn update(&mut self, source: Source, wanted: &Wanted) -> Result<()> {
+        if wanted.by_hash.is_empty() {
+            *self = Self::default();
+        } else if !wanted.by_hash.keys().all(|hash| self.hashes.contains(hash)) {
+            self.code = Some(wanted.compile(source)?);
+            self.hashes = wanted.by_hash.keys().copied().collect();
         }
         Ok(())
     }
 }
 
-/// The later ones mostly follow from it.
-pub(crate) fn first_error(log: String) -> RenderError {
-    RenderError::Shader(
-        log.lines().find(|line| line.contains(": error") || line.contains(": warning")).unwrap_or(log.trim()).into(),
-    )
+impl Wanted<'_> {
+    fn compile(&self, source: Source) -> Result<Arc<[u32]>> {
+        let hooks =
+            self.by_hash.iter().map(|(&hash, hook)| HookSource { hash, name: hook.name(), source: hook.source() });
+        let text = hooks_glsl(self.kind, hooks).map_err(RenderError::Shader)?;
+        let defines: &[&str] = if self.bindless { &["HOOKS", "BINDLESS"] } else { &["HOOKS"] };
+        source.compile_with(defines, File { name: "hooks.glsl", text: &text }).map_err(RenderError::from_compiler_log)
+    }
 }

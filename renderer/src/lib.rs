@@ -1,38 +1,43 @@
-//! Gleaner's GPU-driven Vulkan renderer. `frame.rs` lists the passes of a frame.
+//! Gleaner's GPU-driven Vulkan renderer.
+//!
+//! `frame.rs` is the place to start: it lists what a frame does, in order. Each feature that it calls has a folder
+//! here, and one of the same name in `shaders/glsl/` and `layout/src/`. `docs/architecture.md` explains them.
 
-mod camera_rig;
-mod canvas;
-mod constants;
-mod error;
-mod frame;
-#[allow(unsafe_code, reason = "the Vulkan layer")]
-mod gpu;
-mod history;
-mod hooks;
-mod lists;
-mod overlays;
-mod passes;
-mod picture;
-mod plume_settings;
-mod renderer;
-mod scene;
-mod screen;
-mod settings;
+// The features.
+mod lab;
+mod lighting;
+mod plumes;
+mod post;
+mod residency;
 mod shadows;
-mod sky;
-mod stats;
-mod strategy;
+mod transparency;
+mod visibility;
+
+// What the features share.
+mod color_buffer;
+mod hooks;
+mod request;
+mod temporal;
 mod view;
 
-#[doc(hidden)]
-pub use canvas::Canvas;
-pub use error::RenderError;
-pub use gpu::{DeviceInfo, Window, devices};
-pub use picture::Picture;
-pub use plume_settings::PlumeSettings;
-pub use renderer::{Hit, Renderer};
-pub use settings::{Diagram, Raster, RendererOptions, Settings};
-pub use stats::{FrameStats, Funnel, PlumeCounts};
-pub use strategy::{Candidate, CullShader, CullTests, Culler, Draws, Extent, Plan, Selection, Strategy, Survey};
+// The frame, and what callers see of it.
+mod error;
+mod frame;
+mod picture;
+mod plan;
+mod renderer;
+mod settings;
+mod state;
+mod stats;
 
-type Result<T> = std::result::Result<T, RenderError>;
+pub use error::RenderError;
+pub use gleaner_gpu::{DeviceInfo, Window};
+pub use picture::Picture;
+pub use plan::{CullShader, CullTests, Draws, Plan, Selection};
+#[doc(hidden)]
+pub use post::Canvas;
+pub use renderer::{Hit, Renderer, devices};
+pub use settings::{
+    Candidate, Culler, Diagram, Extent, PlumeSettings, Raster, RendererOptions, Settings, Strategy, Survey,
+};
+pub use stats::{FrameStats, Funnel, PlumeCounts};

@@ -1,5 +1,7 @@
 //! A frame, read back from the GPU.
 
+use gleaner_layout::Identity;
+
 /// Each array has a value for every pixel, row after row from the top.
 #[derive(Clone, Debug, Default, PartialEq)]
 #[non_exhaustive]
@@ -14,31 +16,41 @@ pub struct Picture {
     pub ids: Vec<u32>,
 }
 
-impl Picture {
-    /// `identities` are what the identify pass wrote, at the size `drawn`, and `ids` the id of each slot.
-    pub(crate) fn decode(
-        [size, drawn]: [[u32; 2]; 2],
-        colors: &[u8],
-        bgra: bool,
-        identities: &[u8],
-        ids: &[u32],
-    ) -> Self {
-        let pixels = size[0] as usize * size[1] as usize;
-        let nearest = |axis: usize, place: u32| {
-            ((2 * u64::from(place) + 1) * u64::from(drawn[axis]) / (2 * u64::from(size[axis]))) as usize
+/// A frame as it comes from the GPU.
+pub(crate) struct RawPicture {
+    pub size: [u32; 2],
+    /// Four bytes for each pixel.
+    pub colors: Vec<u32>,
+    pub bgra: bool,
+    /// That of `identities`. It differs from `size` if the picture was scaled.
+    pub drawn_size: [u32; 2],
+    pub identities: Vec<Identity>,
+}
+
+impl RawPicture {
+    /// `ids` has the id of each slot.
+    pub fn decode(&self, ids: &[u32]) -> Picture {
+        let red_first = |color: &u32| {
+            let [first, green, third, alpha] = color.to_le_bytes();
+            if self.bgra { [third, green, first, alpha] } else { [first, green, third, alpha] }
         };
-        let (all, columns): (&[[u32; 2]], Vec<usize>) =
-            (bytemuck::cast_slice(identities), (0..size[0]).map(|x| nearest(0, x)).collect());
-        let rows = (0..size[1]).map(|y| &all[nearest(1, y) * drawn[0] as usize..]);
-        let identities: Vec<[u32; 2]> = rows.flat_map(|row| columns.iter().map(|&x| row[x])).collect();
-        let in_order = |&[first, green, third, alpha]: &[u8; 4]| {
-            if bgra { [third, green, first, alpha] } else { [first, green, third, alpha] }
-        };
-        Self {
-            size,
-            colors: colors.as_chunks().0[..pixels].iter().map(in_order).collect(),
-            depths: identities.iter().map(|&[_, bits]| f32::from_bits(bits)).collect(),
-            ids: identities.iter().map(|&[slot, _]| ids.get(slot as usize).copied().unwrap_or(0)).collect(),
+        let identities = self.scaled_identities();
+        Picture {
+            size: self.size,
+            colors: self.colors.iter().map(red_first).collect(),
+            depths: identities.iter().map(|identity| identity.z).collect(),
+            ids: identities.iter().map(|identity| ids.get(identity.source as usize).copied().unwrap_or(0)).collect(),
         }
+    }
+
+    /// For each pixel of the picture, that of the drawn pixel under its centre.
+    fn scaled_identities(&self) -> Vec<Identity> {
+        let nearest = |axis: usize, place: u32| {
+            let twice_centre = 2 * u64::from(place) + 1;
+            (twice_centre * u64::from(self.drawn_size[axis]) / (2 * u64::from(self.size[axis]))) as usize
+        };
+        let columns: Vec<usize> = (0..self.size[0]).map(|x| nearest(0, x)).collect();
+        let rows = (0..self.size[1]).map(|y| &self.identities[nearest(1, y) * self.drawn_size[0] as usize..]);
+        rows.flat_map(|row| columns.iter().map(|&x| row[x])).collect()
     }
 }

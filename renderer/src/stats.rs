@@ -1,5 +1,7 @@
 //! What a frame cost.
 
+use crate::plan::Draws;
+
 /// The figures of one frame. They come back from the GPU two frames after it was drawn.
 #[derive(Clone, Debug, Default)]
 #[non_exhaustive]
@@ -27,7 +29,7 @@ pub struct FrameStats {
     /// Draw commands recorded. An indirect one may draw nothing.
     pub draw_calls: u32,
     /// Who issued them.
-    pub draws: crate::Draws,
+    pub draws: Draws,
     /// Instances, the tree above them, nozzles and fires; models are not counted.
     pub instance_upload_bytes: u64,
     /// A list was full, so that something is missing, or detail was lowered to make room.

@@ -1,59 +1,52 @@
-//! What the culling and raster passes need for one point of view, be it the camera's or the sun's.
+//! A camera as shaders see it.
 
-use std::sync::Arc;
+use glam::{Mat3, Vec2, Vec3};
+use gleaner_layout::Affine;
+use gleaner_shaders::common::View;
+use gleaner_world::{Camera, split_position};
 
-use gleaner_layout::{self as layout, Counters, Frame, Motion};
+use crate::settings::Settings;
+use crate::temporal::Temporal;
 
-use crate::Result;
-use crate::gpu::{Buffer, Commands, DescriptorSet, Device, Memory, Pipelines};
-use crate::lists::{self, Lists};
-use crate::scene::Growing;
+/// A float holds the time to a quarter of a millisecond up to here.
+const TIME_WRAP_SECONDS: f64 = 3600.0;
 
-pub(crate) struct View {
-    pub lists: Lists,
-    pub counters: Buffer,
-    pub set: DescriptorSet,
-    /// What the uniform block holds.
-    pub constants: Frame,
-    uniforms: Buffer,
-    motions: Growing,
+pub(crate) fn of_camera(camera: &Camera, settings: &Settings, temporal: Option<&Temporal>) -> View {
+    let size = settings.drawn_size();
+    let (cell, eye) = split_position(camera.eye);
+    let middle = Vec2::from(size.map(|side| side as f32)) / 2.0;
+    let jitter = temporal.map_or(Vec2::ZERO, Temporal::jitter_pixels);
+    View {
+        view_from_world: affine(camera.view_from_world(), Vec3::ZERO),
+        cell: cell.into(),
+        eye: eye.into(),
+        principal: (middle + camera.shift_pixels * settings.render_scale + jitter).into(),
+        focal: camera.focal(size[1]),
+        near: camera.near,
+        far: 0.0,
+        size,
+        orthographic: false,
+        time: settings.time.rem_euclid(TIME_WRAP_SECONDS) as f32,
+        dither_phase: temporal.map_or(0.0, Temporal::dither_phase),
+    }
 }
 
-impl View {
-    pub fn new(device: &Arc<Device>, pipelines: &Pipelines, lists: Lists) -> Result<Self> {
-        let uniforms = Buffer::new(device, size_of::<Frame>() as u64, Memory::GpuOnly)?;
-        Ok(Self {
-            lists,
-            counters: Buffer::new(device, size_of::<Counters>() as u64, Memory::GpuOnly)?,
-            set: pipelines.uniform_set(&uniforms)?,
-            constants: Frame::default(),
-            uniforms,
-            motions: Growing::default(),
-        })
-    }
+/// From one camera's view space to another's.
+pub(crate) fn between(from: &Camera, to: &Camera) -> Affine {
+    let turn = to.view_from_world() * from.view_from_world().transpose();
+    affine(turn, to.view_from_world() * (from.eye - to.eye).as_vec3())
+}
 
-    /// Empties the lists, and tells the shaders of them and of `constants`.
-    pub fn prepare(&mut self, commands: &mut Commands, constants: Frame) -> Result<()> {
-        self.constants =
-            Frame { lists: self.lists.prepare(commands)?, counters: self.counters.address.into(), ..constants };
-        let motions = if self.has(layout::WINDY) { self.lists.capacities[layout::LIST_DRAWS as usize] } else { 0 };
-        self.constants.motions = self.motions.fit(commands, u64::from(motions) * size_of::<Motion>() as u64)?;
-        commands.upload_all(&self.uniforms, 0, bytemuck::bytes_of(&self.constants))?;
-        let empty = lists::empty_counters(self.has(layout::RASTER_HARDWARE));
-        commands.upload_all(&self.counters, 0, bytemuck::bytes_of(&empty)).map(drop)
-    }
+pub(crate) fn affine(linear: Mat3, translation: Vec3) -> Affine {
+    Affine::from_columns([linear.x_axis, linear.y_axis, linear.z_axis, translation].map(Vec3::into))
+}
 
-    /// Whether this frame has one of the layout's frame flags.
-    pub fn has(&self, flag: u32) -> bool {
-        self.constants.flags & flag != 0
-    }
+/// How many cells a grid of this width and height has.
+pub(crate) fn area([width, height]: [u32; 2]) -> usize {
+    width as usize * height as usize
+}
 
-    /// Whether it has one of the look flags.
-    pub fn looks(&self, flag: u32) -> bool {
-        self.constants.look.flags & flag != 0
-    }
-
-    pub fn size(&self) -> [u32; 2] {
-        self.constants.view.size
-    }
+/// The size of a grid each of whose cells covers `factor` × `factor` of those of `size`.
+pub(crate) fn shrunk(size: [u32; 2], factor: u32) -> [u32; 2] {
+    size.map(|side| side.div_ceil(factor))
 }

@@ -1,6 +1,6 @@
 //! Turns users' hooks and culling shaders into files that Gleaner's shaders include.
 
-use crate::source::Source;
+use crate::user_source::UserSource;
 
 /// What a pass asks of its hooks.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -11,18 +11,37 @@ pub enum HookKind {
     Plume,
 }
 
-/// The text of `hooks.glsl`, for hooks given as hash, name and source. It defines `run_hook`.
+/// A user's hook.
+#[derive(Clone, Copy)]
+pub struct HookSource<'a> {
+    /// What materials and plumes know it by.
+    pub hash: u32,
+    /// For messages.
+    pub name: &'a str,
+    /// Its GLSL.
+    pub source: &'a str,
+}
+
+/// A user's culling shader, ready to be included.
+pub struct CullGlsl {
+    /// The text of `user.glsl`.
+    pub text: String,
+    /// Whether it defines `keep_cluster`.
+    pub tests_clusters: bool,
+}
+
+/// The text of `hooks.glsl`. It defines `run_hook`.
 ///
 /// What a hook declares is renamed, so that two may use the same names, and those that Gleaner's shaders use.
-pub fn hooks_glsl<'a>(kind: HookKind, hooks: impl Iterator<Item = (u32, &'a str, &'a str)>) -> Result<String, String> {
+pub fn hooks_glsl<'a>(kind: HookKind, hooks: impl Iterator<Item = HookSource<'a>>) -> Result<String, String> {
     let (entry, point, result) = match kind {
         HookKind::Material => ("paint", "Point", "Surface"),
         HookKind::Plume => ("alter", "PlumePoint", "Gas"),
     };
     let mut text = String::new();
     let mut cases = String::new();
-    for (hash, name, source) in hooks {
-        let source = Source::read(source);
+    for HookSource { hash, name, source } in hooks {
+        let source = UserSource::read(source);
         if !source.declares(entry) {
             return Err(format!("{name}: this hook must define `void {entry}({point} point, inout {result} result)`"));
         }
@@ -37,9 +56,9 @@ pub fn hooks_glsl<'a>(kind: HookKind, hooks: impl Iterator<Item = (u32, &'a str,
     Ok(format!("{text}void run_hook(uint hash, {point} point, inout {result} result) {{\n{cases}}}\n"))
 }
 
-/// The text of `user.glsl`, for a culling shader and its parameters; and whether it tests clusters.
-pub fn cull_glsl(name: &str, source: &str, parameters: &[(String, f32)]) -> Result<(String, bool), String> {
-    let source = Source::read(source);
+/// Each of the `parameters` becomes a macro.
+pub fn cull_glsl(name: &str, source: &str, parameters: &[(String, f32)]) -> Result<CullGlsl, String> {
+    let source = UserSource::read(source);
     let file = quotable(name);
     if !source.declares("keep") {
         return Err(format!("{name}: a culling shader must define `bool keep(Instance instance, View view)`"));
@@ -60,7 +79,7 @@ pub fn cull_glsl(name: &str, source: &str, parameters: &[(String, f32)]) -> Resu
         "#line 1 \"{file}\"\nbool user_keep(Instance instance, View view) {{ return keep_of_user(instance, view); }} \
          bool user_keep_cluster(Cluster cluster, View view) {{ return {of_cluster}; }}\n"
     );
-    Ok((text, tests_clusters))
+    Ok(CullGlsl { text, tests_clusters })
 }
 
 /// As `#line` can take it.

@@ -6,6 +6,7 @@ mod command_line;
 mod culling;
 mod foliage;
 mod forged;
+mod frame;
 mod hostile;
 mod la_fabrik;
 mod lab;

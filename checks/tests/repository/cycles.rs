@@ -10,10 +10,6 @@ use crate::{imports, workspace};
 /// Packages that still have cycles. `cargo test -p gleaner-checks -- --nocapture` lists those.
 const PENDING: &[&str] = &[
     // One to a line, so that each can be taken out alone.
-    "gleaner-gpu",
-    "gleaner-layout",
-    "gleaner-renderer",
-    "gleaner-shaders",
 ];
 
 /// For each module, the siblings that it uses, each with one example of the use.

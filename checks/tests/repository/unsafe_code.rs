@@ -5,7 +5,7 @@ use proc_macro2::{TokenStream, TokenTree};
 use crate::workspace;
 
 /// Folders and files.
-const ALLOWED: &[&str] = &["gpu", "renderer/src/gpu", "assets/src/gltf/meshopt.rs"];
+const ALLOWED: &[&str] = &["gpu", "assets/src/gltf/meshopt.rs"];
 
 /// Comments and strings do not count.
 fn has_unsafe(tokens: TokenStream) -> bool {

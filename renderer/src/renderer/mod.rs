@@ -1,110 +1,133 @@
-//! The renderer: keeps two frames in flight, and learns from each when it ends.
+//! The renderer: records frames, keeps two in flight, and learns from each when it ends.
 
+mod figures;
+mod overflow;
+mod pick;
 mod read_back;
 
 use std::collections::VecDeque;
 use std::sync::Arc;
 use std::time::Instant;
 
-use gleaner_layout::{self as layout, Counters};
-use gleaner_world::{Camera, World};
-
-use crate::camera_rig::CameraRig;
-use crate::gpu::{Buffer, Commands, Device, Instance, Memory, Pipelines, Surface, Swapchain};
-use crate::history::JITTER;
-use crate::hooks::Hooks;
-use crate::lists::{self, Capacities, Fit};
-use crate::passes::Recorder;
-use crate::scene::GpuScene;
-use crate::stats::Timeline;
-use crate::{
-    Canvas, Culler, DeviceInfo, Draws, FrameStats, Funnel, PlumeCounts, RenderError, RendererOptions, Result, Settings,
-    Strategy, Survey, Window, frame,
+use gleaner_gpu::{
+    Commands, Device, DeviceInfo, DeviceOptions, Graph, Outline, Pipelines, Surface, Swapchain, SwapchainOptions,
+    Transients, Window,
 };
-pub use read_back::Hit;
+use gleaner_layout::GUARD_BAND;
+use gleaner_world::{Camera, World, WorldId};
+
+use crate::error::{RenderError, Result};
+use crate::frame::{self, Frame};
+use crate::hooks::Hooks;
+use crate::plan::Draws;
+use crate::post::Canvas;
+use crate::request::Request;
+use crate::residency::UPLOAD;
+use crate::settings::{Culler, RendererOptions, Settings, Survey};
+use crate::state::{CameraState, WorldState};
+use crate::stats::FrameStats;
+use crate::temporal::JITTER;
+use crate::view;
+use crate::visibility::ListScale;
+use figures::PendingFigures;
+use overflow::Coarsening;
+pub use pick::Hit;
 
 const FRAMES_IN_FLIGHT: usize = 2;
-const COUNTER_BYTES: u64 = size_of::<Counters>() as u64;
 /// Statistics that nobody takes are forgotten after this many frames.
 const KEPT_STATS: usize = 256;
-/// Beyond this error there is nothing left to simplify.
-const MOST_FORCED_ERROR: f32 = 256.0;
 /// Enough frames to double the error from its least to its most, and for each list in the chain to grow.
 const MOST_SETTLING_FRAMES: u32 = 24;
+/// Beyond this a float no longer holds a snapped vertex exactly enough for the two rasterisers to agree.
+const LONGEST_SIDE: u32 = 16_384;
 
-struct Slot {
-    commands: Commands,
-    counters: Buffer,
-    pending: Option<Pending>,
+/// The devices, in the order that [`RendererOptions::device`] counts them.
+pub fn devices() -> Result<Vec<DeviceInfo>> {
+    Ok(gleaner_gpu::devices()?)
 }
 
-/// What is known of a frame before it has ended.
-struct Pending {
-    stats: FrameStats,
-    /// Of each view.
-    capacities: Vec<Capacities>,
-    may_coarsen: bool,
+/// One of the frames in flight.
+struct Slot {
+    commands: Commands,
+    pending: Option<PendingFigures>,
+}
+
+/// All that belongs to one series of frames.
+struct Rig {
+    state: CameraState,
+    transients: Transients,
+    /// What is left of its last frame, for reading back.
+    last: Option<Frame>,
+    coarsening: Coarsening,
+    stats: VecDeque<FrameStats>,
+    swapchain: Option<Swapchain>,
+}
+
+impl Rig {
+    fn new(scale: ListScale) -> Self {
+        Self {
+            state: CameraState::new(scale),
+            transients: Transients::default(),
+            last: None,
+            coarsening: Coarsening::default(),
+            stats: VecDeque::new(),
+            swapchain: None,
+        }
+    }
 }
 
 /// Draws worlds with one Vulkan device.
 pub struct Renderer {
     slots: Vec<Slot>,
     next_slot: usize,
-    submitted: u64,
-    rig: CameraRig,
-    /// For references, and for picking. Each is made when it is first needed.
-    spare_rigs: [Option<CameraRig>; 2],
-    hooks: Hooks,
-    scene: GpuScene,
+    rig: Rig,
+    /// For references. It is made when it is first needed, as the next is.
+    reference_rig: Option<Rig>,
+    picking_rig: Option<Rig>,
+    world_state: WorldState,
+    /// The world whose upload was last submitted.
+    uploaded_world: Option<WorldId>,
+    /// While this is set, frames describe themselves in it.
+    outline: Option<Outline>,
     pipelines: Pipelines,
-    swapchain: Option<Swapchain>,
     device: Arc<Device>,
-    stats: VecDeque<FrameStats>,
-    /// The least error in pixels at which frames fit the lists.
-    forced_error: f32,
-    /// Whether the last frame that ended changed a capacity or the forced error because it did not fit.
-    adapting: bool,
 }
 
 impl Renderer {
     /// A renderer whose pictures are read back.
     pub fn new(options: &RendererOptions) -> Result<Self> {
-        Self::create(Instance::new(options.validate, None)?, None, options)
+        Self::create(None, options)
     }
 
     /// A renderer that shows each frame in `window`. Give it the window's size in [`Settings::size`].
     pub fn for_window(window: Arc<impl Window>, options: &RendererOptions) -> Result<Self> {
-        let surface = Surface::new(window, options.validate)?;
-        Self::create(surface.instance.clone(), Some(surface), options)
+        Self::create(Some(Surface::new(window, options.validate)?), options)
     }
 
-    fn create(instance: Arc<Instance>, surface: Option<Surface>, options: &RendererOptions) -> Result<Self> {
-        let device = Device::new(instance, surface.as_ref(), options)?;
+    fn create(surface: Option<Surface>, options: &RendererOptions) -> Result<Self> {
+        let device_options =
+            DeviceOptions { index: options.device, validate: options.validate, memory_limit: options.memory_limit };
+        let device = Device::open(device_options, surface.as_ref())?;
         let pipelines = Pipelines::new(&device, options.pipeline_cache.clone())?;
-        let slot = |_| {
-            let counters = Buffer::new(&device, COUNTER_BYTES * u64::from(1 + layout::CASCADES), Memory::GpuToCpu)?;
-            Ok(Slot { commands: Commands::new(&device)?, counters, pending: None })
-        };
+        let slot = |_| Ok(Slot { commands: Commands::new(&device)?, pending: None });
+        let swapchain = surface.map(|surface| Swapchain::new(&device, surface));
         Ok(Self {
             slots: (0..FRAMES_IN_FLIGHT).map(slot).collect::<Result<_>>()?,
             next_slot: 0,
-            submitted: 0,
-            rig: CameraRig::new(&device, &pipelines, options.list_limit, false)?,
-            spare_rigs: [None, None],
-            hooks: Hooks::default(),
-            scene: GpuScene::new(&pipelines)?,
+            rig: Rig { swapchain, ..Rig::new(ListScale { shrink: 1, limit: options.list_limit }) },
+            reference_rig: None,
+            picking_rig: None,
+            world_state: WorldState::new(&pipelines, Hooks::default())?,
+            uploaded_world: None,
+            outline: None,
             pipelines,
-            swapchain: surface.map(|surface| Swapchain::new(&device, surface, FRAMES_IN_FLIGHT)).transpose()?,
             device,
-            stats: VecDeque::new(),
-            forced_error: 0.0,
-            adapting: false,
         })
     }
 
     /// The device in use.
     pub fn device(&self) -> &DeviceInfo {
-        &self.device.adapter.info
+        self.device.info()
     }
 
     /// The size of all buffers and images.
@@ -113,113 +136,8 @@ impl Renderer {
     }
 
     /// Uploads what changed in `world` and starts a frame. It waits only if the GPU is two frames behind.
-    pub fn draw(&mut self, world: &mut World, camera: &Camera, settings: &Settings) -> Result<()> {
-        self.check(camera, settings)?;
-        if settings.size.contains(&0) {
-            return Ok(());
-        }
-        self.collect(self.next_slot)?;
-        // A frame that fails half way leaves nothing that the next could build on.
-        let drawn = self.record_and_submit(world, camera, settings.clone());
-        if !matches!(drawn, Ok(true)) {
-            (self.rig.history, self.rig.screen.overlays, self.rig.gpu_canvas) =
-                self.finish().map(|()| Default::default())?;
-        }
-        drawn.map(drop)
-    }
-
-    /// Flat triangles that are drawn over each frame from now on. Not part of the stable API.
-    #[doc(hidden)]
-    pub fn canvas(&mut self) -> &mut Canvas {
-        &mut self.rig.canvas
-    }
-
-    /// False if the window cannot be drawn to just now.
-    fn record_and_submit(&mut self, world: &World, camera: &Camera, mut settings: Settings) -> Result<bool> {
-        let (asked_error, may_coarsen) = (settings.lod_error_pixels, settings.strategy != Strategy::None);
-        settings.lod_error_pixels = if may_coarsen { asked_error.max(self.forced_error) } else { asked_error };
-        let began = Instant::now();
-        let snapshot = world.snapshot(settings.time);
-        let survey = Survey::new(
-            world,
-            snapshot.tree()[0].values(),
-            self.rig.history.culling_camera(camera, &settings),
-            &settings,
-        );
-        let plan = settings.strategy.plan(&survey).limited(settings.cull_tests);
-        let Slot { commands, counters, pending } = &mut self.slots[self.next_slot];
-        commands.begin()?;
-        if !self.scene.has_models_of(world) || !self.hooks.has_plumes_of(world) {
-            self.hooks.require(commands, &mut self.pipelines, world)?;
-        }
-        let mut busy = began.elapsed();
-        if let Some(swapchain) = &mut self.swapchain {
-            if !swapchain.fit((settings.size, settings.vsync))? {
-                return Ok(false);
-            }
-            settings.size = swapchain.size;
-        }
-
-        let started = Instant::now();
-        commands.pass("upload");
-        let instance_upload_bytes = self.scene.upload(commands, &mut self.pipelines, world, &snapshot)?;
-        self.scene.follow(
-            commands,
-            &mut self.pipelines,
-            (world, camera, &settings),
-            &plan,
-            &mut self.rig.view.lists,
-        )?;
-        let bgra = self.swapchain.as_ref().is_some_and(|swapchain| swapchain.is_bgra);
-        self.rig.prepare(commands, &self.pipelines, (world, &self.scene), (camera, &settings, bgra), &plan)?;
-        let mut recorder = Recorder::new(commands, &mut self.pipelines, &self.scene, &self.rig);
-        frame::record(&mut recorder, &settings, &plan)?;
-        let draw_calls = recorder.draw_calls;
-        // The last pass counts nothing.
-        (0..)
-            .zip(self.rig.views())
-            .for_each(|(i, view)| commands.copy_to_offset(&view.counters, counters, i * COUNTER_BYTES));
-        busy += started.elapsed();
-        // A window's image is taken last, when the scene can no longer make the frame fail.
-        let mut target = None;
-        if let (Some(swapchain), Some(picture)) = (&mut self.swapchain, self.rig.picture())
-            && let Some(acquired) = swapchain.acquire(self.next_slot)?
-        {
-            commands.pass("present");
-            swapchain.copy(commands, picture, &acquired);
-            target = Some((swapchain, acquired));
-        }
-        let mut stats = FrameStats {
-            timeline: Timeline { recorded: Some([began, Instant::now()]), ..Timeline::default() },
-            cpu_ms: busy.as_secs_f64() * 1e3,
-            draw_calls,
-            draws: plan.draws,
-            instance_upload_bytes,
-            overflow: settings.lod_error_pixels > asked_error,
-            lod_error_pixels: settings.lod_error_pixels,
-            funnel: settings.count_funnel.then(Funnel::default),
-            ..FrameStats::default()
-        };
-
-        if plan.draws != Draws::Indirect {
-            let batches = &self.scene.batches;
-            (stats.instances, stats.clusters, stats.triangles) =
-                (batches.instances, batches.clusters.into(), batches.triangles);
-            (stats.lod_error_pixels, stats.funnel) = (0.0, None);
-        }
-        commands.submit(target.as_ref().map(|(_, acquired)| acquired.semaphores))?;
-        *pending = Some(Pending {
-            stats,
-            capacities: self.rig.views().map(|view| view.lists.capacities).collect(),
-            may_coarsen,
-        });
-        self.submitted += 1;
-        if self.rig.view.constants.effects.nozzle_count > 0 {
-            self.scene.effects.ordered = self.rig.view.constants.effects.nozzle_count;
-        }
-        self.scene.world = Some(world.id());
-        self.next_slot = (self.next_slot + 1) % FRAMES_IN_FLIGHT;
-        target.map_or(Ok(()), |(swapchain, acquired)| swapchain.present(acquired)).map(|()| true)
+    pub fn draw(&mut self, world: &World, camera: &Camera, settings: &Settings) -> Result<()> {
+        self.try_draw(world, camera, settings).map(drop)
     }
 
     /// Waits for every frame in flight.
@@ -229,101 +147,151 @@ impl Renderer {
 
     /// The statistics of the frames that have ended since the last call, oldest first. The last 256 are kept.
     pub fn take_stats(&mut self) -> Vec<FrameStats> {
-        self.stats.drain(..).collect()
+        self.rig.stats.drain(..).collect()
     }
 
     /// Draws until the picture is whole, and waits for it: one frame, or more if lists must grow, or eight with
     /// anti-aliasing. The result does not depend on the frames before.
-    pub fn settle(&mut self, world: &mut World, camera: &Camera, settings: &Settings) -> Result<()> {
+    pub fn settle(&mut self, world: &World, camera: &Camera, settings: &Settings) -> Result<()> {
+        self.try_settle(world, camera, settings).map(drop)
+    }
+
+    /// Flat triangles that are drawn over each frame from now on. Not part of the stable API.
+    #[doc(hidden)]
+    pub fn canvas(&mut self) -> &mut Canvas {
+        &mut self.rig.state.canvas
+    }
+
+    /// Draws a frame, and returns its passes and what flows between them, as Markdown. Not part of the stable API.
+    #[doc(hidden)]
+    pub fn describe_frame(&mut self, world: &World, camera: &Camera, settings: &Settings) -> Result<String> {
+        self.outline = Some(Outline::default());
+        let drawn = self.draw(world, camera, settings);
+        let outline = self.outline.take().unwrap_or_default();
+        drawn.map(|()| format!("```mermaid\n{}```\n\n{}", outline.flowchart(), outline.table()))
+    }
+
+    /// False if there was nothing to draw into.
+    fn try_settle(&mut self, world: &World, camera: &Camera, settings: &Settings) -> Result<bool> {
         self.finish()?;
-        (self.forced_error, self.rig.shadows.anchor) = (0.0, None);
+        self.rig.coarsening = Coarsening::default();
+        self.rig.state.shadows.forget_anchor();
         for _ in 0..MOST_SETTLING_FRAMES {
-            self.rig.history.forget_picture();
-            self.draw(world, camera, settings)?;
+            self.rig.state.temporal.forget_picture();
+            if !self.try_draw(world, camera, settings)? {
+                return Ok(false);
+            }
             self.finish()?;
-            if !std::mem::take(&mut self.adapting) {
+            if !self.rig.coarsening.is_adapting {
                 break;
             }
         }
-        let more = if self.rig.view.looks(layout::LOOK_TEMPORAL) { JITTER.len() - 1 } else { 0 };
-        (0..more).try_for_each(|_| self.draw(world, camera, settings))?;
-        self.finish()
+        if settings.antialiasing && settings.diagram.is_none() {
+            for _ in 1..JITTER.len() {
+                self.draw(world, camera, settings)?;
+            }
+        }
+        self.finish()?;
+        Ok(true)
+    }
+
+    /// False if there was nothing to draw into.
+    fn try_draw(&mut self, world: &World, camera: &Camera, settings: &Settings) -> Result<bool> {
+        self.check(camera, settings)?;
+        if settings.size.contains(&0) {
+            return Ok(false);
+        }
+        self.collect(self.next_slot)?;
+        let drawn = self.record_and_submit(world, camera, settings);
+        if !matches!(drawn, Ok(true)) {
+            // A frame that fails half way leaves nothing that the next could build on.
+            self.rig.state.forget_last_frame();
+            self.finish()?;
+        }
+        drawn
     }
 
     fn check(&self, camera: &Camera, settings: &Settings) -> Result<()> {
-        let limits = &self.device.adapter.limits;
-        let viewport =
-            limits.max_viewport_dimensions[0].min(limits.max_viewport_dimensions[1]) - 2 * layout::GUARD_BAND;
-        // Beyond 16,384 a float no longer holds a snapped vertex exactly enough for the two rasterisers to agree.
-        let max_side = viewport.min(limits.max_framebuffer_width).min(limits.max_framebuffer_height).min(16_384);
-        let fault = camera
-            .fault()
-            .map(|fault| format!("the camera cannot be used: {fault}"))
-            .or_else(|| settings.fault(max_side));
-        fault.map_or(Ok(()), |fault| Err(RenderError::InvalidInput(fault)))
+        let capabilities = self.device.capabilities();
+        let in_viewport = capabilities.longest_viewport_side - 2 * GUARD_BAND;
+        let longest_side = in_viewport.min(capabilities.longest_target_side).min(LONGEST_SIDE);
+        let camera_fault = camera.fault().map(|fault| format!("the camera cannot be used: {fault}"));
+        match camera_fault.or_else(|| settings.fault(longest_side)) {
+            Some(fault) => Err(RenderError::InvalidInput(fault)),
+            None => Ok(()),
+        }
     }
 
-    /// Waits for a slot's frame, keeps its statistics and adapts to its counts.
+    /// False if the window cannot be drawn to just now.
+    fn record_and_submit(&mut self, world: &World, camera: &Camera, asked: &Settings) -> Result<bool> {
+        let rig = &mut self.rig;
+        let mut settings = Settings { lod_error_pixels: rig.coarsening.error_for(asked), ..asked.clone() };
+        if let Some(swapchain) = &mut rig.swapchain {
+            if !swapchain.fit(SwapchainOptions { size: settings.size, vsync: settings.vsync })? {
+                return Ok(false);
+            }
+            settings.size = swapchain.size();
+        }
+
+        let began = Instant::now();
+        let snapshot = world.snapshot(settings.time);
+        let culling_camera = rig.state.visibility.history.culling_camera(camera, &settings);
+        let survey = Survey::new(world, snapshot.tree()[0].values(), culling_camera, &settings);
+        let plan = settings.strategy.plan(&survey).limited(settings.cull_tests);
+        self.world_state.hooks.update(world, self.device.capabilities().bindless)?;
+
+        let settings = settings.as_drawn();
+        let temporal = rig.state.temporal.advance(world, camera, &settings);
+        let request = Request {
+            world,
+            snapshot: &snapshot,
+            camera,
+            settings: &settings,
+            view: view::of_camera(camera, &settings, temporal.as_ref()),
+            temporal,
+            bgra: rig.swapchain.as_ref().is_some_and(Swapchain::is_bgra),
+        };
+        rig.last = None;
+        rig.state.free_unused(&settings);
+
+        let slot = &mut self.slots[self.next_slot];
+        let mut graph = Graph::begin(UPLOAD, &mut slot.commands, &mut self.pipelines, &mut rig.transients)?;
+        if let Some(outline) = &mut self.outline {
+            graph.describe_in(outline);
+        }
+        // Another world, or an upload that never ran.
+        if self.uploaded_world.take() != Some(world.id()) {
+            let empty = WorldState::new(graph.pipelines(), self.world_state.hooks.clone())?;
+            graph.keep(std::mem::replace(&mut self.world_state, empty));
+        }
+        let frame = frame::record(&mut graph, &request, &plan, &mut self.world_state, &mut rig.state)?;
+
+        let plumes = std::mem::take(&mut rig.state.plumes.tickets);
+        let mut pending = PendingFigures::new(&frame, plumes, asked, &settings, began);
+        if plan.draws != Draws::Indirect {
+            pending.count_direct_draws(plan.draws, self.world_state.lab.batch_totals());
+        }
+        slot.pending = Some(pending);
+        match &mut rig.swapchain {
+            Some(swapchain) => graph.present("present", &frame.picture.pixels, swapchain)?,
+            None => graph.submit()?,
+        }
+        rig.last = Some(frame);
+        self.uploaded_world = Some(world.id());
+        self.next_slot = (self.next_slot + 1) % FRAMES_IN_FLIGHT;
+        Ok(true)
+    }
+
+    /// Waits for a slot's frame, keeps its statistics and adapts to how its lists fared.
     fn collect(&mut self, slot: usize) -> Result<()> {
         let slot = &mut self.slots[slot];
-        let (gpu_start_ms, stretches) = slot.commands.wait()?;
-        self.device.instance.check_messages()?;
-        let Some(Pending { stats, capacities, may_coarsen }) = slot.pending.take() else { return Ok(()) };
-        let all: Vec<Counters> = bytemuck::pod_collect_to_vec(slot.counters.bytes());
-        let reviews = self
-            .rig
-            .views()
-            .zip(&all)
-            .zip(&capacities)
-            .map(|((view, counters), then)| view.lists.review(counters, then));
-        let (fit, counters) = (reviews.max().unwrap_or(Fit::Whole), all[0]);
-        self.adapting = !matches!(fit, Fit::Whole);
-        let overflow = stats.overflow || self.adapting;
-        match fit {
-            Fit::Exhausted(list) if !may_coarsen => return Err(RenderError::Overflow(list.into())),
-            Fit::Exhausted(_) => {
-                self.forced_error = (stats.lod_error_pixels * 2.0).clamp(0.25, MOST_FORCED_ERROR);
-                self.adapting = self.forced_error > stats.lod_error_pixels;
-            }
-            Fit::Whole
-                if stats.overflow
-                    && all[..capacities.len()]
-                        .iter()
-                        .all(|counters| self.rig.view.lists.has_room_for_more_detail(counters)) =>
-            {
-                self.forced_error = if stats.lod_error_pixels > 0.25 { stats.lod_error_pixels / 2.0 } else { 0.0 };
-            }
-            _ => {}
+        let pending = slot.pending.take();
+        let Some((finished, pending)) = slot.commands.wait()?.zip(pending) else { return Ok(()) };
+        self.rig.coarsening.review(finished.fit, pending.detail)?;
+        if self.rig.stats.len() == KEPT_STATS {
+            self.rig.stats.pop_front();
         }
-        let both = |list: u32| lists::count(&counters, list) + lists::count(&counters, list + 1);
-        let layout::Funnel { in_kept_chunks, in_range, in_frustum, large_enough, selected_triangles, framed_triangles } =
-            counters.funnel;
-        let [near, mid, far, culled] = counters.effects.tiers;
-        if self.stats.len() == KEPT_STATS {
-            self.stats.pop_front();
-        }
-        let timeline = Timeline { gpu_start_ms, stretches, ..stats.timeline };
-        self.stats.push_back(FrameStats {
-            gpu_ms: timeline.stretches.iter().map(|(_, ms)| ms).sum(),
-            passes: timeline.passes(),
-            timeline,
-            instances: stats.instances + u64::from(counters.instances) + both(layout::LIST_IMPOSTORS),
-            impostors: both(layout::LIST_IMPOSTORS),
-            clusters: stats.clusters + both(layout::LIST_CLUSTERS),
-            triangles: stats.triangles + (u64::from(counters.triangles[0]) | u64::from(counters.triangles[1]) << 32),
-            plumes: PlumeCounts { near, mid, far, culled, sorted: counters.effects.sort[0] > 0 },
-            funnel: stats.funnel.map(|_| Funnel {
-                in_kept_chunks,
-                in_range,
-                in_frustum,
-                large_enough,
-                selected_triangles,
-                framed_triangles,
-            }),
-            fires: counters.effects.fires[1],
-            overflow,
-            ..stats
-        });
+        self.rig.stats.push_back(pending.complete(&finished));
         Ok(())
     }
 }

@@ -8,7 +8,7 @@
 //! Mesa 26. `./dev test references::` runs these tests on both drivers.
 
 mod plate;
-mod sets;
+pub mod sets;
 
 use std::path::Path;
 

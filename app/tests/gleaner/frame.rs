@@ -1,0 +1,70 @@
+//! The frame as a whole: what it uploads, and what the manual says of it.
+
+use std::path::Path;
+
+use glam::{Vec3, Vec4};
+use gleaner::{Material, Renderer, Settings};
+
+use crate::references::sets;
+use crate::support::*;
+
+const DIAGRAM_START: &str = "<!-- The frame graph writes all that follows. A test checks that it is current. -->\n\n";
+
+#[test]
+fn two_renderers_of_one_world_each_upload_a_change_once_and_nothing_while_it_is_still() {
+    let mut set = Set::of(cube(Vec3::ZERO), (0..100).map(|index| at([f64::from(index), 0.0, -20.0])));
+    let camera = look([0.0; 3], [0.0, 0.0, -1.0]);
+    let settings = settings([32, 32], 1.0);
+    let mut first = renderer();
+    let mut second = Renderer::new(&options()).unwrap();
+    let mut uploads = |set: &Set| {
+        [&mut *first, &mut second].map(|renderer| {
+            renderer.draw(&set.world, &camera, &settings).unwrap();
+            renderer.finish().unwrap();
+            renderer.take_stats().pop().unwrap().instance_upload_bytes
+        })
+    };
+
+    let [whole, other] = uploads(&set);
+    assert!(whole > 100 * 36 && other == whole, "{whole} and {other} bytes");
+    assert_eq!(uploads(&set), [0, 0]);
+
+    set.world.set_transform(set.handles[0], at([0.0, 0.0, -5.0])).unwrap();
+    let [change, other] = uploads(&set);
+    assert!(change > 0 && change < whole / 4 && other == change, "{change} and {other} bytes");
+    assert_eq!(uploads(&set), [0, 0]);
+    assert_eq!(first.last_picture(&set.world).unwrap(), second.last_picture(&set.world).unwrap());
+}
+
+/// If this fails after a change to the frame, copy the file that it names over `docs/frame.md`.
+#[test]
+fn the_manual_has_the_diagram_that_the_graph_writes() {
+    let mut glass = Material::colored(Vec3::ONE);
+    glass.base_color = Vec4::splat(0.5);
+    glass.blend = true;
+    let set = sets::plumes().and(quad(&glass), [at([0.0; 3])]);
+    let mut settings = Settings::full();
+    settings.size = [32, 32];
+    settings.shadow_size = 64;
+    settings.render_scale = 0.5;
+    // A new renderer's first frame uploads the world. It has no late phase, whose passes have the early one's names.
+    let described = Renderer::new(&options()).unwrap().describe_frame(&set.world, &sets::camera(), &settings).unwrap();
+
+    let manual = include_str!("../../../docs/frame.md");
+    let (by_hand, stored) = manual.split_once(DIAGRAM_START).unwrap();
+    let current = Path::new(env!("CARGO_TARGET_TMPDIR")).join("frame.md");
+    std::fs::write(&current, format!("{by_hand}{DIAGRAM_START}{described}")).unwrap();
+    assert!(stored == described, "docs/frame.md should be as {} is", current.display());
+}
+
+#[test]
+fn the_manual_shows_the_example_pass_as_it_is() {
+    let manual = include_str!("../../../docs/adding-a-pass.md");
+    let shader = include_str!("../../../shaders/glsl/post/outline.comp");
+    let (rust, _tests) = include_str!("../../../renderer/src/post/outline.rs").split_once("\n#[cfg(test)]").unwrap();
+    let frame = include_str!("../../../renderer/src/frame.rs");
+    let line = frame.lines().find(|line| line.contains("post::outline")).unwrap();
+    for part in [shader, rust, line.trim()] {
+        assert!(manual.contains(part), "docs/adding-a-pass.md lacks:\n{part}");
+    }
+}

@@ -1,0 +1,161 @@
+//! The logical device, its one queue and its allocator.
+
+use std::mem::ManuallyDrop;
+use std::sync::atomic::{AtomicU64, Ordering};
+use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
+
+use ash::vk;
+use gpu_allocator::vulkan::{Allocator, AllocatorCreateDesc};
+
+use crate::adapter::{Adapter, Capabilities, DeviceInfo};
+use crate::error::Result;
+use crate::instance::Instance;
+use crate::surface::Surface;
+
+/// Which device to open, and how.
+#[derive(Clone, Copy, Debug, Default)]
+pub struct DeviceOptions {
+    /// An index into [`devices`](crate::devices). By default, the fastest kind of device that will do.
+    pub index: Option<usize>,
+    /// Runs under the validation layers, with synchronisation checks. With a surface, that has decided already.
+    pub validate: bool,
+    /// Fails as if the GPU had no more bytes than this.
+    pub memory_limit: Option<u64>,
+}
+
+/// An open device. Everything that is made from it keeps it alive.
+pub struct Device {
+    pub(crate) adapter: Adapter,
+    pub(crate) raw: ash::Device,
+    queue: Mutex<vk::Queue>,
+    pub(crate) labels: Option<ash::ext::debug_utils::Device>,
+    allocator: ManuallyDrop<Mutex<Allocator>>,
+    pub(crate) allocated_bytes: AtomicU64,
+    pub(crate) memory_limit: u64,
+    pub(crate) instance: Arc<Instance>,
+}
+
+impl Device {
+    /// With a `surface`, the device can show pictures there.
+    pub fn open(options: DeviceOptions, surface: Option<&Surface>) -> Result<Arc<Self>> {
+        let instance = match surface {
+            Some(surface) => surface.instance.clone(),
+            None => Instance::new(options.validate, None)?,
+        };
+        let adapter = Adapter::choose(&instance, surface, options.index)?;
+        let bindless = adapter.capabilities.bindless;
+        let core = vk::PhysicalDeviceFeatures::default()
+            .shader_int64(true)
+            .texture_compression_bc(adapter.capabilities.block_compression)
+            .full_draw_index_uint32(adapter.full_indices)
+            .fragment_stores_and_atomics(true)
+            .sampler_anisotropy(adapter.anisotropy > 1.0);
+        let mut v12 = vk::PhysicalDeviceVulkan12Features::default()
+            .buffer_device_address(true)
+            .shader_buffer_int64_atomics(true)
+            .scalar_block_layout(true)
+            .runtime_descriptor_array(bindless)
+            .shader_sampled_image_array_non_uniform_indexing(bindless)
+            .descriptor_binding_partially_bound(bindless)
+            .descriptor_binding_sampled_image_update_after_bind(bindless)
+            .descriptor_binding_update_unused_while_pending(bindless);
+        let mut v13 = vk::PhysicalDeviceVulkan13Features::default().dynamic_rendering(true).synchronization2(true);
+        let queues =
+            [vk::DeviceQueueCreateInfo::default().queue_family_index(adapter.queue_family).queue_priorities(&[1.0])];
+        let extensions: Vec<_> = surface.map(|_| ash::khr::swapchain::NAME.as_ptr()).into_iter().collect();
+        let info = vk::DeviceCreateInfo::default()
+            .queue_create_infos(&queues)
+            .enabled_extension_names(&extensions)
+            .enabled_features(&core)
+            .push_next(&mut v12)
+            .push_next(&mut v13);
+        // SAFETY: the adapter has every feature asked for, and the queue family.
+        let raw = unsafe { instance.raw.create_device(adapter.raw, &info, None) }?;
+        // SAFETY: that queue was just created.
+        let queue = unsafe { raw.get_device_queue(adapter.queue_family, 0) };
+        let allocator = Allocator::new(&AllocatorCreateDesc {
+            instance: instance.raw.clone(),
+            device: raw.clone(),
+            physical_device: adapter.raw,
+            debug_settings: Default::default(),
+            buffer_device_address: true,
+            allocation_sizes: gpu_allocator::AllocationSizes::new(32 << 20, 32 << 20),
+        });
+        // SAFETY: nothing has been made from the device.
+        let allocator = allocator.inspect_err(|_| unsafe { raw.destroy_device(None) })?;
+        let allocator = ManuallyDrop::new(Mutex::new(allocator));
+        Ok(Arc::new(Self {
+            adapter,
+            labels: instance.has_labels.then(|| ash::ext::debug_utils::Device::new(&instance.raw, &raw)),
+            raw,
+            queue: Mutex::new(queue),
+            allocator,
+            allocated_bytes: AtomicU64::new(0),
+            memory_limit: options.memory_limit.unwrap_or(u64::MAX),
+            instance,
+        }))
+    }
+
+    /// Its name, driver and kind.
+    pub fn info(&self) -> &DeviceInfo {
+        &self.adapter.info
+    }
+
+    /// What it can do beyond what every device can.
+    pub fn capabilities(&self) -> &Capabilities {
+        &self.adapter.capabilities
+    }
+
+    pub(crate) fn queue(&self) -> MutexGuard<'_, vk::Queue> {
+        self.queue.lock().unwrap_or_else(PoisonError::into_inner)
+    }
+
+    pub(crate) fn allocator(&self) -> MutexGuard<'_, Allocator> {
+        self.allocator.lock().unwrap_or_else(PoisonError::into_inner)
+    }
+
+    /// Of all buffers and images that are alive.
+    pub fn allocated_bytes(&self) -> u64 {
+        self.allocated_bytes.load(Ordering::Relaxed)
+    }
+
+    /// Waits for all that was submitted.
+    pub fn wait_idle(&self) -> Result<()> {
+        let _queue = self.queue();
+        // SAFETY: the device's one queue is locked.
+        Ok(unsafe { self.raw.device_wait_idle() }?)
+    }
+}
+
+impl Drop for Device {
+    fn drop(&mut self) {
+        // SAFETY: all that was made from the device holds an `Arc` of it, and so is gone. The allocator goes first.
+        unsafe {
+            ManuallyDrop::drop(&mut self.allocator);
+            self.raw.destroy_device(None);
+        }
+    }
+}
+
+/// A Vulkan object that is destroyed with this value.
+pub(crate) struct Owned<T: Copy> {
+    pub raw: T,
+    pub device: Arc<Device>,
+    destroy: Destroy<T>,
+}
+
+type Destroy<T> = unsafe fn(&ash::Device, T, Option<&vk::AllocationCallbacks>);
+
+impl<T: Copy> Owned<T> {
+    /// `created` must come from `device`, and `destroy` be the function that destroys its kind.
+    pub fn new(device: &Arc<Device>, created: ash::prelude::VkResult<T>, destroy: Destroy<T>) -> Result<Self> {
+        Ok(Self { raw: created?, device: device.clone(), destroy })
+    }
+}
+
+impl<T: Copy> Drop for Owned<T> {
+    fn drop(&mut self) {
+        // SAFETY: the object is this device's, and no frame in flight uses it, since a frame keeps what it uses.
+        unsafe { (self.destroy)(&self.device.raw, self.raw, None) }
+    }
+}

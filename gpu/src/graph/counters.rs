@@ -1,0 +1,105 @@
+//! Small records that a frame counts into, and that the CPU reads when the frame has ended.
+//!
+//! They share one buffer, so that one copy sets them all and one more brings them back.
+
+use std::marker::PhantomData;
+use std::sync::Arc;
+
+use ash::vk;
+use bytemuck::Pod;
+use gpu_allocator::MemoryLocation;
+
+use crate::buffer::{Buffer, RawBuffer, Region};
+use crate::device::Device;
+use crate::error::{Error, Result};
+use crate::memory::ARRAY_ALIGNMENT;
+
+/// Room for 512 lists. A frame with every effect has about 80.
+const POOL_BYTES: u64 = 16 << 10;
+
+/// Claims a record's last value from [`Finished::read`](crate::Finished::read).
+#[derive(Clone, Copy)]
+pub struct Ticket<T> {
+    offset: usize,
+    record: PhantomData<fn() -> T>,
+}
+
+impl<T: Pod> Ticket<T> {
+    /// For the field that lies `offset` bytes into the record.
+    pub(crate) fn field<F>(self, offset: usize) -> Ticket<F> {
+        Ticket { offset: self.offset + offset, record: PhantomData }
+    }
+
+    pub(crate) fn read(self, results: &[u8]) -> T {
+        bytemuck::pod_read_unaligned(&results[self.offset..][..size_of::<T>()])
+    }
+}
+
+/// One record, which lasts for one frame.
+#[derive(Clone)]
+pub struct Counters<T> {
+    /// For the passes.
+    pub buffer: Buffer<T>,
+    /// For when the frame has ended.
+    pub ticket: Ticket<T>,
+}
+
+pub(crate) struct CounterPool {
+    initial: Arc<RawBuffer>,
+    live: Arc<RawBuffer>,
+    results: Arc<RawBuffer>,
+    used: u64,
+}
+
+impl CounterPool {
+    pub fn new(device: &Arc<Device>) -> Result<Self> {
+        Ok(Self {
+            initial: RawBuffer::new(device, POOL_BYTES, MemoryLocation::CpuToGpu)?,
+            live: RawBuffer::new(device, POOL_BYTES, MemoryLocation::GpuOnly)?,
+            results: RawBuffer::new(device, POOL_BYTES, MemoryLocation::GpuToCpu)?,
+            used: 0,
+        })
+    }
+
+    /// Records the copy that sets the counters. It copies the whole pool, since they are added later.
+    pub fn begin(&mut self, commands: vk::CommandBuffer) {
+        self.used = 0;
+        copy(commands, &self.initial, &self.live, POOL_BYTES);
+    }
+
+    /// Only while the frame is recorded.
+    pub fn add<T: Pod>(&mut self, name: &'static str, initial: T) -> Result<Counters<T>> {
+        let offset = self.used;
+        let bytes = size_of::<T>() as u64;
+        if offset + bytes > POOL_BYTES {
+            return Err(Error::Overflow("lists and counters"));
+        }
+        // SAFETY: the last frame that used the pool has ended, and this one is not submitted yet.
+        unsafe { self.initial.write(offset, bytemuck::bytes_of(&initial)) };
+        self.used = (offset + bytes).next_multiple_of(ARRAY_ALIGNMENT);
+        Ok(Counters {
+            buffer: Buffer::from_region(Region { name, buffer: self.live.clone(), offset, bytes }),
+            ticket: Ticket { offset: offset as usize, record: PhantomData },
+        })
+    }
+
+    /// Records the copy that brings them back.
+    pub fn end(&self, commands: vk::CommandBuffer) {
+        if self.used > 0 {
+            copy(commands, &self.live, &self.results, self.used);
+        }
+    }
+
+    /// Only once the frame has ended.
+    pub fn results(&self) -> Vec<u8> {
+        // SAFETY: the frame that writes them has ended.
+        let contents = unsafe { self.results.contents() };
+        contents[..self.used as usize].to_vec()
+    }
+}
+
+fn copy(commands: vk::CommandBuffer, from: &RawBuffer, to: &RawBuffer, bytes: u64) {
+    let region = vk::BufferCopy::default().size(bytes);
+    // SAFETY: recording, outside rendering; both buffers have the pool's size.
+    unsafe { from.handle.device.raw.cmd_copy_buffer(commands, from.handle.raw, to.handle.raw, &[region]) }
+}

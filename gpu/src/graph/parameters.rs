@@ -1,0 +1,195 @@
+//! A pass's parameters, and how they become the bytes that its shader reads.
+//!
+//! Encoding a parameter is the only thing that reveals a buffer's address, and it declares the access as it does so.
+//! A declaration therefore cannot be forgotten.
+
+use std::marker::PhantomData;
+use std::sync::Arc;
+
+use bytemuck::Pod;
+
+use super::barriers::Access;
+use crate::buffer::{Buffer, Region};
+use crate::image::Image;
+use crate::pipelines::{Code, Constants};
+use crate::texture_table::TextureTable;
+
+/// Something that can be among a pass's parameters.
+pub trait Encode {
+    /// Writes it at `offset` bytes into the parameters.
+    fn encode(&self, encoder: &mut Encoder, offset: usize);
+}
+
+/// The parameters of a compute shader. The type says which shader that is.
+pub trait ComputePass: Encode {
+    /// For a device that is `bindless`, or one that is not.
+    fn code(&self, bindless: bool) -> Code;
+}
+
+/// The parameters of a vertex and a fragment shader.
+pub trait DrawPass: Encode {
+    /// For a device that is `bindless`, or one that is not.
+    fn vertex_code(&self, bindless: bool) -> Code;
+
+    /// Likewise.
+    fn fragment_code(&self, bindless: bool) -> Code;
+}
+
+pub(crate) struct BufferUse {
+    pub region: Region,
+    pub access: Access,
+}
+
+pub(crate) struct ImageUse {
+    pub binding: u32,
+    pub image: Image,
+}
+
+/// Collects a pass's parameters, and what they declare.
+#[derive(Default)]
+pub struct Encoder {
+    pub(crate) bytes: Vec<u8>,
+    pub(crate) constants: Constants,
+    pub(crate) buffers: Vec<BufferUse>,
+    pub(crate) images: Vec<ImageUse>,
+    pub(crate) textures: Option<TextureTable>,
+}
+
+impl Encoder {
+    /// Starts on another pass, and keeps the memory.
+    pub(crate) fn restart(&mut self, parameters: &impl Encode) {
+        self.bytes.clear();
+        self.constants = Constants::default();
+        self.buffers.clear();
+        self.images.clear();
+        self.textures = None;
+        parameters.encode(self, 0);
+    }
+
+    /// Plain data.
+    pub fn value(&mut self, offset: usize, value: &impl Pod) {
+        let bytes = bytemuck::bytes_of(value);
+        let end = offset + bytes.len();
+        self.bytes.resize(self.bytes.len().max(end), 0);
+        self.bytes[offset..end].copy_from_slice(bytes);
+    }
+
+    /// The specialisation constant of this id, from 0 to 3.
+    pub fn constant(&mut self, id: usize, value: u32) {
+        self.constants[id] = value;
+    }
+
+    /// An image at this binding of set 2, from 0 to 3.
+    pub fn image(&mut self, binding: u32, sampled: &Sampled) {
+        self.images.extend(sampled.0.clone().map(|image| ImageUse { binding, image }));
+    }
+
+    /// The table in set 1.
+    pub fn textures(&mut self, table: &TextureTable) {
+        self.textures = Some(table.clone());
+    }
+
+    /// Declares a use, and returns the address that it allows; 0 if there is no region.
+    pub(crate) fn declare(&mut self, region: Option<&Region>, access: Access) -> u64 {
+        let Some(region) = region else { return 0 };
+        self.buffers.push(BufferUse { region: region.clone(), access });
+        region.address()
+    }
+}
+
+macro_rules! buffer_parameter {
+    ($(#[$doc:meta])* $name:ident, $method:ident, $access:expr) => {
+        $(#[$doc])*
+        ///
+        /// The default names no buffer, for a parameter that the shader will not touch in this frame.
+        pub struct $name<T>(Option<Region>, PhantomData<fn() -> T>);
+
+        impl<T> Buffer<T> {
+            $(#[$doc])*
+            pub fn $method(&self) -> $name<T> {
+                $name(Some(self.region.clone()), PhantomData)
+            }
+        }
+
+        impl<T> Default for $name<T> {
+            fn default() -> Self {
+                Self(None, PhantomData)
+            }
+        }
+
+        impl<T> Clone for $name<T> {
+            fn clone(&self) -> Self {
+                Self(self.0.clone(), PhantomData)
+            }
+        }
+
+        impl<T> Encode for $name<T> {
+            fn encode(&self, encoder: &mut Encoder, offset: usize) {
+                let address = encoder.declare(self.0.as_ref(), $access);
+                encoder.value(offset, &address);
+            }
+        }
+    };
+}
+
+buffer_parameter!(
+    /// A buffer as the parameter of a pass that only reads it.
+    In, read, Access::Read
+);
+buffer_parameter!(
+    /// A buffer as the parameter of a pass that writes it, and may read it.
+    Out, write, Access::Write
+);
+buffer_parameter!(
+    /// A buffer as the parameter of a pass that changes it only by atomics. Such passes may overlap each other.
+    Atomic, atomic, Access::Atomic
+);
+
+impl<T: Pod> In<T> {
+    /// The same array, with each value read as another type of its size.
+    pub fn cast<U: Pod>(self) -> In<U> {
+        const { assert!(size_of::<T>() == size_of::<U>()) };
+        In(self.0, PhantomData)
+    }
+}
+
+/// An image as the parameter of a pass that samples it. The default names none.
+#[derive(Clone, Default)]
+pub struct Sampled(Option<Image>);
+
+impl Image {
+    /// As the parameter of a pass that samples it.
+    pub fn sampled(&self) -> Sampled {
+        Sampled(Some(self.clone()))
+    }
+}
+
+/// A pass whose compute or fragment shader may have been compiled again, with a user's code in it.
+pub struct Recompiled<P> {
+    /// The pass.
+    pub parameters: P,
+    /// In place of its own.
+    pub code: Option<Arc<[u32]>>,
+}
+
+impl<P: Encode> Encode for Recompiled<P> {
+    fn encode(&self, encoder: &mut Encoder, offset: usize) {
+        self.parameters.encode(encoder, offset);
+    }
+}
+
+impl<P: ComputePass> ComputePass for Recompiled<P> {
+    fn code(&self, bindless: bool) -> Code {
+        self.code.clone().map_or_else(|| self.parameters.code(bindless), Code::Compiled)
+    }
+}
+
+impl<P: DrawPass> DrawPass for Recompiled<P> {
+    fn vertex_code(&self, bindless: bool) -> Code {
+        self.parameters.vertex_code(bindless)
+    }
+
+    fn fragment_code(&self, bindless: bool) -> Code {
+        self.code.clone().map_or_else(|| self.parameters.fragment_code(bindless), Code::Compiled)
+    }
+}

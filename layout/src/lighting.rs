@@ -1,0 +1,37 @@
+//! Daylight, fog, and what shading needs to follow a point back in time.
+
+use crate::residency::model::Affine;
+
+shared! {
+    ---
+    /// Daylight. Colours are linear.
+    struct Sky {
+        /// In view space, towards the sun.
+        sun_direction: [f32; 3],
+        /// Its irradiance.
+        sun_color: [f32; 3],
+        zenith: [f32; 3],
+        horizon: [f32; 3],
+        /// What is added to the horizon on the sun's side.
+        afterglow: [f32; 3],
+        ground: [f32; 3],
+        /// What a surface that faces up receives from the sky, over pi.
+        skylight: [f32; 3],
+        exposure: f32,
+    }
+
+    /// The share of fog at view depth z is smoothstep(`near`, `far`, z) if `far` is above 0, else 1 − exp(−(`density` z)²).
+    struct FogRecord {
+        color: [f32; 3],
+        density: f32,
+        near: f32,
+        far: f32,
+    }
+
+    /// An instance that has moved since the last frame. A point at `p` from its origin, along the world's axes, was at
+    /// `before` × `p` from where the origin is now.
+    struct Moved {
+        before: Affine,
+        slot: u32,
+    }
+}

@@ -1,0 +1,107 @@
+//! What culling hands to the rasterisers, and what shading finds again through the visibility buffer.
+
+use crate::residency::model::Affine;
+
+shared! {
+    /// Clusters that one entry of the list of runs stands for.
+    const RUN_CLUSTERS: u32 = 16;
+    /// The low word of a visibility pixel is this plus an impostor's index, or else a visible cluster's index
+    /// times 128 plus a triangle's. That leaves room for 31 million clusters and 268 million impostors.
+    const FIRST_IMPOSTOR_PAYLOAD: u32 = 0xf000_0000;
+    /// An impostor of up to this many pixels is drawn by one invocation, and a larger one by a workgroup.
+    const SMALL_IMPOSTOR_PIXELS: u32 = 32;
+    /// Pixels by which the hardware's viewport exceeds the picture on each side. No triangle that compute draws is
+    /// larger, so the hardware never clips, and thereby moves, an edge that it shares with one.
+    const GUARD_BAND: u32 = 64;
+    /// Levels of the depth pyramid. Each texel covers 4 × 4 of the level below, and the first 4 × 4 pixels.
+    const PYRAMID_LEVELS: u32 = 4;
+    /// The hardware draws the triangles that compute has left to it.
+    const FROM_TRIANGLES: u32 = 0;
+    /// The hardware draws whole clusters, one instance each.
+    const FROM_CLUSTERS: u32 = 1;
+    /// The hardware draws a batch that the CPU has issued.
+    const FROM_BATCH: u32 = 2;
+    ---
+    /// An instance that is drawn as triangles.
+    struct Draw {
+        view_from_model: Affine,
+        /// Offset of the model in the geometry buffer.
+        model: u32,
+        slot: u32,
+        /// The largest of the three; negative if the instance is mirrored.
+        scale: f32,
+        /// How many of the model's clusters may be needed at this distance.
+        cluster_count: u32,
+    }
+
+    /// How the wind moves a [`Draw`]'s vertices. All is in the model's space.
+    struct Motion {
+        /// The farthest that the top moves; zero if the model does not sway.
+        reach: [f32; 3],
+        phase: f32,
+        /// The phase of the gusts, in turns, is `phase` + the dot product of this and the vertex.
+        phase_slope: [f32; 3],
+        height: f32,
+        /// Likewise for its height in the model, from 0 to 1.
+        height_slope: [f32; 3],
+        unused: f32,
+    }
+
+    /// One cluster of a [`Draw`]'s model, or the first of a run of them.
+    struct DrawCluster {
+        draw: u32,
+        cluster: u32,
+    }
+
+    /// A cluster to rasterise. The fields after `draw` are the [`Cluster`](crate::Cluster)'s, with absolute offsets.
+    struct VisibleCluster {
+        draw: u32,
+        geometry: u32,
+        shape: u32,
+        material: u32,
+    }
+
+    /// An instance that is drawn as an impostor.
+    struct Impostor {
+        /// The texel under the first pixel and its step for each pixel, in 16.16 fixed point, so that shading finds
+        /// exactly the texel that was rasterised.
+        texel: [i32; 2],
+        /// x in the low half, y in the high half.
+        first_pixel: u32,
+        /// Offset of the view's texels in the geometry buffer.
+        texels: u32,
+        texel_per_x: [i32; 2],
+        texel_per_y: [i32; 2],
+        /// Bytes: the width and height of the view in texels, then of the rectangle in pixels.
+        sizes: u32,
+        slot: u32,
+        /// z = `z` + the dot product of `z_slope` and (pixels right, pixels down, the texel's depth).
+        z: f32,
+        /// No pixel comes nearer than this, the nearest point of the bounds that culling tested.
+        nearest_z: f32,
+        z_slope: [f32; 3],
+        /// Offset of the model's palette in the geometry buffer.
+        palette: u32,
+    }
+
+    /// What is left after each stage of culling.
+    struct Funnel {
+        in_kept_chunks: u64,
+        in_range: u64,
+        in_frustum: u64,
+        large_enough: u64,
+        /// Triangles of the clusters that detail selected, and of those that passed the frustum and size tests.
+        selected_triangles: u64,
+        framed_triangles: u64,
+    }
+
+    /// What culling counts for one view.
+    struct CullCounts {
+        /// Of the clusters that are drawn.
+        triangles: u64,
+        /// Those that are drawn as triangles.
+        instances: u32,
+        unused: u32,
+        funnel: Funnel,
+    }
+}

@@ -1,0 +1,79 @@
+//! The culling lab: what strategies other than the GPU's own need, and the passes that show what culling did.
+
+mod batches;
+mod diagram;
+mod identify;
+mod shapes;
+mod user_state;
+mod versions;
+
+use gleaner_gpu::{GROUP_SIZE, Graph, GrowingBuffer, OpenList};
+
+use crate::error::Result;
+use crate::plan::{Draws, Plan};
+use crate::request::Request;
+use crate::residency::{Geometry, UPLOAD};
+use crate::visibility::{Candidates, Choice, DirectDraws, Lists};
+pub(crate) use batches::BatchTotals;
+use batches::Batches;
+pub(crate) use diagram::draw_diagram;
+pub(crate) use identify::{Identify, identify};
+use user_state::UserState;
+
+/// What lasts from frame to frame. It serves one world.
+pub(crate) struct Lab {
+    selected_slots: GrowingBuffer<u32>,
+    batches: Batches,
+    user: UserState,
+}
+
+impl Default for Lab {
+    fn default() -> Self {
+        Self {
+            selected_slots: GrowingBuffer::new("selected slots"),
+            batches: Batches::default(),
+            user: UserState::default(),
+        }
+    }
+}
+
+impl Lab {
+    /// What the CPU's own draws came to, in the last frame that had any.
+    pub fn batch_totals(&self) -> BatchTotals {
+        self.batches.totals
+    }
+}
+
+/// Uploads what a strategy's `plan` needs besides the world, and makes room for it in the camera's `lists`.
+pub(crate) fn follow<'a>(
+    graph: &mut Graph,
+    request: &Request,
+    plan: &Plan,
+    geometry: &Geometry,
+    lists: &Lists,
+    state: &'a mut Lab,
+) -> Result<Choice<'a>> {
+    let user = plan.shader.as_ref().map(|shader| state.user.prepare(graph, request.world, shader)).transpose()?;
+    // A strategy may hand in a selection that it made for another world.
+    let slot_count = request.world.slots().ids.len() as u32;
+    let selected: Option<Vec<u32>> = plan
+        .selection
+        .as_ref()
+        .map(|selection| selection.slots.iter().copied().filter(|&slot| slot < slot_count).collect());
+    let candidates = match (plan.draws, selected) {
+        (Draws::Indirect, None) => Candidates::Tree,
+        (Draws::Indirect, Some(slots)) => Candidates::Slots(upload_slots(graph, &mut state.selected_slots, &slots)?),
+        (draws, selected) => {
+            let slots = selected.unwrap_or_else(|| (0..slot_count).collect());
+            let batched = state.batches.prepare(graph, request, slots, geometry, lists)?;
+            Candidates::Direct(DirectDraws { one_by_one: draws == Draws::PerObject, ..batched })
+        }
+    };
+    Ok(Choice { candidates, tests: plan.tests, user })
+}
+
+fn upload_slots(graph: &mut Graph, buffer: &mut GrowingBuffer<u32>, slots: &[u32]) -> Result<OpenList<u32>> {
+    buffer.replace(graph, UPLOAD, slots)?;
+    let entries = buffer.reserve(graph, UPLOAD, slots.len())?;
+    Ok(OpenList::filled(graph, &entries, slots.len() as u32, GROUP_SIZE)?)
+}

@@ -1,0 +1,64 @@
+//! Post-processing: turns the scene's light into a picture, and that into what is shown.
+
+mod antialias;
+mod bloom;
+mod canvas;
+#[cfg(test)]
+pub(crate) mod outline;
+mod output;
+
+use gleaner_gpu::{Graph, Out, Over};
+use gleaner_layout::Sky;
+use gleaner_shaders::common::ColorTarget;
+use gleaner_shaders::post::ToneMap;
+
+use crate::color_buffer::ColorBuffer;
+use crate::error::Result;
+use crate::lighting::Light;
+use crate::request::Request;
+use crate::settings::Settings;
+use crate::view::area;
+pub(crate) use antialias::Antialiasing;
+pub use canvas::Canvas;
+pub(crate) use canvas::CanvasImage;
+pub(crate) use output::output;
+
+/// Whether [`resolve`] has more to do than tone mapping, which shading can do itself.
+pub(crate) fn has_effects(settings: &Settings) -> bool {
+    settings.bloom || settings.antialiasing
+}
+
+/// Adds bloom, tone-maps, and blends the result with the frames before.
+pub(crate) fn resolve(
+    graph: &mut Graph,
+    request: &Request,
+    light: Light,
+    sky: &Sky,
+    history: &mut Antialiasing,
+) -> Result<ColorBuffer> {
+    const PASS: &str = "tone map";
+    let size = request.view.size;
+    let bloom = request.settings.bloom.then(|| bloom::spread(graph, &light.radiance, size)).transpose()?;
+    let picture = ColorBuffer::new(graph, request)?;
+    let tone_map = ToneMap {
+        view: request.view,
+        radiance: light.radiance.read(),
+        has_bloom: bloom.is_some(),
+        bloom: bloom.unwrap_or_default(),
+        exposure: sky.exposure,
+        is_antialiased: false,
+        toned: Out::default(),
+        picture: ColorTarget::default(),
+    };
+    if let Some(temporal) = &request.temporal
+        && let Some(velocities) = light.velocities
+    {
+        let toned = graph.buffer("toned colours", area(size))?;
+        graph.compute(PASS, Over::grid(size), &ToneMap { is_antialiased: true, toned: toned.write(), ..tone_map })?;
+        let fresh = antialias::Fresh { view: request.view, toned, velocities, share: temporal.fresh_share() };
+        history.blend(graph, fresh, &picture)?;
+    } else {
+        graph.compute(PASS, Over::grid(size), &ToneMap { picture: picture.write(), ..tone_map })?;
+    }
+    Ok(picture)
+}

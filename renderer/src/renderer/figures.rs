@@ -1,0 +1,89 @@
+//! Puts a frame's statistics together, from what the CPU knew and what the GPU counted.
+
+use std::time::Instant;
+
+use gleaner_gpu::{Finished, Fit};
+
+use super::overflow::Detail;
+use crate::frame::Frame;
+use crate::lab::BatchTotals;
+use crate::plan::Draws;
+use crate::plumes::PlumeTickets;
+use crate::settings::Settings;
+use crate::stats::{FrameStats, Funnel, Timeline};
+use crate::visibility::SeenTickets;
+
+/// What is known of a frame before it has ended.
+pub(super) struct PendingFigures {
+    pub detail: Detail,
+    stats: FrameStats,
+    counts_funnel: bool,
+    seen: SeenTickets,
+    plumes: PlumeTickets,
+}
+
+impl PendingFigures {
+    /// For a frame whose recording `began` then and has just ended. `drawn` is what became of the settings `asked` for.
+    pub fn new(frame: &Frame, plumes: PlumeTickets, asked: &Settings, drawn: &Settings, began: Instant) -> Self {
+        let ended = Instant::now();
+        let stats = FrameStats {
+            timeline: Timeline { recorded: Some([began, ended]), ..Timeline::default() },
+            cpu_ms: (ended - began).as_secs_f64() * 1e3,
+            draw_calls: frame.draw_calls,
+            instance_upload_bytes: frame.uploaded_bytes,
+            lod_error_pixels: drawn.lod_error_pixels,
+            ..FrameStats::default()
+        };
+        Self {
+            detail: Detail::new(asked, drawn.lod_error_pixels),
+            stats,
+            counts_funnel: drawn.count_funnel,
+            seen: frame.seen.tickets.clone(),
+            plumes,
+        }
+    }
+
+    /// The GPU counts nothing of what the CPU draws itself, which is at full detail.
+    pub fn count_direct_draws(&mut self, draws: Draws, totals: BatchTotals) {
+        self.stats.draws = draws;
+        self.stats.instances = totals.instances;
+        self.stats.clusters = totals.clusters;
+        self.stats.triangles = totals.triangles;
+        self.stats.lod_error_pixels = 0.0;
+        self.counts_funnel = false;
+    }
+
+    pub fn complete(self, finished: &Finished) -> FrameStats {
+        let stats = self.stats;
+        let seen = self.seen.read(finished);
+        let timings = &finished.timings;
+        let timeline = Timeline {
+            gpu_start_ms: timings.start_ms,
+            stretches: timings.stretches.iter().map(|stretch| (stretch.name, stretch.milliseconds)).collect(),
+            ..stats.timeline
+        };
+        let counted = seen.culling.funnel;
+        let funnel = Funnel {
+            in_kept_chunks: counted.in_kept_chunks,
+            in_range: counted.in_range,
+            in_frustum: counted.in_frustum,
+            large_enough: counted.large_enough,
+            selected_triangles: counted.selected_triangles,
+            framed_triangles: counted.framed_triangles,
+        };
+        FrameStats {
+            gpu_ms: timings.stretches.iter().map(|stretch| stretch.milliseconds).sum(),
+            passes: timeline.passes(),
+            timeline,
+            instances: stats.instances + u64::from(seen.culling.instances) + seen.impostors,
+            impostors: seen.impostors,
+            clusters: stats.clusters + seen.clusters,
+            triangles: stats.triangles + seen.culling.triangles,
+            funnel: self.counts_funnel.then_some(funnel),
+            plumes: self.plumes.plumes(finished),
+            fires: self.plumes.fires(finished),
+            overflow: self.detail.is_lowered || finished.fit > Fit::Whole,
+            ..stats
+        }
+    }
+}

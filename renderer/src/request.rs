@@ -1,0 +1,22 @@
+//! What one frame is asked to show.
+
+use gleaner_shaders::common::View;
+use gleaner_world::{Camera, Snapshot, World};
+
+use crate::settings::Settings;
+use crate::temporal::Temporal;
+
+/// Every feature may read this. It holds nothing on the GPU.
+pub(crate) struct Request<'a> {
+    pub world: &'a World,
+    /// The world's tree and emitters at the frame's time.
+    pub snapshot: &'a Snapshot<'a>,
+    pub camera: &'a Camera,
+    pub settings: &'a Settings,
+    /// The camera, for shaders.
+    pub view: View,
+    /// `None` without anti-aliasing.
+    pub temporal: Option<Temporal>,
+    /// Whether the picture's bytes have blue first, as most windows want them.
+    pub bgra: bool,
+}

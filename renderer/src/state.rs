@@ -1,0 +1,75 @@
+//! What the features keep from one frame to the next. Each field belongs to one of them.
+
+use gleaner_gpu::Pipelines;
+
+use crate::error::Result;
+use crate::hooks::Hooks;
+use crate::lab::Lab;
+use crate::plumes::{Emitters, Plumes};
+use crate::post::{Antialiasing, Canvas, CanvasImage};
+use crate::residency::Residency;
+use crate::settings::Settings;
+use crate::shadows::Shadows;
+use crate::temporal::TemporalHistory;
+use crate::transparency::Transparency;
+use crate::visibility::{CullingHistory, ListScale, Lists, Visibility};
+
+/// What follows one world, whichever camera looks at it.
+pub(crate) struct WorldState {
+    pub residency: Residency,
+    pub emitters: Emitters,
+    pub lab: Lab,
+    pub hooks: Hooks,
+}
+
+impl WorldState {
+    /// With nothing uploaded.
+    pub fn new(pipelines: &Pipelines, hooks: Hooks) -> Result<Self> {
+        Ok(Self { residency: Residency::new(pipelines)?, emitters: Emitters::default(), lab: Lab::default(), hooks })
+    }
+}
+
+/// What follows one camera.
+pub(crate) struct CameraState {
+    pub visibility: Visibility,
+    pub shadows: Shadows,
+    pub transparency: Transparency,
+    pub plumes: Plumes,
+    pub temporal: TemporalHistory,
+    pub antialiasing: Antialiasing,
+    pub canvas: Canvas,
+    pub canvas_image: CanvasImage,
+    /// False for the camera that picks, since no one sees its colours.
+    pub shows_emitters: bool,
+}
+
+impl CameraState {
+    pub fn new(scale: ListScale) -> Self {
+        Self {
+            visibility: Visibility { lists: Lists::new(scale), history: CullingHistory::default() },
+            shadows: Shadows::default(),
+            transparency: Transparency::new(scale),
+            plumes: Plumes::default(),
+            temporal: TemporalHistory::default(),
+            antialiasing: Antialiasing::default(),
+            canvas: Canvas::default(),
+            canvas_image: CanvasImage::default(),
+            shows_emitters: true,
+        }
+    }
+
+    /// Gives back the memory of the effects that `settings` have turned off.
+    pub fn free_unused(&mut self, settings: &Settings) {
+        if !settings.antialiasing {
+            self.antialiasing = Antialiasing::default();
+        }
+    }
+
+    /// Forgets all that the last frame was to leave on the GPU, because that frame never ran.
+    pub fn forget_last_frame(&mut self) {
+        self.visibility.history = CullingHistory::default();
+        self.plumes = Plumes::default();
+        self.temporal = TemporalHistory::default();
+        self.canvas_image = CanvasImage::default();
+    }
+}

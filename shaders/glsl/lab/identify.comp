@@ -1,0 +1,44 @@
+#version 460
+// Turns the visibility buffer into what the CPU can use. It is not part of a frame.
+#include "common/prelude.glsl"
+
+struct Parameters {
+    View view;
+    Drawn drawn;
+    In_uint64_t visibility;
+    Layers layers;
+    Out_Identity identities;
+    // Gives each pixel's payload in place of its slot.
+    bool gives_payloads;
+};
+
+#include "common/dispatch.glsl"
+#include "visibility/depth.glsl"
+#include "visibility/payload.glsl"
+
+layout(local_size_x = TILE_SIDE, local_size_y = TILE_SIDE) in;
+
+// A blended surface counts where it is at least half opaque.
+Seen nearest_surface(uint pixel) {
+    Seen seen = seen_at(pixel);
+    for (uint next = pass.layers.enabled ? pass.layers.first.at[pixel] : 0; next != 0;) {
+        Layer layer = pass.layers.entries.at[next - 1];
+        uint depth_bits = floatBitsToUint(layer.depth);
+        if (layer.alpha >= 0.5 && depth_bits > seen.depth_bits) seen = Seen(layer.payload, depth_bits);
+        next = layer.next;
+    }
+    return seen;
+}
+
+void main() {
+    ivec2 at = ivec2(gl_GlobalInvocationID.xy);
+    if (!is_in_picture(at)) return;
+    uint pixel = pixel_index(at);
+    Seen seen = nearest_surface(pixel);
+    Identity found = Identity(NOT_DRAWN, uintBitsToFloat(0x7f800000));
+    if (seen.depth_bits != 0) {
+        found.source = pass.gives_payloads ? seen.payload : slot_of(seen.payload);
+        found.z = pass.view.near / uintBitsToFloat(seen.depth_bits);
+    }
+    pass.identities.at[pixel] = found;
+}

@@ -1,0 +1,23 @@
+// The light that falls on the scene, and the air that it is seen through.
+struct Daylight {
+    Sky sky;
+    FogRecord fog;
+    // Clouds, and aerial perspective.
+    bool atmosphere;
+    // The sun shines through leaves.
+    bool leaf_light;
+};
+
+// Where each point was in the last frame, for anti-aliasing.
+struct Reprojection {
+    bool enabled;
+    // For each pixel, two half floats: the pixels to where it was.
+    Out_uint velocities;
+    // By ascending slot.
+    In_Moved moved;
+    // A bit for each moved slot, modulo 64.
+    uint64_t moved_bits;
+    uint moved_count;
+    Affine last_from_view;
+    float last_focal;
+};

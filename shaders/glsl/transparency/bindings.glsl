@@ -1,0 +1,15 @@
+// Where the rasterisers put blended fragments.
+struct LayerTarget {
+    // If this is false, blended surfaces are cut at half alpha.
+    bool enabled;
+    Append_Layer list;
+    // For each pixel, one more than the index of its first `Layer`, or 0.
+    Atomic_uint first;
+};
+
+// The same, for passes that read them.
+struct Layers {
+    bool enabled;
+    In_Layer entries;
+    In_uint first;
+};

@@ -1,0 +1,64 @@
+#version 460
+// Shades each pixel's blended surfaces, nearest first, and lays them over what is behind. They are ordered pixel by
+// pixel, so surfaces that cross or enclose each other come out right.
+#include "common/prelude.glsl"
+
+struct Parameters {
+    View view;
+    Scene scene;
+    Drawn drawn;
+    In_uint64_t visibility;
+    Layers layers;
+    Daylight daylight;
+    ShadowMaps shadows;
+    Out_uvec2 radiance;
+};
+
+#include "common/dispatch.glsl"
+#include "visibility/depth.glsl"
+#include "lighting/surface_light.glsl"
+
+layout(local_size_x = TILE_SIDE, local_size_y = TILE_SIDE) in;
+
+// What lies behind this many is left out.
+const uint MOST_LAYERS = 16;
+
+// Of two at one depth, that of the greater identity is in front, as in the visibility buffer.
+bool is_nearer(Layer a, Layer b) {
+    return a.depth != b.depth ? a.depth > b.depth : identity(a.payload) > identity(b.payload);
+}
+
+// The nearest layer that is behind `done` and before the opaque surface. Its depth is negative if there is none.
+Layer next_layer(uint first, Layer done, float opaque_depth) {
+    Layer best = Layer(-1.0, 0, 0.0, 0);
+    for (uint next = first; next != 0;) {
+        Layer layer = pass.layers.entries.at[next - 1];
+        if (layer.depth >= opaque_depth && is_nearer(done, layer) && is_nearer(layer, best)) best = layer;
+        next = layer.next;
+    }
+    return best;
+}
+
+void main() {
+    ivec2 at = ivec2(gl_GlobalInvocationID.xy);
+    if (!is_in_picture(at)) return;
+    uint pixel = pixel_index(at);
+    uint first = pass.layers.first.at[pixel];
+    if (first == 0) return;
+    vec3 ray = pixel_ray(vec2(at));
+    float opaque_depth = depth_at(pixel);
+    vec3 radiance = vec3(0.0);
+    float transmittance = 1.0;
+    // No depth is above 1, so every layer is behind this one.
+    Layer layer = Layer(2.0, 0, 0.0, 0);
+    for (uint count = 0; count < MOST_LAYERS && transmittance > 0.002; count++) {
+        layer = next_layer(first, layer, opaque_depth);
+        if (layer.depth < 0.0) break;
+        SurfacePoint point = triangle_point(layer.payload, ray, false);
+        vec3 position = ray * (pass.view.near / layer.depth);
+        radiance += light_at(point.surface, position, point.normal, at) * (transmittance * layer.alpha);
+        transmittance *= 1.0 - layer.alpha;
+    }
+    vec3 behind = unpack_radiance(pass.radiance.at[pixel]);
+    pass.radiance.at[pixel] = pack_radiance(radiance + behind * transmittance, transmittance < 0.7 ? 1 : 0);
+}

@@ -1,0 +1,22 @@
+// Reads the finished visibility buffer. Needs `pass.view` and `pass.visibility`.
+#include "common/view.glsl"
+
+struct Seen {
+    uint payload;
+    // The bits of a float; 0 for sky.
+    uint depth_bits;
+};
+
+Seen seen_at(uint pixel) {
+    uvec2 words = In_uvec2(pass.visibility).at[pixel];
+    return Seen(words.x, words.y);
+}
+
+float depth_at(uint pixel) {
+    return In_float(pass.visibility).at[2 * pixel + 1];
+}
+
+// Along the view axis. The sky is very far, but finite.
+float scene_z(ivec2 pixel) {
+    return pass.view.near / max(depth_at(pixel_index(pixel)), pass.view.near * 1e-12);
+}

@@ -1,0 +1,120 @@
+//! Reads a user's GLSL far enough to keep its names apart from everyone else's.
+
+use std::collections::BTreeSet;
+
+/// A name, a number or a sign. Comments and spaces lie between tokens.
+struct Token<'a> {
+    text: &'a str,
+    end: usize,
+    in_directive: bool,
+}
+
+pub(crate) struct UserSource<'a> {
+    text: &'a str,
+    tokens: Vec<Token<'a>>,
+    /// The functions, variables and types at the top level.
+    names: BTreeSet<&'a str>,
+    /// Where each name ends that declares a struct's field.
+    fields: BTreeSet<usize>,
+}
+
+impl<'a> UserSource<'a> {
+    pub fn read(text: &'a str) -> Self {
+        let tokens = tokens(text);
+        let mut names = BTreeSet::new();
+        let mut fields = BTreeSet::new();
+        let code: Vec<&Token> = tokens.iter().filter(|token| !token.in_directive).collect();
+        let mut depth = 0;
+        let mut fields_depth = None;
+        for [before, token, after] in code.array_windows() {
+            depth += i32::from("([{".contains(before.text)) - i32::from(")]}".contains(before.text));
+            fields_depth = fields_depth.filter(|_| before.text != "}");
+            if before.text == "struct" {
+                fields_depth = Some(depth + 1);
+            }
+            let follows_type = is_name(before.text) || ",]}".contains(before.text);
+            // As in `const vec2[2] a`, `precision highp float;` and `} vec2[2] f()`.
+            let is_type = ["const", "highp", "mediump", "lowp"].contains(&before.text)
+                || before.text == "}" && "([".contains(after.text);
+            if is_name(token.text) && follows_type && "(=;[{,".contains(after.text) && !is_type {
+                if depth == 0 {
+                    names.insert(token.text);
+                } else if fields_depth == Some(depth) {
+                    fields.insert(token.end);
+                }
+            }
+        }
+        Self { text, tokens, names, fields }
+    }
+
+    pub fn declares(&self, name: &str) -> bool {
+        self.names.contains(name)
+    }
+
+    pub fn mentions(&self, name: &str) -> bool {
+        is_name(name) && self.text.split(|c| !in_word(c)).any(|word| word == name)
+    }
+
+    /// The same lines with `suffix` on each name that it declares, and then an end to its macros. A field or a swizzle
+    /// that is spelt like such a name stays as it is.
+    pub fn private(&self, suffix: &str) -> String {
+        let mut text = String::new();
+        let mut done = 0;
+        let mut macros = String::new();
+        for [before, token] in self.tokens.array_windows() {
+            if before.in_directive && before.text == "define" && !self.declares(token.text) {
+                macros += &format!("#undef {}\n", token.text);
+            }
+            if self.declares(token.text) && before.text != "." && !self.fields.contains(&token.end) {
+                text.extend([&self.text[done..token.end], suffix]);
+                done = token.end;
+            }
+        }
+        format!("{text}{}\n{macros}", &self.text[done..])
+    }
+}
+
+fn in_word(c: char) -> bool {
+    c.is_ascii_alphanumeric() || c == '_'
+}
+
+fn is_name(text: &str) -> bool {
+    text.starts_with(|c: char| in_word(c) && !c.is_ascii_digit())
+}
+
+fn tokens(text: &str) -> Vec<Token<'_>> {
+    let mut tokens = Vec::new();
+    let mut rest = text;
+    let mut in_directive = false;
+    while let Some(first) = rest.chars().next() {
+        let until = |ends: fn(char) -> bool| rest.find(ends).unwrap_or(rest.len());
+        let (length, is_token) = match first {
+            _ if rest.starts_with("/*") => (rest[2..].find("*/").map_or(rest.len(), |end| end + 4), false),
+            _ if rest.starts_with("//") => (until(|c| c == '\n'), false),
+            '\\' => (rest.find('\n').map_or(1, |end| end + 1), false),
+            _ if first.is_ascii_digit() => (until(|c| !in_word(c) && c != '.'), true),
+            _ if in_word(first) => (until(|c| !in_word(c)), true),
+            _ => (first.len_utf8(), !first.is_whitespace()),
+        };
+        in_directive = first == '#' || in_directive && first != '\n';
+        let (word, after) = rest.split_at(length);
+        tokens.extend(is_token.then_some(Token { text: word, end: text.len() - after.len(), in_directive }));
+        rest = after;
+    }
+    tokens
+}
+
+#[cfg(test)]
+mod tests {
+    use super::UserSource;
+
+    /// Each `@` marks a name that is renamed.
+    #[test]
+    fn top_level_names_are_renamed_but_no_field_swizzle_or_other_name() {
+        let marked = "// float a(\n/* int r; é */ const float r@ = max(1., 2.), b@[2] = float[2](r@, r@), c@ = 1.;\n\
+            #define TWICE(x) \\\r\n (f@(x) + 1.)\nstruct D@ { float r, c; }; const vec2[1] e@ = vec2[1](vec2(c@));\n\
+            float f@(in D@ g) { float h = g.r + vec3(r@). r; return h; }\nvec2[1] i@() { return e@; } precision highp float;";
+        let private = UserSource::read(&marked.replace('@', "")).private("@");
+        assert_eq!(private, format!("{marked}\n#undef TWICE\n"));
+    }
+}
