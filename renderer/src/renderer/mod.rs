@@ -240,7 +240,7 @@ impl Renderer {
         let plan = settings.strategy.plan(&survey).limited(settings.cull_tests);
         self.world_state.hooks.update(world, self.device.capabilities().bindless)?;
 
-        let settings = settings.as_drawn();
+        let settings = settings.without_unused_effects();
         let temporal = rig.state.temporal.advance(world, camera, &settings);
         let request = Request {
             world,

@@ -124,7 +124,7 @@ impl Settings {
     }
 
     /// Without the effects that a diagram has no use for, if it is one.
-    pub(crate) fn as_drawn(self) -> Self {
+    pub(crate) fn without_unused_effects(self) -> Self {
         if self.diagram.is_none() {
             return self;
         }
