@@ -97,14 +97,14 @@ impl Game {
 
         // The swapchain follows this size. While the window is minimised it is 0, and nothing is drawn.
         self.settings.size = self.window.inner_size().into();
-        self.renderer.draw(&mut self.scene.world, &camera, &self.settings)?;
+        self.renderer.draw(&self.scene.world, &camera, &self.settings)?;
         self.window.request_redraw();
         Ok(())
     }
 
     fn pick(&mut self) -> Result<()> {
         let camera = self.camera();
-        match self.renderer.pick(&mut self.scene.world, &camera, &self.settings, self.cursor)? {
+        match self.renderer.pick(&self.scene.world, &camera, &self.settings, self.cursor)? {
             None => println!("sky"),
             Some(hit) => {
                 let model = self.scene.world.get(hit.instance)?.model;

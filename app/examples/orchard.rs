@@ -27,7 +27,7 @@ fn main() -> Result<(), Box<dyn std::error::Error>> {
     let mut renderer = Renderer::new(&Default::default())?;
     let camera = Camera::look_at(DVec3::new(0.0, 25.0, 60.0), DVec3::ZERO);
     let settings = Settings::default();
-    renderer.draw(&mut world, &camera, &settings)?;
+    renderer.draw(&world, &camera, &settings)?;
 
     // Only these three changes are uploaded.
     let giant =
@@ -36,7 +36,7 @@ fn main() -> Result<(), Box<dyn std::error::Error>> {
     world.set_hidden(trees[1], true)?;
     world.remove(trees[2])?;
 
-    let picture = renderer.capture(&mut world, &camera, &settings)?;
+    let picture = renderer.capture(&world, &camera, &settings)?;
     let bytes = renderer.take_stats().iter().skip(1).map(|frame| frame.instance_upload_bytes).sum::<u64>();
     let [width, height] = picture.size;
     println!("{bytes} bytes uploaded; id {} is in the middle", picture.ids[((height + 1) * width / 2) as usize]);

@@ -8,7 +8,7 @@
 //! let mut scene = Scene::load("demo:valley", &LoadOptions::default(), |_| {})?;
 //! let camera = scene.camera(None, 16.0 / 9.0);
 //! let mut renderer = Renderer::new(&RendererOptions::default())?;
-//! let picture = renderer.capture(&mut scene.world, &camera, &Settings::default())?;
+//! let picture = renderer.capture(&scene.world, &camera, &Settings::default())?;
 //! assert_eq!(picture.colors.len(), 1920 * 1080);
 //! # Ok::<(), Box<dyn std::error::Error>>(())
 //! ```

@@ -145,7 +145,7 @@ impl Stage {
     }
 
     pub fn identify(&mut self, renderer: &mut Renderer, pixel: [u32; 2]) -> Result<Picked> {
-        let Some(hit) = renderer.pick(&mut self.scene.world, &self.camera, &self.settings, pixel)? else {
+        let Some(hit) = renderer.pick(&self.scene.world, &self.camera, &self.settings, pixel)? else {
             return Ok(Picked { model: None, description: "sky".into() });
         };
         let model = self.scene.world.get(hit.instance)?.model;

@@ -15,7 +15,7 @@ pub fn full_detail(settings: &Settings) -> Settings {
 /// Fails if the frame was coarsened to fit.
 pub fn whole_capture(
     renderer: &mut Renderer,
-    world: &mut World,
+    world: &World,
     camera: &Camera,
     settings: &Settings,
 ) -> Result<Picture, RenderError> {

@@ -16,7 +16,7 @@ pub fn table(renderer: &mut Renderer, map: &Map) -> Result<()> {
     let camera = map.views.far_camera.camera();
     let settings = Settings::default();
     let frames = map.frames(renderer) as usize;
-    renderer.settle(&mut world, &camera, &settings)?;
+    renderer.settle(&world, &camera, &settings)?;
     let full_upload_bytes: u64 = renderer.take_stats().iter().map(|stats| stats.instance_upload_bytes).sum();
     let title = format!("Moving, of {} instances", world.instance_count());
     heading([&title, "Bytes a frame", "Of a full upload", "Main thread"]);

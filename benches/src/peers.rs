@@ -60,15 +60,15 @@ fn run_gleaner(renderer: &mut Renderer, map: &Map) -> Result<Vec<Figures>> {
 }
 
 fn plant_pixels(renderer: &mut Renderer, map: &Map, settings: &Settings) -> Result<Vec<usize>> {
-    let mut whole = map.load(1)?;
+    let whole = map.load(1)?;
     let mut bare = map.load(1)?;
     let plants = bare.models().filter(|(_, name)| map.views.plants.iter().any(|plant| plant == name));
     for model in plants.map(|(model, _)| model).collect::<Vec<ModelId>>() {
         bare.set_model_hidden(model, true)?;
     }
     let count = |view: &Viewpoint| {
-        let with = renderer.capture(&mut whole, &view.camera(), settings)?;
-        let without = renderer.capture(&mut bare, &view.camera(), settings)?;
+        let with = renderer.capture(&whole, &view.camera(), settings)?;
+        let without = renderer.capture(&bare, &view.camera(), settings)?;
         Ok(with.colors.iter().zip(&without.colors).filter(|(with, without)| with != without).count())
     };
     map.views.cameras.iter().map(count).collect()

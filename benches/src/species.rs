@@ -99,7 +99,7 @@ impl Species {
     ) -> Result<Fidelity, RenderError> {
         let box_pixels = self.bounds.half_size().as_dvec3() * 2.0 * FOCAL_PIXELS / distance;
         let plants = area_pixels / (box_pixels.x.max(box_pixels.z) * box_pixels.y);
-        let mut world = self.grove(plants.sqrt().ceil().min(MOST_ROWS) as u32);
+        let world = self.grove(plants.sqrt().ceil().min(MOST_ROWS) as u32);
         let camera = camera(distance, size);
         let settings = settings(size);
 
@@ -109,7 +109,7 @@ impl Species {
             let place = UVec2::new(sample % SAMPLES, sample / SAMPLES).as_vec2();
             let mut shifted = camera;
             shifted.shift_pixels = (place + 0.5) / SAMPLES as f32 - 0.5;
-            drawn += Covered::of(&renderer.capture(&mut world, &shifted, &settings)?);
+            drawn += Covered::of(&renderer.capture(&world, &shifted, &settings)?);
         }
         let stats = renderer.take_stats().pop();
         let triangles = stats.map_or(0.0, |stats| stats.triangles as f64 / stats.instances as f64);
@@ -117,7 +117,7 @@ impl Species {
         let mut supersampled = full_detail(&settings);
         supersampled.size = size.map(|side| side * SAMPLES);
         supersampled.mipmaps = false;
-        let reference = Covered::of(&whole_capture(renderer, &mut world, &camera, &supersampled)?);
+        let reference = Covered::of(&whole_capture(renderer, &world, &camera, &supersampled)?);
 
         let true_color = reference.mean_color();
         let error = drawn.mean_color() - true_color;
@@ -133,7 +133,7 @@ impl Species {
     /// The largest share of a grove's coverage that one frame's changes of detail add or take. Each frame is drawn
     /// with its own detail and with the last frame's, so that nothing else differs.
     pub fn largest_pop(&self, renderer: &mut Renderer, flight: FlyAway) -> Result<f64, RenderError> {
-        let mut world = self.grove(flight.rows);
+        let world = self.grove(flight.rows);
         let plant_metres = 2.0 * f64::from(self.bounds.half_size().length());
         let mut plant_pixels = flight.first_pixels;
         let mut largest = 0.0f64;
@@ -142,9 +142,9 @@ impl Species {
             let height = (f64::from(width) * SLOPE + plant_pixels) as u32;
             let camera = camera(plant_metres * FOCAL_PIXELS / plant_pixels, [width, height]);
             let mut settings = settings([width, height]);
-            let now = Covered::of(&renderer.capture(&mut world, &camera, &settings)?);
+            let now = Covered::of(&renderer.capture(&world, &camera, &settings)?);
             settings.lod_error_pixels /= 1.0 + flight.step as f32;
-            let before = Covered::of(&renderer.capture(&mut world, &camera, &settings)?);
+            let before = Covered::of(&renderer.capture(&world, &camera, &settings)?);
             largest = largest.max((now.pixels / before.pixels - 1.0).abs());
             plant_pixels /= 1.0 + flight.step;
         }

@@ -17,7 +17,7 @@ pub fn render(args: &RenderArgs) -> Result<()> {
     outputs.protect(args.draw.named_files())?;
 
     let (mut stage, mut renderer) = Stage::offscreen(&args.draw, &outputs)?;
-    let picture = renderer.capture(&mut stage.scene.world, &stage.camera, &stage.settings)?;
+    let picture = renderer.capture(&stage.scene.world, &stage.camera, &stage.settings)?;
     super::warn_of_overflow(renderer.take_stats().last());
     if args.output.extension().is_some_and(|extension| !extension.eq_ignore_ascii_case("png")) {
         log::warn!("{}: it is written as a PNG file, whatever its name", args.output.display());

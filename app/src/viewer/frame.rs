@@ -102,7 +102,7 @@ impl Viewer {
             path.add(stage.settings.time, &stage.camera);
         }
         self.frames += 1;
-        if let Err(error) = self.renderer.draw(&mut stage.scene.world, &stage.camera, &stage.settings) {
+        if let Err(error) = self.renderer.draw(&stage.scene.world, &stage.camera, &stage.settings) {
             // The scene's error says more than one of the sky's would.
             let _ = self.draw_sky(size);
             return Err(error.into());
@@ -117,6 +117,6 @@ impl Viewer {
         let mut settings = Settings::default();
         settings.size = size;
         settings.render_scale = 0.25;
-        Ok(self.renderer.draw(&mut self.empty_world, &camera, &settings)?)
+        Ok(self.renderer.draw(&self.empty_world, &camera, &settings)?)
     }
 }

@@ -53,7 +53,7 @@ impl Viewer {
         // Hooks are compiled when they are first drawn, and one pixel is enough for that.
         if let Some(old) = &mut self.shown
             && let Err(error @ RenderError::Shader(_)) =
-                self.renderer.pick(&mut stage.scene.world, &stage.camera, &stage.settings, [0, 0])
+                self.renderer.pick(&stage.scene.world, &stage.camera, &stage.settings, [0, 0])
         {
             if is_reload {
                 old.watch = Watch::new(&stage.scene.catalog().files);

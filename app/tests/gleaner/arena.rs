@@ -29,7 +29,7 @@ fn rays_and_pixels_pick_floors_and_pillars_by_name() {
     let mut scene = demo("demo:arena");
     let mut renderer = renderer();
     let mut down = |x: f64, z: f64| {
-        let hit = renderer.pick_ray(&mut scene.world, DVec3::new(x, 50.0, z), DVec3::NEG_Y).unwrap()?;
+        let hit = renderer.pick_ray(&scene.world, DVec3::new(x, 50.0, z), DVec3::NEG_Y).unwrap()?;
         Some((scene.label(hit.id).unwrap().key?.to_string(), (hit.position.y * 100.0).round() / 100.0))
     };
     let picks = [down(94.0, 120.0), down(62.0, 102.0), down(102.0, 138.0), down(82.0, 92.0)];
@@ -39,9 +39,9 @@ fn rays_and_pixels_pick_floors_and_pillars_by_name() {
 
     let camera = scene.camera(None, 1.5);
     let settings = settings([96, 64], 1.0);
-    let picture = renderer.capture(&mut scene.world, &camera, &settings).unwrap();
+    let picture = renderer.capture(&scene.world, &camera, &settings).unwrap();
     for index in (0..96 * 64).step_by(131) {
-        let hit = renderer.pick(&mut scene.world, &camera, &settings, [index % 96, index / 96]).unwrap();
+        let hit = renderer.pick(&scene.world, &camera, &settings, [index % 96, index / 96]).unwrap();
         assert_eq!(hit.map_or(0, |hit| scene.world.get(hit.instance).unwrap().id), picture.ids[index as usize]);
     }
 }
@@ -54,7 +54,7 @@ fn time_changes_the_glow_and_the_fire_within_ten_draws_and_uploads_nothing() {
     let [before, after] = [0.0, 0.2].map(|time| {
         scene.animate(time).unwrap();
         renderer
-            .capture(&mut scene.world, &camera, &with(&settings([480, 320], 1.0), |settings| settings.time = time))
+            .capture(&scene.world, &camera, &with(&settings([480, 320], 1.0), |settings| settings.time = time))
             .unwrap()
     });
     let stats = renderer.take_stats().pop().unwrap();
@@ -125,7 +125,7 @@ fn two_hooks_may_share_names_and_a_faulty_one_is_named() {
         [("float f;", "bad.glsl: this hook must define `void paint("), ("\n\nvoid paint(int x) { y; }", "bad.glsl:3: ")]
     {
         let mut set = Set::of(hooked(Some(Hook::new("bad.glsl", source)), |_| {}), [at([0.0; 3])]);
-        let error = renderer().capture(&mut set.world, &look([0.0; 3], [1.0; 3]), &settings([8, 8], 1.0)).unwrap_err();
+        let error = renderer().capture(&set.world, &look([0.0; 3], [1.0; 3]), &settings([8, 8], 1.0)).unwrap_err();
         assert!(matches!(&error, RenderError::Shader(text) if text.starts_with(start)), "{error}");
     }
 }

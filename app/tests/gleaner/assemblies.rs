@@ -62,7 +62,7 @@ fn equal_parts_are_stored_once_across_assemblies() {
     let bytes = [3.0, 3.0, 4.0, 5.0].map(|spread| {
         world.add_model("trio", Model::cook(&trio(&Arc::new(boulder(150)), spread)));
         for _ in 0..2 {
-            renderer.settle(&mut world, &look([0.0; 3], [1.0; 3]), &settings([8, 8], 1.0)).unwrap();
+            renderer.settle(&world, &look([0.0; 3], [1.0; 3]), &settings([8, 8], 1.0)).unwrap();
         }
         renderer.gpu_bytes()
     });

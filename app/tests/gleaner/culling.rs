@@ -36,7 +36,7 @@ fn what_is_behind_a_wall_or_the_camera_is_not_drawn() {
         let settings = with(&settings([64, 64], 0.0), |settings| settings.strategy = strategy);
         let mut renderer = renderer();
         for _ in 0..2 {
-            renderer.settle(&mut set.world, &camera, &settings).unwrap();
+            renderer.settle(&set.world, &camera, &settings).unwrap();
         }
         renderer.take_stats().pop().unwrap().instances
     });
@@ -102,9 +102,9 @@ fn nothing_appears_a_frame_late() {
 
     // Nor when it is the wall that goes.
     let mut renderer = renderer();
-    renderer.settle(&mut set.world, &ahead, &settings([64, 48], 1.0)).unwrap();
+    renderer.settle(&set.world, &ahead, &settings([64, 48], 1.0)).unwrap();
     set.world.set_hidden(set.handles[0], true).unwrap();
-    assert_eq!(renderer.capture(&mut set.world, &ahead, &settings([64, 48], 1.0)).unwrap().ids[24 * 64 + 32], 2);
+    assert_eq!(renderer.capture(&set.world, &ahead, &settings([64, 48], 1.0)).unwrap().ids[24 * 64 + 32], 2);
 }
 
 #[test]
@@ -151,7 +151,7 @@ fn edits_show_in_the_next_frame_and_a_still_world_uploads_nothing() {
     let camera = look([0.0, 0.0, 5.0], [0.0; 3]);
     let settings = settings([32, 32], 1.0);
     let mut renderer = renderer();
-    let mut middle = |world: &mut gleaner::World| {
+    let mut middle = |world: &gleaner::World| {
         let id = renderer.capture(world, &camera, &settings).unwrap().ids[16 * 32 + 16];
         (id, renderer.take_stats().pop().unwrap().instance_upload_bytes > 0)
     };

@@ -181,11 +181,11 @@ fn frozen_culling_keeps_its_view_distance_from_where_it_froze() {
     let mut set = Set::of(cube(glam::Vec3::ZERO), [at([-1.0, 0.0, -10.0]), at([1.0, 0.0, -30.0])]);
     let live = with(&settings([64, 64], 1.0), |settings| settings.view_distance = 20.0);
     let mut renderer = renderer();
-    renderer.settle(&mut set.world, &look([0.0; 3], [0.0, 0.0, -1.0]), &live).unwrap();
+    renderer.settle(&set.world, &look([0.0; 3], [0.0, 0.0, -1.0]), &live).unwrap();
     let frozen = with(&live, |settings| settings.freeze_culling = true);
     let behind = look([0.0, 0.0, -40.0], [0.0; 3]);
     let seen = [frozen, live].map(|settings| {
-        let picture = renderer.capture(&mut set.world, &behind, &settings).unwrap();
+        let picture = renderer.capture(&set.world, &behind, &settings).unwrap();
         [1, 2].map(|id| pixels_of(&picture, id) > 0)
     });
     assert_eq!(seen, [[true, false], [false, true]]);

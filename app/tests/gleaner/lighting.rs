@@ -104,7 +104,7 @@ fn of_two_panes_that_share_an_origin_the_nearer_is_on_top_from_either_side() {
 }
 
 /// Whether a frame has a pass for blended surfaces.
-fn blends(world: &mut gleaner::World, camera: gleaner::Camera) -> bool {
+fn blends(world: &gleaner::World, camera: gleaner::Camera) -> bool {
     let (picture, stats) = draw_counting(world, &camera, &settings([96, 96], 1.0));
     assert!(covered(&picture) > 100);
     stats.passes.iter().any(|(name, _)| name.contains("blend"))
@@ -143,14 +143,14 @@ fn antialiasing_softens_edges_and_a_moving_object_leaves_no_trail() {
     let mut renderer = renderer();
     let smooth = with(&plain, |settings| settings.antialiasing = true);
     let greys = |picture: &Picture| picture.colors.iter().filter(|color| (100..200).contains(&color[1])).count();
-    assert_eq!(greys(&renderer.capture(&mut set.world, &camera, &plain).unwrap()), 0);
-    assert!(greys(&renderer.capture(&mut set.world, &camera, &smooth).unwrap()) > 8);
+    assert_eq!(greys(&renderer.capture(&set.world, &camera, &plain).unwrap()), 0);
+    assert!(greys(&renderer.capture(&set.world, &camera, &smooth).unwrap()) > 8);
     for step in 1..=12 {
         set.world.set_transform(set.handles[1], at([f64::from(step) * 0.25 - 2.0, 0.0, 0.0])).unwrap();
-        renderer.draw(&mut set.world, &camera, &smooth).unwrap();
+        renderer.draw(&set.world, &camera, &smooth).unwrap();
     }
     let moved = renderer.last_picture(&set.world).unwrap();
-    let sharp = renderer.capture(&mut set.world, &camera, &plain).unwrap();
+    let sharp = renderer.capture(&set.world, &camera, &plain).unwrap();
     let by_an_edge = |[x, y]: &[u32; 2]| {
         let id = |dx: u32, dy: u32| sharp.ids[((y + dy - 2) * 128 + x + dx - 2) as usize];
         (0..25).any(|i| id(i % 5, i / 5) != id(2, 2))

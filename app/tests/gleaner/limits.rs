@@ -26,13 +26,13 @@ fn a_full_list_is_reported_and_coarsens_but_fails_the_reference() {
         Set::of(boulder(60), (0..25).map(|i| at([f64::from(i % 5 - 2) * 2.4, f64::from(i / 5 - 2) * 2.4, 0.0])));
     let camera = look([0.0, 0.0, 12.0], [0.0; 3]);
     let settings = settings([200, 200], 0.0);
-    let picture = renderer.capture(&mut set.world, &camera, &settings).unwrap();
+    let picture = renderer.capture(&set.world, &camera, &settings).unwrap();
     let frames = renderer.take_stats();
     assert!(frames.iter().all(|stats| stats.overflow) && frames.last().unwrap().lod_error_pixels > 0.0);
     assert!((1..=25).all(|id| pixels_of(&picture, id) > 500));
 
     let reference =
-        renderer.capture(&mut set.world, &camera, &with(&settings, |settings| settings.strategy = Strategy::None));
+        renderer.capture(&set.world, &camera, &with(&settings, |settings| settings.strategy = Strategy::None));
     assert!(matches!(reference, Err(RenderError::Overflow(_))), "{:?}", reference.err());
 }
 
@@ -41,13 +41,11 @@ fn resizing_through_nothing_ends_with_the_first_frame() {
     let mut set = Set::of(boulder(20), [at([0.0; 3])]);
     let camera = look([0.0, 1.0, 3.0], [0.0; 3]);
     let mut renderer = renderer();
-    let first = renderer.capture(&mut set.world, &camera, &settings([800, 600], 1.0)).unwrap();
+    let first = renderer.capture(&set.world, &camera, &settings([800, 600], 1.0)).unwrap();
     for size in [[0, 0], [120, 0], [1, 1]] {
-        renderer.draw(&mut set.world, &camera, &settings(size, 1.0)).unwrap();
+        renderer.draw(&set.world, &camera, &settings(size, 1.0)).unwrap();
     }
-    assert!(
-        covered(&first) > 0 && renderer.capture(&mut set.world, &camera, &settings([800, 600], 1.0)).unwrap() == first
-    );
+    assert!(covered(&first) > 0 && renderer.capture(&set.world, &camera, &settings([800, 600], 1.0)).unwrap() == first);
 }
 
 #[test]
@@ -55,7 +53,7 @@ fn an_empty_world_is_all_sky_and_bad_settings_are_refused() {
     let mut world = World::new();
     let camera = look([0.0; 3], [1.0; 3]);
     let mut renderer = renderer();
-    let picture = renderer.capture(&mut world, &camera, &settings([9, 7], 1.0)).unwrap();
+    let picture = renderer.capture(&world, &camera, &settings([9, 7], 1.0)).unwrap();
     assert_eq!((picture.ids, picture.depths), (vec![0; 63], vec![f32::INFINITY; 63]));
     for (camera, settings) in [
         (camera, settings([100_000, 1], 1.0)),
@@ -63,7 +61,7 @@ fn an_empty_world_is_all_sky_and_bad_settings_are_refused() {
         (camera, settings([0, 7], 1.0)),
         (look([1.0; 3], [1.0; 3]), settings([9, 7], 1.0)),
     ] {
-        assert!(matches!(renderer.capture(&mut world, &camera, &settings), Err(RenderError::InvalidInput(_))));
+        assert!(matches!(renderer.capture(&world, &camera, &settings), Err(RenderError::InvalidInput(_))));
     }
 }
 
@@ -77,14 +75,14 @@ fn running_out_of_gpu_memory_at_any_point_is_an_error_and_a_smaller_picture_stil
         Renderer::new(&options)
     };
     let mut roomy = limited(64 << 20).unwrap();
-    let first = roomy.capture(&mut set.world, &camera, &settings([64, 64], 1.0)).unwrap();
+    let first = roomy.capture(&set.world, &camera, &settings([64, 64], 1.0)).unwrap();
     let needed = roomy.gpu_bytes();
-    let huge = roomy.capture(&mut set.world, &camera, &settings([4000, 4000], 1.0));
+    let huge = roomy.capture(&set.world, &camera, &settings([4000, 4000], 1.0));
     assert!(matches!(huge, Err(RenderError::OutOfMemory)), "{:?}", huge.err());
-    assert!(roomy.capture(&mut set.world, &camera, &settings([64, 64], 1.0)).unwrap() == first);
+    assert!(roomy.capture(&set.world, &camera, &settings([64, 64], 1.0)).unwrap() == first);
     for eighths in [0, 2, 5, 7] {
         let drawn = limited(needed * eighths / 8)
-            .and_then(|mut renderer| renderer.capture(&mut set.world, &camera, &settings([64, 64], 1.0)));
+            .and_then(|mut renderer| renderer.capture(&set.world, &camera, &settings([64, 64], 1.0)));
         assert_eq!(drawn.err().unwrap().to_string(), "the GPU is out of memory");
     }
 }

@@ -23,7 +23,7 @@ fn draw(scene: &mut Scene) -> Picture {
     });
     scene.animate(1.0).unwrap();
     let camera = scene.camera(None, 4.0 / 3.0);
-    renderer().capture(&mut scene.world, &camera, &settings).unwrap()
+    renderer().capture(&scene.world, &camera, &settings).unwrap()
 }
 
 /// `stored/garden` is a map that uses all that format 1 can hold, and `garden-1.gworld` was packed from it.

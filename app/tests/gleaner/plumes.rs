@@ -24,7 +24,7 @@ fn at_night(mut world: World, plume: Option<Plume>) -> World {
 }
 
 /// 20 pixels a metre, with the nozzle at column 20 of row 40.
-fn side_view(world: &mut World, change: impl FnOnce(&mut Settings)) -> Picture {
+fn side_view(world: &World, change: impl FnOnce(&mut Settings)) -> Picture {
     let mut camera = look([7.0, 0.0, 100.0], [7.0, 0.0, 0.0]);
     camera.fov_degrees = 2.0 * 0.02f32.atan().to_degrees();
     draw(world, &camera, &with(&settings([320, 80], 1.0), change))
@@ -51,7 +51,7 @@ fn steps_are_shared_by_area_and_custom_qualities_are_held() {
     let steps = [0.1, 1.19, 10.0].map(|covered: f64| {
         let distance = (LENGTH * f64::from(hull) / covered).sqrt() / (2.0 * 30f64.to_radians().tan());
         let mut renderer = renderer();
-        renderer.settle(&mut world, &look([5.0, 0.0, distance], [5.0, 0.0, 0.0]), &settings([8, 8], 1.0)).unwrap();
+        renderer.settle(&world, &look([5.0, 0.0, distance], [5.0, 0.0, 0.0]), &settings([8, 8], 1.0)).unwrap();
         let (_, verdict) = renderer.plume_order().unwrap()[0];
         verdict.steps
     });
@@ -105,7 +105,7 @@ fn a_forced_sort_equals_the_cpus_from_one_nozzle_to_a_hundred_thousand() {
             world.add_nozzle(sideways(places[places.len() - 1].into()), Plume::default(), 1.1).unwrap();
         }
         let mut renderer = renderer();
-        renderer.settle(&mut world, &ahead(), &settings).unwrap();
+        renderer.settle(&world, &ahead(), &settings).unwrap();
         let order = renderer.plume_order().unwrap();
         let mut sorted = order.clone();
         sorted.sort_by(|(slot, verdict), (other_slot, other)| {
@@ -132,7 +132,7 @@ fn a_thousand_still_nozzles_take_one_draw_and_upload_nothing() {
     let mut renderer = renderer();
     for time in 0..3 {
         let settings = with(&settings([32, 32], 1.0), |settings| settings.time = time.into());
-        renderer.settle(&mut world, &ahead(), &settings).unwrap();
+        renderer.settle(&world, &ahead(), &settings).unwrap();
     }
     let stats = renderer.take_stats().pop().unwrap();
     assert!(stats.draw_calls <= bare + 2 && stats.draw_calls <= 3);
@@ -277,7 +277,7 @@ fn a_hook_alters_the_gas_and_its_nans_and_errors_are_contained() {
     let [red, _, blue, _] = picture.colors[40 * 320 + 56];
     let far = picture.colors[40 * 320 + 160];
     assert!(blue > 150 && red < 40 && (1..80).contains(&brightness(far)), "{red} {blue} {far:?}");
-    let error = renderer().capture(&mut hooked("gas.colour = 1;"), &ahead(), &settings([8, 8], 1.0)).unwrap_err();
+    let error = renderer().capture(&hooked("gas.colour = 1;"), &ahead(), &settings([8, 8], 1.0)).unwrap_err();
     assert!(
         matches!(&error, RenderError::Shader(text) if text.starts_with("gas.glsl:2: ") && text.contains("colour")),
         "{error}"
@@ -292,7 +292,7 @@ fn the_squadron_has_every_preset_and_moving_jets_in_every_tier() {
     let mut renderer = renderer();
     for time in [0.0, 7.0] {
         scene.animate(time).unwrap();
-        renderer.settle(&mut scene.world, &camera, &settings([96, 48], 1.0)).unwrap();
+        renderer.settle(&scene.world, &camera, &settings([96, 48], 1.0)).unwrap();
         let stats = renderer.take_stats().pop().unwrap();
         let tiers = [stats.plumes.near, stats.plumes.mid, stats.plumes.far, stats.plumes.culled];
         assert!(

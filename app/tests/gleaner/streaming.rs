@@ -34,11 +34,11 @@ fn a_flight_on_a_small_budget_loses_nothing_and_settles_to_the_loaded_picture() 
     let mut x = -100.0f64;
     let mut shown = BTreeSet::<u32>::new();
     let mut uploads = 0;
-    renderer.settle(&mut scene.world, &camera(x), &settings).unwrap();
+    renderer.settle(&scene.world, &camera(x), &settings).unwrap();
     loop {
         x = (x + 2.0).min(260.0);
         let done = scene.stream(camera(x).eye, &streaming).unwrap();
-        let picture = renderer.capture(&mut scene.world, &camera(x), &settings).unwrap();
+        let picture = renderer.capture(&scene.world, &camera(x), &settings).unwrap();
         let bytes = renderer.take_stats().pop().unwrap().instance_upload_bytes;
         assert!(bytes <= 4096, "{bytes} bytes at {x}");
         uploads += usize::from(bytes > 0);
@@ -49,8 +49,7 @@ fn a_flight_on_a_small_budget_loses_nothing_and_settles_to_the_loaded_picture() 
         if done && x == 260.0 {
             whole.settle(DVec3::ZERO, &Streaming::default(), |_| {}).unwrap();
             assert!(
-                covered(&picture) > 300
-                    && picture == renderer.capture(&mut whole.world, &camera(x), &settings).unwrap()
+                covered(&picture) > 300 && picture == renderer.capture(&whole.world, &camera(x), &settings).unwrap()
             );
             break;
         }
@@ -82,7 +81,7 @@ fn a_thousand_loads_and_unloads_end_with_the_memory_of_the_first() {
         let camera = look([0.0, 0.0, z + 1.5], [0.0, 0.0, z]);
         scene.settle(camera.eye, &Streaming::within(200.0), |_| {}).unwrap();
         // Frames stay in flight, so that freeing too early would be seen.
-        renderer.draw(&mut scene.world, &camera, &settings).unwrap();
+        renderer.draw(&scene.world, &camera, &settings).unwrap();
         if z < 0.0 {
             renderer.finish().unwrap();
         }

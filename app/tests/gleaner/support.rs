@@ -121,7 +121,7 @@ impl Set {
         })
     }
 
-    pub fn draw(&mut self, camera: &Camera, settings: &Settings) -> Picture {
+    pub fn draw(&self, camera: &Camera, settings: &Settings) -> Picture {
         draw(&mut self.world, camera, settings)
     }
 
@@ -129,15 +129,15 @@ impl Set {
         count(&mut self.world, camera, settings)
     }
 
-    pub fn draw_counting(&mut self, camera: &Camera, settings: &Settings) -> (Picture, FrameStats) {
+    pub fn draw_counting(&self, camera: &Camera, settings: &Settings) -> (Picture, FrameStats) {
         draw_counting(&mut self.world, camera, settings)
     }
 
     /// Draws one frame from each camera in turn, and checks that each equals the reference strategy's.
-    pub fn check_path(&mut self, cameras: &[Camera], settings: &Settings) -> Vec<Picture> {
+    pub fn check_path(&self, cameras: &[Camera], settings: &Settings) -> Vec<Picture> {
         let mut renderer = renderer();
         let mut film = |settings: &Settings| -> Vec<Picture> {
-            cameras.iter().map(|camera| renderer.capture(&mut self.world, camera, settings).unwrap()).collect()
+            cameras.iter().map(|camera| renderer.capture(&self.world, camera, settings).unwrap()).collect()
         };
         let references = film(&with(settings, |settings| settings.strategy = Strategy::None));
         let pictures = film(settings);
@@ -224,18 +224,18 @@ pub fn demo(name: &str) -> Scene {
     scene
 }
 
-pub fn draw(world: &mut World, camera: &Camera, settings: &Settings) -> Picture {
+pub fn draw(world: &World, camera: &Camera, settings: &Settings) -> Picture {
     let (picture, _) = draw_counting(world, camera, settings);
     picture
 }
 
 /// The figures of a settled frame.
-pub fn count(world: &mut World, camera: &Camera, settings: &Settings) -> FrameStats {
+pub fn count(world: &World, camera: &Camera, settings: &Settings) -> FrameStats {
     let (_, stats) = draw_counting(world, camera, settings);
     stats
 }
 
-pub fn draw_counting(world: &mut World, camera: &Camera, settings: &Settings) -> (Picture, FrameStats) {
+pub fn draw_counting(world: &World, camera: &Camera, settings: &Settings) -> (Picture, FrameStats) {
     let mut renderer = renderer();
     let picture = renderer.capture(world, camera, settings).unwrap();
     (picture, renderer.take_stats().pop().unwrap())

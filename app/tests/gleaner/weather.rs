@@ -54,12 +54,10 @@ fn culling_allows_for_a_gale_which_uploads_nothing_and_opens_no_cracks() {
     assert!(wrong_pixels(&pictures[0][0], &pictures[1][0]) > 500);
     let mut renderer = renderer();
     let [hardware, compute] = [Raster::Hardware, Raster::Compute].map(|raster| {
-        renderer
-            .capture(&mut set.world, &cameras[0], &with(&windy(0.0, 5.0), |settings| settings.raster = raster))
-            .unwrap()
+        renderer.capture(&set.world, &cameras[0], &with(&windy(0.0, 5.0), |settings| settings.raster = raster)).unwrap()
     });
     assert!(wrong_pixels(&hardware, &compute) < 4);
-    renderer.settle(&mut set.world, &cameras[0], &windy(1.0, 9.0)).unwrap();
+    renderer.settle(&set.world, &cameras[0], &windy(1.0, 9.0)).unwrap();
     assert_eq!(renderer.take_stats().pop().unwrap().instance_upload_bytes, 0);
 }
 

@@ -151,7 +151,7 @@ impl Variant {
         report["samples"] = report::samples(run).into();
         // Counting costs a little, so the last frame is drawn again for it.
         stage.settings.count_funnel = true;
-        renderer.draw(&mut stage.scene.world, &stage.camera, &stage.settings)?;
+        renderer.draw(&stage.scene.world, &stage.camera, &stage.settings)?;
         renderer.finish()?;
         if let Some(funnel) = renderer.take_stats().pop().and_then(|stats| stats.funnel) {
             report["funnel"] = json!({

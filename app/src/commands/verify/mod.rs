@@ -89,7 +89,7 @@ fn verify_variant(args: &VerifyArgs, mut draw: DrawArgs, outputs: &Outputs, wors
         stage.settings.time = f64::from(draw.time) + frame as f64 * TIME_STEP;
         stage.settle(|_| {})?;
         if frame == 0 {
-            renderer.settle(&mut stage.scene.world, &stage.camera, &stage.settings)?;
+            renderer.settle(&stage.scene.world, &stage.camera, &stage.settings)?;
         }
         let stats = draw_as_played(&mut stage, &mut renderer, &mut findings)?;
         let picture = renderer.last_picture(&stage.scene.world)?;
@@ -125,14 +125,14 @@ fn verify_variant(args: &VerifyArgs, mut draw: DrawArgs, outputs: &Outputs, wors
 
 /// One frame, as a player would get it after the last. Only a full list has it drawn again.
 fn draw_as_played(stage: &mut Stage, renderer: &mut Renderer, findings: &mut Findings) -> Result<FrameStats> {
-    renderer.draw(&mut stage.scene.world, &stage.camera, &stage.settings)?;
+    renderer.draw(&stage.scene.world, &stage.camera, &stage.settings)?;
     renderer.finish()?;
     let stats = renderer.take_stats().pop().unwrap_or_default();
     if !stats.overflow {
         return Ok(stats);
     }
     findings.redrawn_frames += 1;
-    renderer.settle(&mut stage.scene.world, &stage.camera, &stage.settings)?;
+    renderer.settle(&stage.scene.world, &stage.camera, &stage.settings)?;
     Ok(renderer.take_stats().pop().unwrap_or_default())
 }
 
@@ -145,6 +145,6 @@ fn draw_reference(stage: &mut Stage, renderer: &mut Renderer, stats: &FrameStats
     if stats.draws != Draws::Indirect {
         settings.raster = Raster::Hardware;
     }
-    let (reference, _) = renderer.capture_aside(&mut stage.scene.world, &stage.camera, &settings)?;
+    let (reference, _) = renderer.capture_aside(&stage.scene.world, &stage.camera, &settings)?;
     Ok(reference)
 }

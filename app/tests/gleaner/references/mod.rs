@@ -72,9 +72,9 @@ fn with_shadows(settings: &mut Settings) {
 fn steady_picture(set: &mut Set, camera: &Camera, settings: &Settings) -> Picture {
     let mut renderer = renderer();
     if settings.diagram.is_some() {
-        renderer.settle(&mut set.world, camera, settings).unwrap();
+        renderer.settle(&set.world, camera, settings).unwrap();
     }
-    renderer.capture(&mut set.world, camera, settings).unwrap()
+    renderer.capture(&set.world, camera, settings).unwrap()
 }
 
 #[test]
@@ -119,12 +119,12 @@ fn antialiasing_while_the_camera_an_instance_and_the_wind_move() {
     settings.antialiasing = true;
     settings.wind = true;
     let mut renderer = renderer();
-    renderer.settle(&mut yard.world, &camera, &settings).unwrap();
+    renderer.settle(&yard.world, &camera, &settings).unwrap();
     for step in 1..=4 {
         camera.eye.x += 0.05;
         settings.time += 0.1;
         yard.world.set_transform(yard.handles[sets::CRATE], at([0.15 * f64::from(step) - 1.0, 0.5, 2.0])).unwrap();
-        renderer.draw(&mut yard.world, &camera, &settings).unwrap();
+        renderer.draw(&yard.world, &camera, &settings).unwrap();
     }
     let mut review = Review::default();
     review.compare("motion", &renderer.last_picture(&yard.world).unwrap());
