@@ -23,10 +23,10 @@ pub fn table(renderer: &mut Renderer, map: &Map, tiles: &[u32]) -> Result<()> {
         let is_tiled = tile > 1;
         let beyond_metres = if is_tiled { FAR_METRES } else { 0.0 };
         let far_camera = (!is_tiled).then_some(&map.views.far_camera);
-        let mut world = map.load(tile)?;
+        let world = map.load(tile)?;
         for view in map.views.cameras.iter().chain(far_camera) {
             let mut count = |settings: &Settings| -> Result<Vec<u32>> {
-                let picture = whole_capture(renderer, &mut world, &view.camera(), settings)?;
+                let picture = whole_capture(renderer, &world, &view.camera(), settings)?;
                 Ok(pixels_by_model(&picture, &blueprint, beyond_metres))
             };
             let drawn = count(&Settings::default())?;

@@ -75,7 +75,7 @@ impl Map {
     }
 
     /// A run from each camera. An overflow would make it look faster than it is, and so is an error.
-    pub fn time(&self, renderer: &mut Renderer, world: &World, settings: &Settings) -> Result<Vec<Run>> {
+    pub fn time(&self, renderer: &mut Renderer, world: &mut World, settings: &Settings) -> Result<Vec<Run>> {
         let frames = self.frames(renderer) as usize;
         let run = |view: &Viewpoint| {
             let run = Run::still(renderer, world, &view.camera(), settings, frames)?;

@@ -26,7 +26,7 @@ fn the_arena_has_846_objects_in_22_groups() {
 
 #[test]
 fn rays_and_pixels_pick_floors_and_pillars_by_name() {
-    let mut scene = demo("demo:arena");
+    let scene = demo("demo:arena");
     let mut renderer = renderer();
     let mut down = |x: f64, z: f64| {
         let hit = renderer.pick_ray(&scene.world, DVec3::new(x, 50.0, z), DVec3::NEG_Y).unwrap()?;
@@ -124,7 +124,7 @@ fn two_hooks_may_share_names_and_a_faulty_one_is_named() {
     for (source, start) in
         [("float f;", "bad.glsl: this hook must define `void paint("), ("\n\nvoid paint(int x) { y; }", "bad.glsl:3: ")]
     {
-        let mut set = Set::of(hooked(Some(Hook::new("bad.glsl", source)), |_| {}), [at([0.0; 3])]);
+        let set = Set::of(hooked(Some(Hook::new("bad.glsl", source)), |_| {}), [at([0.0; 3])]);
         let error = renderer().capture(&set.world, &look([0.0; 3], [1.0; 3]), &settings([8, 8], 1.0)).unwrap_err();
         assert!(matches!(&error, RenderError::Shader(text) if text.starts_with(start)), "{error}");
     }
@@ -138,12 +138,12 @@ fn a_flame_stays_within_its_bounds_is_hidden_by_a_wall_and_is_culled_with_its_em
     let mut camera = look([0.0, 0.3, 50.0], [0.0, 0.3, 0.0]);
     camera.fov_degrees = 2.0 * 0.01f32.atan().to_degrees();
     let at_time = |time: f64| with(&settings([100, 100], 1.0), |settings| settings.time = time);
-    let sky = draw(&mut world, &camera, &at_time(0.0));
+    let sky = draw(&world, &camera, &at_time(0.0));
     for i in 0..40 {
         world.add_fire(Mount::at(at([f64::from(i) * 9.0, 0.0, 0.0]))).unwrap();
     }
     for step in 0..12 {
-        let (picture, stats) = draw_counting(&mut world, &camera, &at_time(0.31 * f64::from(step)));
+        let (picture, stats) = draw_counting(&world, &camera, &at_time(0.31 * f64::from(step)));
         let lit = differing(&picture, &sky, 4);
         // A centre is within 6 cm sideways and 60 cm up, and a particle at most 16 cm by 29.
         assert!(

@@ -71,13 +71,13 @@ fn equal_parts_are_stored_once_across_assemblies() {
 
 #[test]
 fn riverhurst_is_4000_planks_and_48_trees_of_three_parts_in_two_draws() {
-    let mut scene = demo("demo:riverhurst");
+    let scene = demo("demo:riverhurst");
     let counts: Vec<u64> = scene.catalog().manifest.models.iter().map(|model| model.instances).collect();
     let parts = scene.world.model_table().entries().iter().flat_map(|entry| entry.regular.as_ref().unwrap().parts());
     let distinct: std::collections::BTreeSet<u128> = parts.map(|part| part.digest()).collect();
     assert_eq!((counts, distinct.len()), (vec![4000, 16, 16, 16, 1], 3));
     let camera = scene.camera(None, 2.0);
-    let stats = count(&mut scene.world, &camera, &settings([240, 120], 1.0));
+    let stats = count(&scene.world, &camera, &settings([240, 120], 1.0));
     assert!(stats.instances > 1500 && stats.draw_calls <= 2);
 }
 

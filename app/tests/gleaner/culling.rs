@@ -11,7 +11,7 @@ use crate::support::*;
 fn random_scenes_and_moving_cameras_equal_the_reference() {
     for seed in 0..6 {
         let mut random = Rng::with_seed(seed);
-        let mut set = Set::random(&mut random, 800);
+        let set = Set::random(&mut random, 800);
         let mut eye = random_point(&mut random, 50.0);
         let mut target = random_point(&mut random, 10.0);
         let mut step = |_| {
@@ -30,7 +30,7 @@ fn random_scenes_and_moving_cameras_equal_the_reference() {
 #[test]
 fn what_is_behind_a_wall_or_the_camera_is_not_drawn() {
     let crowd = (0..400).map(|i| at([f64::from(i % 20) - 10.0, 0.0, f64::from(i / 20 - 10) * 4.0 + 2.0]));
-    let mut set = Set::of(cube(Vec3::ZERO), [scaled([0.0, 0.0, -1.0], [9.0, 9.0, 1.0])]).and(boulder(6), crowd);
+    let set = Set::of(cube(Vec3::ZERO), [scaled([0.0, 0.0, -1.0], [9.0, 9.0, 1.0])]).and(boulder(6), crowd);
     let drawn = [Strategy::None, Strategy::GpuFrustum, Strategy::GpuOcclusion].map(|strategy| {
         let camera = look([0.0; 3], [0.0, 0.0, -1.0]);
         let settings = with(&settings([64, 64], 0.0), |settings| settings.strategy = strategy);
@@ -46,7 +46,7 @@ fn what_is_behind_a_wall_or_the_camera_is_not_drawn() {
 #[test]
 fn bounds_turn_with_the_instance() {
     let turned = Transform { rotation: Quat::from_rotation_y(std::f32::consts::PI), ..at([10.0, 0.0, 0.0]) };
-    let mut set = Set::of(cube(Vec3::X * 10.0), [turned]);
+    let set = Set::of(cube(Vec3::X * 10.0), [turned]);
     let slide = |(edge, step): (DVec3, u32)| {
         let offset = edge * (2.0 + 0.4 * f64::from(step));
         Camera::look_at(offset + DVec3::Z * 5.0, offset)
@@ -67,7 +67,7 @@ fn bounds_follow_scale_and_its_sign() {
         scaled([16.0, 0.0, -15.0], [-13.0; 3]),
     ];
     for cube_at in cubes {
-        let mut set = Set::of(cube(Vec3::ZERO), [cube_at]);
+        let set = Set::of(cube(Vec3::ZERO), [cube_at]);
         let pictures = set.check_path(&[look([0.0; 3], [0.0, 0.0, -1.0]); 2], &settings([64, 64], 1.0));
         assert!(covered(&pictures[1]) > 20, "{cube_at:?}");
     }
@@ -83,7 +83,7 @@ fn the_pyramid_keeps_the_last_row_and_column() {
             scaled([-2.0 * pixel, 2.0 * pixel, -1.0], [width, height, 1].map(|side| (f64::from(side) * pixel) as f32));
         let places = [[right, 0.0], [right, bottom * 0.7], [0.0, -bottom], [-right * 0.6, -bottom], [right, -bottom]];
         let cubes = places.map(|[x, y]| scaled([x, y, -10.0], [(pixel * 12.0) as f32, (pixel * 12.0) as f32, 0.01]));
-        let mut set = Set::of(cube(Vec3::ZERO), cubes).and(quad(&gleaner::Material::colored(Vec3::ONE)), [wall]);
+        let set = Set::of(cube(Vec3::ZERO), cubes).and(quad(&gleaner::Material::colored(Vec3::ONE)), [wall]);
         let pictures = set.check_path(&[look([0.0; 3], [0.0, 0.0, -1.0]); 3], &settings([width, height], 1.0));
         assert_eq!(pixels_of(&pictures[2], 6), ((width - 2) * (height - 2)) as usize);
         assert!((1..=5).all(|id| pixels_of(&pictures[2], id) > 0), "{width}x{height}");
@@ -111,10 +111,10 @@ fn nothing_appears_a_frame_late() {
 fn detail_follows_size_on_screen_and_not_where_the_camera_points() {
     for mesh in [boulder(60), Plant::Bush.mesh()] {
         let settings = with(&settings([480, 480], 1.0), |settings| settings.strategy = Strategy::None);
-        let mut near = Set::of(mesh.clone(), [at([0.0, 0.0, -10.0])]);
+        let near = Set::of(mesh.clone(), [at([0.0, 0.0, -10.0])]);
         let targets = [[0.0, 0.0, -1.0], [0.5, 0.3, -1.0], [1.0, 0.0, 0.0]];
         let turning = targets.map(|target| near.count(&look([0.0; 3], target), &settings).triangles);
-        let mut far = Set::of(mesh.clone(), [scaled([0.0, 0.0, -100.0], [10.0; 3])]);
+        let far = Set::of(mesh.clone(), [scaled([0.0, 0.0, -100.0], [10.0; 3])]);
         let enlarged = far.count(&look([0.0; 3], targets[0]), &settings).triangles;
         assert_eq!(turning, [enlarged; 3]);
         assert!(enlarged > 0 && enlarged < mesh.triangle_count() / 2);
@@ -126,7 +126,7 @@ fn a_scene_far_from_the_origin_gives_the_same_frames_shadows_and_sky() {
     let frames = [DVec3::ZERO, DVec3::new(100_000.0, 0.0, -100_000.0)].map(|shift| {
         let house = gleaner_assets::procedural::house(Vec3::new(9.0, 6.0, 7.0), Vec3::ONE, Vec3::X);
         let ground = scaled((shift - DVec3::Y * 0.5).into(), [30.0, 1.0, 30.0]);
-        let mut set = Set::of(house, [Transform::at(shift)]).and(cube(Vec3::ZERO), [ground]);
+        let set = Set::of(house, [Transform::at(shift)]).and(cube(Vec3::ZERO), [ground]);
         let camera = |step: u32| Camera::look_at(shift + DVec3::new(9.0 + 0.003 * f64::from(step), 4.0, 12.0), shift);
         let lit = with(&settings([128, 96], 1.0), |settings| {
             settings.shadow_size = 256;

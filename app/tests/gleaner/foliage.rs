@@ -56,7 +56,7 @@ fn a_card_bush_and_a_faceted_house_ten_pixels_tall_are_cheap_and_keep_their_outl
         let place =
             |i: u32| at([(f64::from(i % 8) - 3.5) * 1.73 * height, (f64::from(i / 8) - 3.5) * 1.31 * height, 0.0]);
         let triangles = mesh.triangle_count() * 64;
-        let mut set = Set::of(mesh, (0..64).map(place));
+        let set = Set::of(mesh, (0..64).map(place));
         let mut camera = look([20.0 * height, 20.0 * height, 89.0 * height], [0.0; 3]);
         camera.fov_degrees = 2.0 * (64.0f32 / 935.0).atan().to_degrees();
         let (picture, stats) = set.draw_counting(&camera, &settings([160, 128], 1.0));
@@ -73,7 +73,7 @@ fn a_card_bush_and_a_faceted_house_ten_pixels_tall_are_cheap_and_keep_their_outl
 
 #[test]
 fn an_impostor_has_its_plants_id_and_depth_from_the_side_and_from_above() {
-    let mut set = Set::of(Plant::Tree.mesh(), [at([0.0; 3])]);
+    let set = Set::of(Plant::Tree.mesh(), [at([0.0; 3])]);
     for eye in [[0.0, 4.0, 300.0], [0.0, 300.0, 0.0]] {
         let mut camera = look(eye, [0.0, 4.0, 0.0]);
         camera.fov_degrees = 4.0;

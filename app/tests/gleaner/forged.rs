@@ -82,7 +82,7 @@ fn draw_small(scene: &mut Scene, change: &str) {
     // Motion may carry an instance out of the world's range, which the world refuses.
     _ = scene.animate(1.0);
     let mut renderer = renderer();
-    if let Err(error) = renderer.draw(&mut scene.world, &camera, &settings).and_then(|()| renderer.finish()) {
+    if let Err(error) = renderer.draw(&scene.world, &camera, &settings).and_then(|()| renderer.finish()) {
         panic!("{change}: {error}");
     }
 }
@@ -165,7 +165,7 @@ fn any_extreme_word_in_a_cache_entry_is_cooked_again_or_drawn() {
         world.add(Instance::new(model, at([-0.7, 0.0, -2.0]), 1)).unwrap();
         world.add(Instance::new(model, at([4.0, 0.0, -12.0]), 2)).unwrap();
     }
-    let (picture, stats) = draw_counting(&mut world, &look([0.0; 3], [0.0, 0.0, -1.0]), &settings([32, 32], 1.0));
+    let (picture, stats) = draw_counting(&world, &look([0.0; 3], [0.0, 0.0, -1.0]), &settings([32, 32], 1.0));
     assert!(picture.ids.iter().all(|&id| id <= 2));
     assert!(stats.impostors > 0 && stats.clusters > 0, "{stats:?}");
 }

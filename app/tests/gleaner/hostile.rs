@@ -80,9 +80,9 @@ fn mutated_compressed_files_are_refused_by_name_or_drawn() {
             std::fs::write(path, mutated(bytes, &mut random)).unwrap();
             match Scene::load(folder.path().join(name), &options, |_| {}).map_err(|error| error.to_string()) {
                 Err(error) => assert!(error.contains(name.to_str().unwrap()) && !error.contains("panic"), "{error}"),
-                Ok(mut scene) => {
+                Ok(scene) => {
                     let camera = scene.camera(None, 1.0);
-                    draw(&mut scene.world, &camera, &settings([16, 16], 1.0));
+                    draw(&scene.world, &camera, &settings([16, 16], 1.0));
                 }
             }
         }

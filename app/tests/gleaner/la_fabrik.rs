@@ -33,7 +33,7 @@ fn the_map_agrees_with_a_ray_caster_and_culling_changes_nothing() {
     let blueprint = Blueprint::read(&map, &options, &mut |_| {}).unwrap();
     let placed = |at: &Placement| Placed { mesh: &blueprint.models[at.model].mesh, transform: at.transform };
     let instances: Vec<Placed> = blueprint.placements.iter().map(placed).collect();
-    let mut set = Set { world: Scene::load(&map, &options, |_| {}).unwrap().world, ..Set::default() };
+    let set = Set { world: Scene::load(&map, &options, |_| {}).unwrap().world, ..Set::default() };
     let cameras = CAMERAS.map(|[eye, target]| look(eye, target));
     for (camera, raster) in cameras.iter().zip([Raster::Hardware, Raster::Compute]) {
         let picture = set.draw(camera, &with(&settings([480, 270], 0.0), |settings| settings.raster = raster));

@@ -20,9 +20,9 @@ fn wandering(seed: u64) -> (Set, Vec<Camera>) {
 
 #[test]
 fn every_built_in_strategy_draws_the_reference_in_its_own_way() {
-    let (mut set, cameras) = wandering(21);
+    let (set, cameras) = wandering(21);
     let exact = with(&settings([160, 120], 0.0), |settings| settings.raster = Raster::Hardware);
-    let mut run = |name: &str| {
+    let run = |name: &str| {
         let strategy = Strategy::ALL.iter().find(|strategy| strategy.name() == name).unwrap();
         let settings = with(&exact, |settings| settings.strategy = strategy.clone());
         set.check_path(&cameras, &settings);
@@ -80,7 +80,7 @@ impl Culler for Own {
 
 #[test]
 fn a_strategy_from_another_crate_and_the_example_shader_cull_and_lose_nothing() {
-    let (mut set, cameras) = wandering(23);
+    let (set, cameras) = wandering(23);
     let on_the_cpu = Own(|survey, plan| {
         plan.selection = Some(survey.select(|chunk| survey.in_frustum(chunk), |one| survey.in_frustum(&one.extent())));
     });
@@ -178,7 +178,7 @@ fn shaders_in_a_list_take_their_own_parameters_and_idle_options_are_named() {
 
 #[test]
 fn frozen_culling_keeps_its_view_distance_from_where_it_froze() {
-    let mut set = Set::of(cube(glam::Vec3::ZERO), [at([-1.0, 0.0, -10.0]), at([1.0, 0.0, -30.0])]);
+    let set = Set::of(cube(glam::Vec3::ZERO), [at([-1.0, 0.0, -10.0]), at([1.0, 0.0, -30.0])]);
     let live = with(&settings([64, 64], 1.0), |settings| settings.view_distance = 20.0);
     let mut renderer = renderer();
     renderer.settle(&set.world, &look([0.0; 3], [0.0, 0.0, -1.0]), &live).unwrap();

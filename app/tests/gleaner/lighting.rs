@@ -54,7 +54,7 @@ fn a_shadow_stays_when_its_caster_is_behind_the_camera_or_behind_a_wall() {
 #[test]
 fn open_ground_does_not_shadow_itself_under_any_sun() {
     for elevation in [3.0, 20.0, 90.0] {
-        let mut set = ground(Sun::at(30.0, elevation));
+        let set = ground(Sun::at(30.0, elevation));
         let camera = look([0.0, 1.7, 0.0], [9.0, 0.0, 4.0]);
         let [plain, shaded] =
             [settings([96, 64], 1.0), shadowed([96, 64])].map(|settings| set.draw(&camera, &settings));
@@ -67,7 +67,7 @@ fn the_sun_shines_through_the_holes_of_an_alpha_tested_leaf() {
     let mut leaf = Material::colored(Vec3::ONE);
     leaf.alpha_cutoff = Some(0.5);
     leaf.textures[0] = slot(64, Encoding::cutout(0.5, 1.0), |x, _| [255, 255, 255, if x < 32 { 255 } else { 0 }]);
-    let mut set = ground(Sun::at(90.0, 45.0)).and(quad(&leaf), [scaled([0.0, 10.0, 10.0], [8.0; 3])]);
+    let set = ground(Sun::at(90.0, 45.0)).and(quad(&leaf), [scaled([0.0, 10.0, 10.0], [8.0; 3])]);
     let [under_leaf, under_hole, open] = [-2.0, 2.0, 9.0]
         .map(|x| brightness(middle(&set.draw(&look([x, 3.0, 3.0], [x, 0.0, 0.0]), &shadowed([33, 33])))));
     assert!(under_leaf + 60 < open && under_hole.abs_diff(open) < 4, "{under_leaf}, {under_hole}, {open}");
@@ -82,7 +82,7 @@ fn concentric_glass_cubes_are_steady_with_the_outer_one_on_top() {
     };
     let cubes = [glass_cube(Vec4::new(0.5, 0.0, 0.0, 0.7), 2.0), glass_cube(Vec4::new(0.0, 0.5, 0.0, 0.7), 1.0)];
     let pictures = [[0, 1], [1, 0]].map(|order| {
-        let mut set = order.iter().fold(Set::default(), |set, &i| set.and(cubes[i].clone(), [at([0.0; 3])]));
+        let set = order.iter().fold(Set::default(), |set, &i| set.and(cubes[i].clone(), [at([0.0; 3])]));
         [(); 5].map(|()| set.draw(&look([1.0, 0.7, 4.0], [0.0; 3]), &settings([65, 65], 1.0)))
     });
     assert!(pictures.as_flattened().iter().all(|picture| picture.colors == pictures[0][0].colors));
@@ -97,7 +97,7 @@ fn of_two_panes_that_share_an_origin_the_nearer_is_on_top_from_either_side() {
         mesh.append(&quad(&glass(color)), glam::Affine3A::from_translation(Vec3::Z * z));
         mesh
     };
-    let mut set = Set::of(pane(Vec4::new(0.5, 0.0, 0.0, 0.7), 0.2), [at([0.0; 3])])
+    let set = Set::of(pane(Vec4::new(0.5, 0.0, 0.0, 0.7), 0.2), [at([0.0; 3])])
         .and(pane(Vec4::new(0.0, 0.5, 0.0, 0.7), -0.2), [at([0.0; 3])]);
     let [front, back] = [2.0, -2.0].map(|z| middle(&set.draw(&look([0.0, 0.0, z], [0.0; 3]), &settings([9, 9], 1.0))));
     assert!(front[0] > front[1] + 20 && back[1] > back[0] + 20, "{front:?}, {back:?}");
@@ -115,8 +115,8 @@ fn a_blend_material_with_no_alpha_is_drawn_as_opaque_and_at_that_cost() {
     for alpha in [255, 128] {
         let mut material = glass(Vec4::ONE);
         material.textures[0] = slot(4, Encoding::Srgb, |_, _| [90, 200, 60, alpha]);
-        let mut set = Set::of(quad(&material), [at([0.0; 3])]).and(cube(Vec3::ZERO), [at([0.0, 0.0, -2.0])]);
-        assert_eq!(blends(&mut set.world, look([0.0, 0.0, 2.0], [0.0; 3])), alpha < 255);
+        let set = Set::of(quad(&material), [at([0.0; 3])]).and(cube(Vec3::ZERO), [at([0.0, 0.0, -2.0])]);
+        assert_eq!(blends(&set.world, look([0.0, 0.0, 2.0], [0.0; 3])), alpha < 255);
     }
 }
 
@@ -127,9 +127,9 @@ fn a_real_tree_whose_blend_material_has_no_alpha_is_drawn_as_opaque() {
     let mut options = LoadOptions::default();
     options.cache = Some(model_cache());
     options.compress_textures = false;
-    let mut scene = Scene::load(tree, &options, |_| {}).unwrap();
+    let scene = Scene::load(tree, &options, |_| {}).unwrap();
     let camera = scene.camera(None, 1.0);
-    assert!(!blends(&mut scene.world, camera));
+    assert!(!blends(&scene.world, camera));
 }
 
 #[test]

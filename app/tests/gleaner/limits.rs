@@ -10,7 +10,7 @@ use crate::support::*;
 fn more_instances_than_a_dispatch_has_workgroups_are_all_drawn() {
     const SIDE: u32 = 520;
     let place = |i: u32| at([f64::from(i % SIDE) - 259.5, 259.5 - f64::from(i / SIDE), 0.0]);
-    let mut set = Set::of(quad(&Material::colored(Vec3::ONE)), (0..SIDE * SIDE).map(place));
+    let set = Set::of(quad(&Material::colored(Vec3::ONE)), (0..SIDE * SIDE).map(place));
     let camera = look([0.0, 0.0, 260.0 / 30f64.to_radians().tan()], [0.0; 3]);
     let (picture, stats) = set.draw_counting(&camera, &settings([SIDE; 2], 1.0));
     assert!(picture.ids.iter().copied().eq(1..=SIDE * SIDE));
@@ -22,8 +22,7 @@ fn a_full_list_is_reported_and_coarsens_but_fails_the_reference() {
     let mut options = options();
     options.list_limit = Some(600);
     let mut renderer = Renderer::new(&options).unwrap();
-    let mut set =
-        Set::of(boulder(60), (0..25).map(|i| at([f64::from(i % 5 - 2) * 2.4, f64::from(i / 5 - 2) * 2.4, 0.0])));
+    let set = Set::of(boulder(60), (0..25).map(|i| at([f64::from(i % 5 - 2) * 2.4, f64::from(i / 5 - 2) * 2.4, 0.0])));
     let camera = look([0.0, 0.0, 12.0], [0.0; 3]);
     let settings = settings([200, 200], 0.0);
     let picture = renderer.capture(&set.world, &camera, &settings).unwrap();
@@ -38,7 +37,7 @@ fn a_full_list_is_reported_and_coarsens_but_fails_the_reference() {
 
 #[test]
 fn resizing_through_nothing_ends_with_the_first_frame() {
-    let mut set = Set::of(boulder(20), [at([0.0; 3])]);
+    let set = Set::of(boulder(20), [at([0.0; 3])]);
     let camera = look([0.0, 1.0, 3.0], [0.0; 3]);
     let mut renderer = renderer();
     let first = renderer.capture(&set.world, &camera, &settings([800, 600], 1.0)).unwrap();
@@ -50,7 +49,7 @@ fn resizing_through_nothing_ends_with_the_first_frame() {
 
 #[test]
 fn an_empty_world_is_all_sky_and_bad_settings_are_refused() {
-    let mut world = World::new();
+    let world = World::new();
     let camera = look([0.0; 3], [1.0; 3]);
     let mut renderer = renderer();
     let picture = renderer.capture(&world, &camera, &settings([9, 7], 1.0)).unwrap();
@@ -67,7 +66,7 @@ fn an_empty_world_is_all_sky_and_bad_settings_are_refused() {
 
 #[test]
 fn running_out_of_gpu_memory_at_any_point_is_an_error_and_a_smaller_picture_still_draws() {
-    let mut set = Set::of(boulder(20), [at([0.0; 3])]);
+    let set = Set::of(boulder(20), [at([0.0; 3])]);
     let camera = look([0.0, 1.0, 3.0], [0.0; 3]);
     let limited = |bytes: u64| {
         let mut options = options();

@@ -40,13 +40,13 @@ fn tiers_follow_the_distance_and_add_up_to_the_nozzles() {
     for z in [-900.0, -901.0, -3000.0, -3001.0, -25_000.0, -26_000.0, 40.0] {
         world.add_nozzle(sideways([0.0, 0.0, z]), Plume::default(), 1.1).unwrap();
     }
-    let stats = count(&mut world, &ahead(), &settings([64, 64], 1.0));
+    let stats = count(&world, &ahead(), &settings([64, 64], 1.0));
     assert_eq!([stats.plumes.near, stats.plumes.mid, stats.plumes.far, stats.plumes.culled], [1, 2, 2, 2]);
 }
 
 #[test]
 fn steps_are_shared_by_area_and_custom_qualities_are_held() {
-    let mut world = at_night(World::new(), Some(Plume::default()));
+    let world = at_night(World::new(), Some(Plume::default()));
     let hull: f32 = world.snapshot(0.0).jets().values()[0].hull.iter().sum();
     let steps = [0.1, 1.19, 10.0].map(|covered: f64| {
         let distance = (LENGTH * f64::from(hull) / covered).sqrt() / (2.0 * 30f64.to_radians().tan());
@@ -124,7 +124,7 @@ fn a_forced_sort_equals_the_cpus_from_one_nozzle_to_a_hundred_thousand() {
 #[test]
 fn a_thousand_still_nozzles_take_one_draw_and_upload_nothing() {
     let mut world = World::new();
-    let bare = [0, 1].map(|_| count(&mut world, &ahead(), &settings([32, 32], 1.0)).draw_calls)[1];
+    let bare = [0, 1].map(|_| count(&world, &ahead(), &settings([32, 32], 1.0)).draw_calls)[1];
     let presets = Plume::PRESETS.iter().cycle().map(|name| Plume::preset(name).unwrap());
     for (row, plume) in (0..1000).zip(presets) {
         world.add_nozzle(sideways([0.0, f64::from(row), -2000.0]), plume, 1.1).unwrap();
@@ -159,10 +159,10 @@ fn a_throttle_is_63_percent_there_after_a_quarter_second_and_is_held_to_its_rang
 
 #[test]
 fn the_plume_starts_at_the_lip_and_its_diamonds_stand_still() {
-    let mut world = at_night(World::new(), Some(Plume::default()));
-    let sky = side_view(&mut at_night(World::new(), None), |_| {});
+    let world = at_night(World::new(), Some(Plume::default()));
+    let sky = side_view(&at_night(World::new(), None), |_| {});
     for (time, half) in [(0.0, false), (0.37, false), (1000.2, true)] {
-        let picture = side_view(&mut world, |settings| {
+        let picture = side_view(&world, |settings| {
             settings.time = time;
             settings.plumes.half_resolution = half;
         });
@@ -186,7 +186,7 @@ fn a_wall_hides_the_part_of_a_plume_that_is_behind_it() {
         for (wall_x, lit_from) in [(0.0, None), (-45.0, Some(128))] {
             let wall = || Set::of(quad(&Material::colored(Vec3::ONE)), [scaled([wall_x, 0.0, 15.0], [101.4; 3])]).world;
             let [with_plume, without] = [Some(Plume::default()), None].map(|plume| {
-                side_view(&mut at_night(wall(), plume), |settings| {
+                side_view(&at_night(wall(), plume), |settings| {
                     settings.plumes.half_resolution = half;
                     settings.plumes.clip_to_depth = clip;
                 })
@@ -210,10 +210,10 @@ fn haze_moves_the_background_but_by_no_more_than_its_limit() {
     let mut lamp = Material::colored(Vec3::ZERO);
     lamp.emissive = Vec3::splat(0.5);
     // The lamp's edge runs down the middle of the picture.
-    let mut world = at_night(Set::of(quad(&lamp), [scaled([-45.0, 0.0, -20.0], [100.0; 3])]).world, Some(plume));
+    let world = at_night(Set::of(quad(&lamp), [scaled([-45.0, 0.0, -20.0], [100.0; 3])]).world, Some(plume));
     let [hazy, clear] = [true, false].map(|haze| {
         let settings = with(&settings([64, 1080], 1.0), |settings| settings.plumes.haze = haze);
-        draw(&mut world, &look([5.0, 0.0, 9.0], [5.0, 0.0, 0.0]), &settings)
+        draw(&world, &look([5.0, 0.0, 9.0], [5.0, 0.0, 0.0]), &settings)
     });
     let moved: Vec<f32> =
         differing(&hazy, &clear, 6).iter().map(|pixel| (pixel[0] as f32 + 0.5 - 32.0).abs()).collect();
@@ -222,8 +222,8 @@ fn haze_moves_the_background_but_by_no_more_than_its_limit() {
 
 #[test]
 fn each_speed_up_leaves_the_picture_much_as_it_is() {
-    let mut world = at_night(World::new(), Plume::preset("afterburner"));
-    let usual = side_view(&mut world, |_| {});
+    let world = at_night(World::new(), Plume::preset("afterburner"));
+    let usual = side_view(&world, |_| {});
     let changes: [fn(&mut Settings); 5] = [
         |settings| settings.plumes.skip_empty = false,
         |settings| settings.plumes.early_exit = false,
@@ -232,11 +232,10 @@ fn each_speed_up_leaves_the_picture_much_as_it_is() {
         |settings| settings.plumes.detail_distance = 0.0,
     ];
     let total = |picture: &Picture| picture.colors.iter().map(|&color| brightness(color)).sum::<u32>() as f32;
-    assert!(changes.iter().all(|change| (total(&side_view(&mut world, change)) / total(&usual) - 1.0).abs() < 0.05));
+    assert!(changes.iter().all(|change| (total(&side_view(&world, change)) / total(&usual) - 1.0).abs() < 0.05));
     assert!(
-        (0.6..1.4).contains(
-            &(total(&side_view(&mut world, |settings| settings.plumes.cheap_distance = 0.0)) / total(&usual))
-        )
+        (0.6..1.4)
+            .contains(&(total(&side_view(&world, |settings| settings.plumes.cheap_distance = 0.0)) / total(&usual)))
     );
 }
 
@@ -246,17 +245,17 @@ fn a_nozzle_follows_its_instance_and_hides_and_goes_with_it() {
     let mut world = at_night(std::mem::take(&mut set.world), None);
     let jet = set.handles[0];
     let model = set.groups[0].model;
-    let sky = side_view(&mut world, |_| {});
+    let sky = side_view(&world, |_| {});
     let nozzle = world.add_nozzle(Mount::on(jet, at([0.0, 0.0, 2.0])), Plume::default(), 1.1).unwrap();
     world.set_transform(jet, sideways([-2.0, 0.0, 0.0]).transform).unwrap();
-    let expected = side_view(&mut at_night(World::new(), Some(Plume::default())), |_| {});
-    assert!(differing(&side_view(&mut world, |_| {}), &expected, 20).len() < 10);
+    let expected = side_view(&at_night(World::new(), Some(Plume::default())), |_| {});
+    assert!(differing(&side_view(&world, |_| {}), &expected, 20).len() < 10);
     world.set_model_hidden(model, true).unwrap();
-    assert!(differing(&side_view(&mut world, |_| {}), &sky, 1).is_empty());
+    assert!(differing(&side_view(&world, |_| {}), &sky, 1).is_empty());
     world.set_model_hidden(model, false).and_then(|()| world.set_hidden(jet, true)).unwrap();
-    assert!(differing(&side_view(&mut world, |_| {}), &sky, 1).is_empty());
+    assert!(differing(&side_view(&world, |_| {}), &sky, 1).is_empty());
     world.remove(jet).unwrap();
-    assert!(world.set_throttle(nozzle, 1.0).is_err() && side_view(&mut world, |_| {}) == sky);
+    assert!(world.set_throttle(nozzle, 1.0).is_err() && side_view(&world, |_| {}) == sky);
 }
 
 #[test]
@@ -269,7 +268,7 @@ fn a_hook_alters_the_gas_and_its_nans_and_errors_are_contained() {
     };
     // The far half gives off NaN, which must draw as nothing and not as black or white.
     let picture = side_view(
-        &mut hooked(
+        &hooked(
             "gas.emission *= point.position.z < 4.0 ? vec3(0, 0, 9) : vec3(uintBitsToFloat(0x7fc00000u + uint(point.time)));",
         ),
         |_| {},

@@ -11,7 +11,7 @@ use crate::support::*;
 fn ids_and_depths_agree_with_a_ray_caster() {
     for seed in 0..2 {
         let mut random = Rng::with_seed(seed);
-        let mut set = Set::random(&mut random, 600);
+        let set = Set::random(&mut random, 600);
         let camera = gleaner::Camera::look_at(random_point(&mut random, 25.0), random_point(&mut random, 5.0));
         let mut instances = Vec::new();
         for Group { mesh, transforms, .. } in &set.groups {
@@ -31,7 +31,7 @@ fn ids_and_depths_agree_with_a_ray_caster() {
 /// Back faces are not drawn, so a crack would show the sky.
 #[test]
 fn a_closed_mesh_has_no_cracks_between_rasterisers_or_levels() {
-    let mut set = Set::of(boulder(120), [scaled([0.0; 3], [10.0; 3])]);
+    let set = Set::of(boulder(120), [scaled([0.0; 3], [10.0; 3])]);
     let mut random = Rng::with_seed(5);
     let mut counts = Vec::new();
     for error in [0.0, 1.0, 3.0, 10.0] {
@@ -56,7 +56,7 @@ fn a_closed_mesh_has_no_cracks_between_rasterisers_or_levels() {
 
 #[test]
 fn the_rasterisers_cover_the_same_pixels() {
-    let mut set =
+    let set =
         Set::of(boulder(40), (0..30).map(|i| at([f64::from(i % 6) * 2.3 - 6.0, f64::from(i / 6) * 2.3 - 4.6, 0.0])));
     let camera = look([1.0, 2.0, 9.0], [0.0; 3]);
     let [hardware, compute] = [Raster::Hardware, Raster::Compute]
@@ -75,7 +75,7 @@ fn a_mirrored_instance_is_a_mirror_image() {
     let camera = look((sun * 5.0 + Vec3::Y * 2.0).as_dvec3().into(), [0.0; 3]);
     for &raster in Raster::ALL {
         let [plain, mirrored] = [1.0, -1.0].map(|x| {
-            let mut set = Set::of(mesh.clone(), [Transform { rotation, ..scaled([0.0; 3], [x, 1.0, 1.0]) }]);
+            let set = Set::of(mesh.clone(), [Transform { rotation, ..scaled([0.0; 3], [x, 1.0, 1.0]) }]);
             set.draw(&camera, &with(&settings([160, 120], 0.0), |settings| settings.raster = raster))
         });
         let differs = |i: usize| {
@@ -90,7 +90,7 @@ fn a_mirrored_instance_is_a_mirror_image() {
 
 #[test]
 fn coplanar_surfaces_never_blink() {
-    let mut set = [Vec3::X, Vec3::Y, Vec3::Z].into_iter().fold(Set::default(), |set, color| {
+    let set = [Vec3::X, Vec3::Y, Vec3::Z].into_iter().fold(Set::default(), |set, color| {
         let places =
             (0..60).map(|i| if i < 20 { scaled([0.0; 3], [2.0; 3]) } else { scaled([1.3, 0.0, 0.0], [0.2; 3]) });
         set.and(quad(&Material::colored(color)), places)

@@ -122,15 +122,15 @@ impl Set {
     }
 
     pub fn draw(&self, camera: &Camera, settings: &Settings) -> Picture {
-        draw(&mut self.world, camera, settings)
+        draw(&self.world, camera, settings)
     }
 
-    pub fn count(&mut self, camera: &Camera, settings: &Settings) -> FrameStats {
-        count(&mut self.world, camera, settings)
+    pub fn count(&self, camera: &Camera, settings: &Settings) -> FrameStats {
+        count(&self.world, camera, settings)
     }
 
     pub fn draw_counting(&self, camera: &Camera, settings: &Settings) -> (Picture, FrameStats) {
-        draw_counting(&mut self.world, camera, settings)
+        draw_counting(&self.world, camera, settings)
     }
 
     /// Draws one frame from each camera in turn, and checks that each equals the reference strategy's.

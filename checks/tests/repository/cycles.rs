@@ -7,11 +7,6 @@ use std::collections::{BTreeMap, BTreeSet, VecDeque};
 use crate::modules::{self, Modules, Segments};
 use crate::{imports, workspace};
 
-/// Packages that still have cycles. `cargo test -p gleaner-checks -- --nocapture` lists those.
-const PENDING: &[&str] = &[
-    // One to a line, so that each can be taken out alone.
-];
-
 /// For each module, the siblings that it uses, each with one example of the use.
 type Graph = BTreeMap<Segments, BTreeMap<Segments, String>>;
 
@@ -61,10 +56,7 @@ fn no_crate_has_an_import_cycle() {
     let mut faults = Vec::new();
     for unit in workspace::crates() {
         for cycle in cycles(&modules::read(&unit.root_file)) {
-            println!("{}: {cycle}", unit.package);
-            if !PENDING.contains(&unit.package.as_str()) {
-                faults.push(format!("{}: {cycle}", unit.package));
-            }
+            faults.push(format!("{}: {cycle}", unit.package));
         }
     }
     assert!(faults.is_empty(), "{faults:#?}");

@@ -88,7 +88,7 @@ fn the_demos_with_every_effect() {
         settings.size = DEMO_SIZE;
         settings.time = SECONDS;
         settings.shadow_size = 256;
-        review.compare(&format!("demo-{name}"), &draw(&mut scene.world, &camera, &settings));
+        review.compare(&format!("demo-{name}"), &draw(&scene.world, &camera, &settings));
     }
     review.finish();
 }
