@@ -58,8 +58,8 @@ fn each_gpu_test_can_be_switched_off_alone() {
     let drawn = switches.map(|switch| {
         let settings = with(&settings([160, 120], 1.0), |settings| switch(&mut settings.cull_tests));
         set.check_path(&cameras, &settings);
-        let stats = [(); 2].map(|()| set.count(&look([0.0; 3], [1.0, 0.0, 0.0]), &settings));
-        stats[1].instances + stats[1].triangles
+        let stats = count_steadily(&set.world, &look([0.0; 3], [1.0, 0.0, 0.0]), &settings);
+        stats.instances + stats.triangles
     });
     assert!(drawn[1..5].iter().all(|&more| more > drawn[0]) && drawn[5..].iter().all(|&n| n >= drawn[0]), "{drawn:?}");
 }

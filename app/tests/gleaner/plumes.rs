@@ -124,7 +124,7 @@ fn a_forced_sort_equals_the_cpus_from_one_nozzle_to_a_hundred_thousand() {
 #[test]
 fn a_thousand_still_nozzles_take_one_draw_and_upload_nothing() {
     let mut world = World::new();
-    let bare = [0, 1].map(|_| count(&world, &ahead(), &settings([32, 32], 1.0)).draw_calls)[1];
+    let bare = count_steadily(&world, &ahead(), &settings([32, 32], 1.0)).draw_calls;
     let presets = Plume::PRESETS.iter().cycle().map(|name| Plume::preset(name).unwrap());
     for (row, plume) in (0..1000).zip(presets) {
         world.add_nozzle(sideways([0.0, f64::from(row), -2000.0]), plume, 1.1).unwrap();

@@ -235,6 +235,14 @@ pub fn count(world: &World, camera: &Camera, settings: &Settings) -> FrameStats 
     stats
 }
 
+/// Of a frame that follows one like it, with no other test's frame in between. Occlusion culling needs that.
+pub fn count_steadily(world: &World, camera: &Camera, settings: &Settings) -> FrameStats {
+    let mut renderer = renderer();
+    renderer.settle(world, camera, settings).unwrap();
+    renderer.settle(world, camera, settings).unwrap();
+    renderer.take_stats().pop().unwrap()
+}
+
 pub fn draw_counting(world: &World, camera: &Camera, settings: &Settings) -> (Picture, FrameStats) {
     let mut renderer = renderer();
     let picture = renderer.capture(world, camera, settings).unwrap();
