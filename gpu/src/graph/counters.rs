@@ -14,8 +14,10 @@ use crate::device::Device;
 use crate::error::{Error, Result};
 use crate::memory::ARRAY_ALIGNMENT;
 
-/// Room for 512 lists. A frame with every effect has about 80.
+/// Room for about 500 lists. A frame with every effect has about 80.
 const POOL_BYTES: u64 = 16 << 10;
+/// The pool starts with this many zeros, which is more than any record has.
+const BLANK_BYTES: usize = 512;
 
 /// Claims a record's last value from [`Finished::read`](crate::Finished::read).
 #[derive(Clone, Copy)]
@@ -63,8 +65,16 @@ impl CounterPool {
 
     /// Records the copy that sets the counters. It copies the whole pool, since they are added later.
     pub fn begin(&mut self, commands: vk::CommandBuffer) {
-        self.used = 0;
+        // SAFETY: the last frame that used the pool has ended.
+        unsafe { self.initial.write(0, &[0; BLANK_BYTES]) };
+        self.used = BLANK_BYTES as u64;
         copy(commands, &self.initial, &self.live, POOL_BYTES);
+    }
+
+    /// What a parameter that names no buffer points to: a few zeros. It is never null, because a driver may load from
+    /// an address in a branch that is not taken, as Mesa 26 does.
+    pub fn blank_address(&self) -> u64 {
+        Region { name: "nothing", buffer: self.live.clone(), offset: 0, bytes: BLANK_BYTES as u64 }.address()
     }
 
     /// Only while the frame is recorded.
@@ -85,9 +95,7 @@ impl CounterPool {
 
     /// Records the copy that brings them back.
     pub fn end(&self, commands: vk::CommandBuffer) {
-        if self.used > 0 {
-            copy(commands, &self.live, &self.results, self.used);
-        }
+        copy(commands, &self.live, &self.results, self.used);
     }
 
     /// Only once the frame has ended.

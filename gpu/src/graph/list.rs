@@ -53,7 +53,7 @@ pub struct ListCounter {
 pub struct ListHead {
     /// The address of its [`ListCounter`].
     pub counter: u64,
-    /// The address of the counter of the list that it continues, or 0.
+    /// The address of the counter of the list that it continues, or of one that has counted nothing.
     pub earlier: u64,
     /// Where its part of the buffer starts.
     pub first_index: u32,
@@ -246,13 +246,15 @@ impl<T: Pod> OpenList<T> {
 /// Writes the address of a list's entries, and then its head.
 fn encode_list<T>(list: Option<&OpenList<T>>, access: Access, encoder: &mut Encoder, offset: usize) {
     let entries = encoder.declare(list.map(|list| &list.entries.region), access);
-    let head = list.map_or_else(ListHead::default, |list| ListHead {
-        counter: encoder.declare(Some(&list.counter.buffer.region), access),
-        earlier: encoder.declare(list.earlier.as_ref().map(|counter| &counter.region), Access::Read),
-        first_index: list.first_index,
-        capacity: list.capacity,
-        ..list.consumer.head()
-    });
+    let counter = list.map(|list| &list.counter.buffer.region);
+    let earlier = list.and_then(|list| list.earlier.as_ref()).map(|counter| &counter.region);
+    let head = ListHead {
+        counter: encoder.declare(counter, access),
+        earlier: encoder.declare(earlier, Access::Read),
+        first_index: list.map_or(0, |list| list.first_index),
+        capacity: list.map_or(0, |list| list.capacity),
+        ..list.map_or(Consumer::Lookup, |list| list.consumer).head()
+    };
     encoder.value(offset, &entries);
     encoder.value(offset + size_of_val(&entries), &head);
 }

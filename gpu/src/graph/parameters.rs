@@ -53,11 +53,14 @@ pub struct Encoder {
     pub(crate) buffers: Vec<BufferUse>,
     pub(crate) images: Vec<ImageUse>,
     pub(crate) textures: Option<TextureTable>,
+    /// For parameters that name no buffer.
+    blank_address: u64,
 }
 
 impl Encoder {
     /// Starts on another pass, and keeps the memory.
-    pub(crate) fn restart(&mut self, parameters: &impl Encode) {
+    pub(crate) fn restart(&mut self, parameters: &impl Encode, blank_address: u64) {
+        self.blank_address = blank_address;
         self.bytes.clear();
         self.constants = Constants::default();
         self.buffers.clear();
@@ -89,9 +92,9 @@ impl Encoder {
         self.textures = Some(table.clone());
     }
 
-    /// Declares a use, and returns the address that it allows; 0 if there is no region.
+    /// Declares a use, and returns the address that it allows. With no region, that is of a few zeros.
     pub(crate) fn declare(&mut self, region: Option<&Region>, access: Access) -> u64 {
-        let Some(region) = region else { return 0 };
+        let Some(region) = region else { return self.blank_address };
         self.buffers.push(BufferUse { region: region.clone(), access });
         region.address()
     }

@@ -207,7 +207,7 @@ impl<'a> Graph<'a> {
     /// Encodes a pass's parameters, declares what they name, and finds its pipeline.
     pub(crate) fn prepare(&mut self, parameters: &impl Encode, shaders: &Shaders, stage: Stages) -> Result<Bindings> {
         let mut encoder = std::mem::take(&mut self.commands.encoder);
-        encoder.restart(parameters);
+        encoder.restart(parameters, self.commands.counters.blank_address());
         let pipeline = self.pipelines.get(shaders, encoder.constants)?;
         let mut bindings = Bindings {
             pipeline: pipeline.raw,

@@ -4,7 +4,7 @@ const uint NO_ENTRY = 0xffffffffu;
 
 // How much of its part of the buffer is taken by the list that it continues.
 uint earlier_entries(ListHead list) {
-    return uint64_t(list.earlier) == 0 ? 0 : min(list.earlier.value.count, list.capacity);
+    return min(list.earlier.value.count, list.capacity);
 }
 
 uint first_entry(ListHead list) {
