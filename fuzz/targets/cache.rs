@@ -9,6 +9,9 @@ use xxhash_rust::xxh3::xxh3_128_with_seed;
 
 const CHECKSUM_BYTES: usize = 16;
 
+/// A word's place in two bytes, and then its new value. An entry is too long for a fuzzer to mutate whole.
+type Edit = [u8; 6];
+
 pub struct CachedModel {
     mesh: Mesh,
     cache: Cache,
@@ -36,6 +39,24 @@ impl CachedModel {
         let entry = entries().find(|entry| *entry != entry_of_part).unwrap();
         let payload = std::fs::read(&entry).unwrap().split_off(CHECKSUM_BYTES);
         Self { mesh, cache, entry, payload }
+    }
+
+    /// Edits that give each word of the header the value that it has.
+    pub fn harmless_edits(&self) -> Vec<u8> {
+        let header_bytes = size_of_val(Model::cook_cached(&self.mesh, Some(&self.cache)).header());
+        let words = self.payload[..header_bytes].chunks(4);
+        (0u16..).zip(words).flat_map(|(place, word)| [&place.to_le_bytes(), word].concat()).collect()
+    }
+
+    /// The payload after a series of edits.
+    pub fn edited(&self, edits: &[u8]) -> Vec<u8> {
+        let mut payload = self.payload.clone();
+        let (words, _) = payload.as_chunks_mut::<4>();
+        let edits: &[Edit] = edits.as_chunks().0;
+        for &[low, high, ref word @ ..] in edits {
+            words[usize::from(u16::from_le_bytes([low, high])) % words.len()] = *word;
+        }
+        payload
     }
 
     /// The model that the cache then gives, if it takes the payload. If not, it must have cooked the true one again.

@@ -46,7 +46,7 @@ impl Bench {
                 let pieces = (0..).zip(gworld::pieces(&self.packed));
                 pieces.map(|(index, piece)| [vec![index], piece.bytes].concat()).collect()
             }
-            _ => vec![self.cached().payload.clone()],
+            _ => vec![self.cached().harmless_edits()],
         }
     }
 
@@ -73,7 +73,10 @@ impl Bench {
                 let (&index, piece) = bytes.split_first().ok_or("too short")?;
                 self.load_packed_with(index.into(), piece)
             }
-            _ => return self.cached().load_with(bytes).map(drop).ok_or("cooked again".into()),
+            _ => {
+                let cached = self.cached();
+                return cached.load_with(&cached.edited(bytes)).map(drop).ok_or("cooked again".into());
+            }
         };
         scene.map(drop).map_err(|error| error.to_string())
     }
