@@ -66,7 +66,7 @@ impl RawBuffer {
 /// A part of a buffer. The regions that a frame uses never overlap, so each is known by its address.
 #[derive(Clone)]
 pub(crate) struct Region {
-    /// For the outline of a frame.
+    /// For the description of a frame.
     pub name: &'static str,
     pub buffer: Arc<RawBuffer>,
     pub offset: u64,

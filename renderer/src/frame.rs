@@ -1,4 +1,4 @@
-//! One frame, from top to bottom. Each line is a feature, which takes handles to buffers and returns handles.
+//! One frame, from top to bottom. Each call is into a feature, which takes handles to buffers and returns handles.
 
 use gleaner_gpu::Graph;
 
@@ -36,12 +36,12 @@ pub(crate) fn record(
     let emitter_bytes = world.emitters.upload(graph, request)?;
     let scene = residency::upload(graph, request, &mut world.residency)?;
     let choice =
-        lab::follow(graph, request, plan, world.residency.geometry(), &camera.visibility.lists, &mut world.lab)?;
+        lab::upload_plan(graph, request, plan, world.residency.geometry(), &camera.visibility.lists, &mut world.lab)?;
     let fragments = transparency::begin(graph, request, &scene, &mut camera.transparency)?;
     let seen = visibility::draw(graph, request, &scene, &choice, fragments.target(), &mut camera.visibility)?;
     let picture = match request.settings.diagram {
         Some(diagram) => lab::draw_diagram(graph, request, &seen, diagram)?,
-        None => shade(graph, request, &scene, &seen, &fragments, world, camera)?,
+        None => light_and_finish(graph, request, &scene, &seen, &fragments, world, camera)?,
     };
     #[cfg(test)]
     post::outline::draw(graph, &seen, &picture)?;
@@ -50,8 +50,8 @@ pub(crate) fn record(
     Ok(Frame { picture, seen, fragments, uploaded_bytes: scene.uploaded_bytes + emitter_bytes, draw_calls })
 }
 
-/// From what is seen to its colours.
-fn shade(
+/// From what is seen to its colours: shadows, lighting, transparency, plumes and post-processing.
+fn light_and_finish(
     graph: &mut Graph,
     request: &Request,
     scene: &GpuScene,
@@ -62,7 +62,8 @@ fn shade(
 ) -> Result<ColorBuffer> {
     let daylight = lighting::daylight(request);
     let shadows = shadows::update(graph, request, scene, &daylight.sky, &mut camera.shadows)?;
-    let shading = Shading { scene, daylight, shadows, hooks: &world.hooks };
+    let openness = lighting::ambient_occlusion(graph, request, seen)?;
+    let shading = Shading { scene, daylight, shadows, openness, hooks: &world.hooks };
     let draws_emitters = camera.shows_emitters && !world.emitters.is_empty();
     if !(fragments.are_kept() || draws_emitters || post::has_effects(request.settings)) {
         return lighting::shade_to_picture(graph, request, seen, &shading);

@@ -70,6 +70,7 @@ impl CameraState {
         self.visibility.history = CullingHistory::default();
         self.plumes = Plumes::default();
         self.temporal = TemporalHistory::default();
+        self.antialiasing = Antialiasing::default();
         self.canvas_image = CanvasImage::default();
     }
 }

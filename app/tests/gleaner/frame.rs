@@ -42,13 +42,15 @@ fn the_manual_has_the_diagram_that_the_graph_writes() {
     let mut glass = Material::colored(Vec3::ONE);
     glass.base_color = Vec4::splat(0.5);
     glass.blend = true;
-    let set = sets::plumes().and(quad(&glass), [at([0.0; 3])]);
+    let mut set = sets::plumes().and(quad(&glass), [at([0.0; 3])]);
     let mut settings = Settings::full();
     settings.size = [32, 32];
     settings.shadow_size = 64;
     settings.render_scale = 0.5;
-    // A new renderer's first frame uploads the world. It has no late phase, whose passes have the early one's names.
-    let described = Renderer::new(&options()).unwrap().describe_frame(&set.world, &sets::camera(), &settings).unwrap();
+    let mut renderer = renderer();
+    renderer.settle(&set.world, &sets::camera(), &settings).unwrap();
+    set.world.set_transform(set.handles[0], at([0.0, -1.0, 0.0])).unwrap();
+    let described = renderer.describe_frame(&set.world, &sets::camera(), &settings).unwrap();
 
     let manual = include_str!("../../../docs/frame.md");
     let (by_hand, stored) = manual.split_once(DIAGRAM_START).unwrap();

@@ -79,6 +79,11 @@ fn running_out_of_gpu_memory_at_any_point_is_an_error_and_a_smaller_picture_stil
     let huge = roomy.capture(&set.world, &camera, &settings([4000, 4000], 1.0));
     assert!(matches!(huge, Err(RenderError::OutOfMemory)), "{:?}", huge.err());
     assert!(roomy.capture(&set.world, &camera, &settings([64, 64], 1.0)).unwrap() == first);
+    // A pixel takes 8 bytes early in a frame, and 4 more late. What a frame took before it failed is given back.
+    let with_bytes_a_pixel = |bytes: u64| settings([(((64 << 20) - needed) / bytes).isqrt() as u32; 2], 1.0);
+    let late = roomy.settle(&set.world, &camera, &with_bytes_a_pixel(10));
+    assert!(matches!(late, Err(RenderError::OutOfMemory)), "{late:?}");
+    roomy.settle(&set.world, &camera, &with_bytes_a_pixel(24)).unwrap();
     for eighths in [0, 2, 5, 7] {
         let drawn = limited(needed * eighths / 8)
             .and_then(|mut renderer| renderer.capture(&set.world, &camera, &settings([64, 64], 1.0)));

@@ -74,7 +74,7 @@ fn an_order_within_two_percent_is_kept_and_a_new_one_uploads_nothing() {
     let nozzles =
         [(-100.0, 0.0), (100.0, 0.0)].map(|(x, y)| world.add_nozzle(upwards(x, y), Plume::default(), 1.1).unwrap());
     let mut frame = |world: &mut World, x: f64| {
-        renderer.settle(world, &look([x, 0.0, 0.0], [x, 0.0, -1.0]), &settings).unwrap();
+        renderer.draw(world, &look([x, 0.0, 0.0], [x, 0.0, -1.0]), &settings).unwrap();
         let order: Vec<u32> = renderer.plume_order().unwrap().iter().map(|&(slot, _)| slot).collect();
         (order, renderer.take_stats().pop().unwrap().instance_upload_bytes)
     };
@@ -87,6 +87,9 @@ fn an_order_within_two_percent_is_kept_and_a_new_one_uploads_nothing() {
     // Only neighbours are compared.
     world.move_nozzle(nozzles[1], upwards(101.5, 0.0)).unwrap();
     assert_eq!(frame(&mut world, 0.0), (vec![0, 1, 2], 40));
+    // A settled picture does not depend on the frames before it.
+    renderer.settle(&world, &look([0.0; 3], [0.0, 0.0, -1.0]), &settings).unwrap();
+    assert_eq!(renderer.plume_order().unwrap().iter().map(|&(slot, _)| slot).collect::<Vec<_>>(), [1, 0, 2]);
 }
 
 #[test]
@@ -132,8 +135,9 @@ fn a_thousand_still_nozzles_take_one_draw_and_upload_nothing() {
     let mut renderer = renderer();
     for time in 0..3 {
         let settings = with(&settings([32, 32], 1.0), |settings| settings.time = time.into());
-        renderer.settle(&world, &ahead(), &settings).unwrap();
+        renderer.draw(&world, &ahead(), &settings).unwrap();
     }
+    renderer.finish().unwrap();
     let stats = renderer.take_stats().pop().unwrap();
     assert!(stats.draw_calls <= bare + 2 && stats.draw_calls <= 3);
     assert_eq!((stats.plumes.mid, stats.instance_upload_bytes, stats.plumes.sorted), (1000, 0, false));

@@ -84,7 +84,7 @@ pub(crate) enum Resource {
 #[derive(Clone, Copy, Debug)]
 pub(crate) struct Use {
     pub resource: Resource,
-    /// For the outline of a frame.
+    /// For the description of a frame.
     pub name: &'static str,
     /// A single one.
     pub stage: Stages,

@@ -65,7 +65,7 @@ pub struct Commands {
     pub(crate) lists: Vec<WatchedList>,
     pub(crate) hazards: Hazards,
     pub(crate) encoder: Encoder,
-    /// Dropped when the next frame that is submitted from here has ended, and so all frames before it.
+    /// What recorded frames use. It is dropped once a frame that was submitted from here has ended, or by `discard`.
     pub(crate) kept: Vec<Arc<dyn Any + Send + Sync>>,
     in_flight: bool,
 }
@@ -110,6 +110,16 @@ impl Commands {
         let finished = if std::mem::take(&mut self.in_flight) { Some(self.finish()?) } else { None };
         self.device().instance.check_messages()?;
         Ok(finished)
+    }
+
+    /// Lets go of all that a graph had gathered before it was dropped unsubmitted. It waits for the device, since other
+    /// frames may use those things too.
+    pub fn discard(&mut self) -> Result<()> {
+        self.device().wait_idle()?;
+        self.kept.clear();
+        self.staging.reset();
+        self.encoder = Encoder::default();
+        Ok(())
     }
 
     fn finish(&mut self) -> Result<Finished> {

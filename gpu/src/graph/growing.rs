@@ -4,7 +4,7 @@ use bytemuck::Pod;
 
 use super::parameters::In;
 use super::recording::Graph;
-use super::transfer::Piece;
+use super::transfer::Span;
 use crate::buffer::Buffer;
 use crate::error::Result;
 
@@ -37,7 +37,7 @@ impl<T: Pod> GrowingBuffer<T> {
     /// Makes `values` its first values, in a pass called `pass`. Returns how many bytes that is.
     pub fn replace(&mut self, graph: &mut Graph, pass: &'static str, values: &[T]) -> Result<u64> {
         let buffer = self.reserve(graph, pass, values.len())?;
-        graph.upload(pass, &buffer, &[Piece { first: 0, values }])
+        graph.upload(pass, &buffer, &[Span { first: 0, values }])
     }
 
     /// Its buffer as it is now, unless it has never had one.

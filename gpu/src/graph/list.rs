@@ -45,9 +45,15 @@ pub struct ListCounter {
 
 /// What a shader is told of a list, besides where its entries are.
 ///
-/// The first two words of the command follow from the count by one rule, whoever consumes the list. There are
-/// count × `units_per_entry` / 2^`unit_shift` units, in rows of 2^`row_shift`: the first word is the width of a row and
-/// the second the number of rows, unless either was larger to begin with.
+/// Shaders keep the first two words of the command up to date, by one rule for every [`Consumer`]. They turn the count
+/// into *units*, and lay those out in rows. The first word is the width of a row, and the second the number of rows,
+/// unless either was larger to begin with.
+///
+/// | Consumer | A unit is | A row has | So the words are |
+/// |---|---|---|---|
+/// | `Workgroups` | a workgroup | 1,024 units | the dispatch's width and height |
+/// | `Triangles` | a vertex | all units | 3 × count vertices, 1 instance |
+/// | `Instances` | an instance | 1 unit | the vertices as given, count instances |
 #[repr(C)]
 #[derive(Clone, Copy, Debug, Default, Pod, Zeroable)]
 pub struct ListHead {
@@ -59,11 +65,11 @@ pub struct ListHead {
     pub first_index: u32,
     /// How many entries that part holds.
     pub capacity: u32,
-    /// See above.
+    /// The units are the count times this,
     pub units_per_entry: u32,
-    /// See above.
+    /// divided by two to the power of this, rounded up.
     pub unit_shift: u32,
-    /// See above.
+    /// A row has two to the power of this many units.
     pub row_shift: u32,
     /// Padding.
     pub unused: u32,

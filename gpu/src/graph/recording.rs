@@ -9,7 +9,7 @@ use bytemuck::Pod;
 use super::barriers::{Access, Masks, Resource, Stages, Use};
 use super::commands::Commands;
 use super::counters::Counters;
-use super::outline::Outline;
+use super::description::FrameDescription;
 use super::parameters::Encode;
 use super::staging::StagedParameters;
 use super::transients::Transients;
@@ -60,7 +60,7 @@ pub struct Graph<'a> {
     drawn_images: Vec<vk::Image>,
     /// While this is set, every pass goes under it.
     group: Option<&'static str>,
-    outline: Option<&'a mut Outline>,
+    description: Option<&'a mut FrameDescription>,
     pub(crate) draw_calls: u32,
     barriers: u32,
 }
@@ -83,7 +83,7 @@ impl<'a> Graph<'a> {
             transitions: Vec::new(),
             drawn_images: Vec::new(),
             group: None,
-            outline: None,
+            description: None,
             draw_calls: 0,
             barriers: 0,
         };
@@ -92,9 +92,9 @@ impl<'a> Graph<'a> {
         Ok(graph)
     }
 
-    /// Adds every pass from here on to `outline`.
-    pub fn describe_in(&mut self, outline: &'a mut Outline) {
-        self.outline = Some(outline);
+    /// Adds every pass from here on to `description`.
+    pub fn describe_in(&mut self, description: &'a mut FrameDescription) {
+        self.description = Some(description);
     }
 
     /// The device that the frame will run on.
@@ -245,8 +245,8 @@ impl<'a> Graph<'a> {
     pub(crate) fn begin_pass(&mut self, name: &'static str) {
         let name = self.group.unwrap_or(name);
         let is_new_stretch = self.commands.timers.enter(self.commands.raw, name);
-        if let Some(outline) = &mut self.outline {
-            outline.add_pass(name, &self.uses);
+        if let Some(description) = &mut self.description {
+            description.add_pass(name, &self.uses);
         }
         let barrier = self.commands.hazards.add_pass(&self.uses);
         self.uses.clear();

@@ -15,7 +15,7 @@ use crate::image::Image;
 
 /// Values for consecutive places of a buffer.
 #[derive(Clone, Copy)]
-pub struct Piece<'a, T> {
+pub struct Span<'a, T> {
     /// The index that the first goes to.
     pub first: usize,
     /// What goes there.
@@ -70,10 +70,10 @@ impl Graph<'_> {
         }
     }
 
-    /// Adds a pass that writes `pieces`, which must not overlap, into `to`. Returns how many bytes that is.
-    pub fn upload<T: Pod>(&mut self, name: &'static str, to: &Buffer<T>, pieces: &[Piece<T>]) -> Result<u64> {
-        let pieces = pieces.iter().filter(|piece| !piece.values.is_empty());
-        let parts: Vec<&[u8]> = pieces.clone().map(|piece| bytemuck::cast_slice(piece.values)).collect();
+    /// Adds a pass that writes `spans`, which must not overlap, into `to`. Returns how many bytes that is.
+    pub fn upload<T: Pod>(&mut self, name: &'static str, to: &Buffer<T>, spans: &[Span<T>]) -> Result<u64> {
+        let spans = spans.iter().filter(|span| !span.values.is_empty());
+        let parts: Vec<&[u8]> = spans.clone().map(|span| bytemuck::cast_slice(span.values)).collect();
         if parts.is_empty() {
             return Ok(0);
         }
@@ -81,10 +81,10 @@ impl Graph<'_> {
         let staged = self.commands.staging.write(&device, name, &parts)?;
         let mut copies = Vec::with_capacity(parts.len());
         let mut src_offset = staged.offset;
-        for piece in pieces {
-            assert!(piece.first + piece.values.len() <= to.len(), "an upload past the end of a buffer");
-            let size = size_of_val(piece.values) as u64;
-            let dst_offset = to.region.offset + (piece.first * size_of::<T>()) as u64;
+        for span in spans {
+            assert!(span.first + span.values.len() <= to.len(), "an upload past the end of a buffer");
+            let size = size_of_val(span.values) as u64;
+            let dst_offset = to.region.offset + (span.first * size_of::<T>()) as u64;
             copies.push(vk::BufferCopy { src_offset, dst_offset, size });
             src_offset += size;
         }

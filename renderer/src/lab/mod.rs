@@ -44,8 +44,9 @@ impl Lab {
     }
 }
 
-/// Uploads what a strategy's `plan` needs besides the world, and makes room for it in the camera's `lists`.
-pub(crate) fn follow<'a>(
+/// Uploads what a strategy's `plan` needs besides the world, and makes room for it in the camera's `lists`. The
+/// default strategy needs nothing.
+pub(crate) fn upload_plan<'a>(
     graph: &mut Graph,
     request: &Request,
     plan: &Plan,

@@ -1,7 +1,7 @@
 //! Every mesh at full detail, as the index buffer that the CPU's own draws need.
 
 use gleaner_assets::Model;
-use gleaner_gpu::{Buffer, Graph, Piece};
+use gleaner_gpu::{Buffer, Graph, Span};
 use gleaner_layout::{self as layout, CLUSTER_TRIANGLES, Cluster, ClusterVertex, VisibleCluster, words_of};
 use gleaner_world::World;
 use rustc_hash::FxHashMap;
@@ -115,6 +115,6 @@ pub(super) fn records<T: bytemuck::Pod>(model: &Model, offset: u32, count: u32) 
 
 fn uploaded<T: bytemuck::Pod>(graph: &mut Graph, name: &'static str, values: &[T]) -> Result<Buffer<T>> {
     let buffer = Buffer::new(graph.device(), name, values.len())?;
-    graph.upload(UPLOAD, &buffer, &[Piece { first: 0, values }])?;
+    graph.upload(UPLOAD, &buffer, &[Span { first: 0, values }])?;
     Ok(buffer)
 }

@@ -16,6 +16,7 @@ use crate::residency::GpuScene;
 use crate::temporal::Temporal;
 use crate::view::{self, area};
 use crate::visibility::Seen;
+pub(crate) use ambient_occlusion::ambient_occlusion;
 pub(crate) use sky::daylight;
 
 /// All that decides how a surface looks.
@@ -23,6 +24,8 @@ pub(crate) struct Shading<'a> {
     pub scene: &'a GpuScene,
     pub daylight: Daylight,
     pub shadows: ShadowMaps,
+    /// How much of the sky each point sees, if ambient occlusion is on.
+    pub openness: Option<Buffer<u32>>,
     pub hooks: &'a Hooks,
 }
 
@@ -52,7 +55,7 @@ pub(crate) fn shade(graph: &mut Graph, request: &Request, seen: &Seen, shading: 
     let pixels = area(seen.view.size);
     let mut light = Light { radiance: graph.buffer("radiance", pixels)?, velocities: None };
     let mut pass =
-        Shade { keeps_radiance: true, radiance: light.radiance.write(), ..parameters(graph, request, seen, shading)? };
+        Shade { keeps_radiance: true, radiance: light.radiance.write(), ..parameters(request, seen, shading) };
     if let Some(temporal) = &request.temporal {
         let velocities = light.velocities.insert(graph.buffer("velocities", pixels)?);
         pass.reprojection = reprojection(graph, request, temporal, velocities)?;
@@ -69,23 +72,22 @@ pub(crate) fn shade_to_picture(
     shading: &Shading,
 ) -> Result<ColorBuffer> {
     let picture = ColorBuffer::new(graph, request)?;
-    let pass = Shade { picture: picture.write(), ..parameters(graph, request, seen, shading)? };
+    let pass = Shade { picture: picture.write(), ..parameters(request, seen, shading) };
     run(graph, pass, shading)?;
     Ok(picture)
 }
 
-/// They name nothing to write to yet. Ambient occlusion runs here, since only shading reads it.
-fn parameters(graph: &mut Graph, request: &Request, seen: &Seen, shading: &Shading) -> Result<Shade> {
-    let openness = request.settings.ambient_occlusion.then(|| ambient_occlusion::find(graph, seen)).transpose()?;
-    Ok(Shade {
+/// The parameters of shading, but for what it writes.
+fn parameters(request: &Request, seen: &Seen, shading: &Shading) -> Shade {
+    Shade {
         view: seen.view,
         scene: shading.scene.buffers.clone(),
         drawn: seen.drawn.clone(),
         visibility: seen.visibility.read(),
         daylight: shading.daylight,
         shadows: shading.shadows.clone(),
-        has_ambient_occlusion: openness.is_some(),
-        ambient_occlusion: openness.as_ref().map(Buffer::read).unwrap_or_default(),
+        has_ambient_occlusion: shading.openness.is_some(),
+        ambient_occlusion: shading.openness.as_ref().map(Buffer::read).unwrap_or_default(),
         reprojection: Reprojection::default(),
         keeps_radiance: false,
         radiance: Out::default(),
@@ -93,7 +95,7 @@ fn parameters(graph: &mut Graph, request: &Request, seen: &Seen, shading: &Shadi
         has_effects: shading.has_effects(request),
         has_textures: shading.scene.has_textures,
         textures: shading.scene.textures.clone(),
-    })
+    }
 }
 
 fn run(graph: &mut Graph, parameters: Shade, shading: &Shading) -> Result<()> {

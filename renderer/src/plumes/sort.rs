@@ -1,4 +1,4 @@
-//! Puts the plumes in order, furthest first, on the GPU.
+//! Sorts the plumes on the GPU, furthest first. The result is their *order*, which the pass and its shaders are named for.
 //!
 //! The order lasts from frame to frame. One pass checks it, and only if it has gone wrong gives the merge sort's
 //! passes any workgroups. Two more then list the plumes that are drawn, in that order.

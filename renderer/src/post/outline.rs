@@ -30,7 +30,7 @@ mod tests {
         let mut world = World::default();
         let model = world.add_model("box", Model::cook(&mesh));
         world.add(Instance::new(model, Transform::at(DVec3::ZERO), 1)).unwrap();
-        let camera = Camera::look_at(DVec3::new(1.0, 1.0, 2.5), DVec3::ZERO);
+        let camera = Camera::look_at(DVec3::new(0.0, 0.0, 2.5), DVec3::ZERO);
         let settings = Settings { size: [SIDE as u32; 2], ..Settings::default() };
         let mut renderer = Renderer::new(&RendererOptions { validate: true, ..RendererOptions::default() }).unwrap();
 

@@ -10,8 +10,8 @@ use std::sync::Arc;
 use std::time::Instant;
 
 use gleaner_gpu::{
-    Commands, Device, DeviceInfo, DeviceOptions, Graph, Outline, Pipelines, Surface, Swapchain, SwapchainOptions,
-    Transients, Window,
+    Commands, Device, DeviceInfo, DeviceOptions, FrameDescription, Graph, Pipelines, Surface, Swapchain,
+    SwapchainOptions, Transients, Window,
 };
 use gleaner_layout::GUARD_BAND;
 use gleaner_world::{Camera, World, WorldId};
@@ -52,7 +52,7 @@ struct Slot {
     pending: Option<PendingFigures>,
 }
 
-/// All that belongs to one series of frames.
+/// All that belongs to one camera. References and picking have rigs of their own, so as not to disturb the main one.
 struct Rig {
     state: CameraState,
     transients: Transients,
@@ -81,14 +81,14 @@ pub struct Renderer {
     slots: Vec<Slot>,
     next_slot: usize,
     rig: Rig,
-    /// For references. It is made when it is first needed, as the next is.
+    /// For `capture_aside`. This and `picking_rig` are made on first use.
     reference_rig: Option<Rig>,
     picking_rig: Option<Rig>,
     world_state: WorldState,
     /// The world whose upload was last submitted.
     uploaded_world: Option<WorldId>,
     /// While this is set, frames describe themselves in it.
-    outline: Option<Outline>,
+    description: Option<FrameDescription>,
     pipelines: Pipelines,
     device: Arc<Device>,
 }
@@ -119,7 +119,7 @@ impl Renderer {
             picking_rig: None,
             world_state: WorldState::new(&pipelines, Hooks::default())?,
             uploaded_world: None,
-            outline: None,
+            description: None,
             pipelines,
             device,
         })
@@ -142,7 +142,12 @@ impl Renderer {
 
     /// Waits for every frame in flight.
     pub fn finish(&mut self) -> Result<()> {
-        (0..FRAMES_IN_FLIGHT).try_for_each(|age| self.collect((self.next_slot + age) % FRAMES_IN_FLIGHT))
+        let mut result = Ok(());
+        for age in 0..FRAMES_IN_FLIGHT {
+            // One frame's failure does not leave the next in flight.
+            result = result.and(self.collect((self.next_slot + age) % FRAMES_IN_FLIGHT));
+        }
+        result
     }
 
     /// The statistics of the frames that have ended since the last call, oldest first. The last 256 are kept.
@@ -165,10 +170,10 @@ impl Renderer {
     /// Draws a frame, and returns its passes and what flows between them, as Markdown. Not part of the stable API.
     #[doc(hidden)]
     pub fn describe_frame(&mut self, world: &World, camera: &Camera, settings: &Settings) -> Result<String> {
-        self.outline = Some(Outline::default());
+        self.description = Some(FrameDescription::default());
         let drawn = self.draw(world, camera, settings);
-        let outline = self.outline.take().unwrap_or_default();
-        drawn.map(|()| format!("```mermaid\n{}```\n\n{}", outline.flowchart(), outline.table()))
+        let description = self.description.take().unwrap_or_default();
+        drawn.map(|()| format!("```mermaid\n{}```\n\n{}", description.flowchart(), description.table()))
     }
 
     /// False if there was nothing to draw into.
@@ -176,6 +181,7 @@ impl Renderer {
         self.finish()?;
         self.rig.coarsening = Coarsening::default();
         self.rig.state.shadows.forget_anchor();
+        self.rig.state.plumes.order = None;
         for _ in 0..MOST_SETTLING_FRAMES {
             self.rig.state.temporal.forget_picture();
             if !self.try_draw(world, camera, settings)? {
@@ -203,12 +209,21 @@ impl Renderer {
         }
         self.collect(self.next_slot)?;
         let drawn = self.record_and_submit(world, camera, settings);
-        if !matches!(drawn, Ok(true)) {
-            // A frame that fails half way leaves nothing that the next could build on.
-            self.rig.state.forget_last_frame();
-            self.finish()?;
+        if drawn.is_err() && self.uploaded_world.is_none() {
+            self.start_afresh()?;
         }
         drawn
+    }
+
+    /// After a frame that failed half way: nothing that it was to write can be relied on, and the memory that it took
+    /// may be what the next frame needs.
+    fn start_afresh(&mut self) -> Result<()> {
+        let finished = self.finish();
+        self.slots[self.next_slot].commands.discard()?;
+        self.rig.state.forget_last_frame();
+        self.rig.transients = Transients::default();
+        self.world_state = WorldState::new(&self.pipelines, self.world_state.hooks.clone())?;
+        finished
     }
 
     fn check(&self, camera: &Camera, settings: &Settings) -> Result<()> {
@@ -240,6 +255,8 @@ impl Renderer {
         let plan = settings.strategy.plan(&survey).limited(settings.cull_tests);
         self.world_state.hooks.update(world, self.device.capabilities().bindless)?;
 
+        // It stays `None` until this frame is submitted, which tells a failure from here on from one above.
+        let uploaded_world = self.uploaded_world.take();
         let settings = settings.without_unused_effects();
         let temporal = rig.state.temporal.advance(world, camera, &settings);
         let request = Request {
@@ -256,11 +273,10 @@ impl Renderer {
 
         let slot = &mut self.slots[self.next_slot];
         let mut graph = Graph::begin(UPLOAD, &mut slot.commands, &mut self.pipelines, &mut rig.transients)?;
-        if let Some(outline) = &mut self.outline {
-            graph.describe_in(outline);
+        if let Some(description) = &mut self.description {
+            graph.describe_in(description);
         }
-        // Another world, or an upload that never ran.
-        if self.uploaded_world.take() != Some(world.id()) {
+        if uploaded_world != Some(world.id()) {
             let empty = WorldState::new(graph.pipelines(), self.world_state.hooks.clone())?;
             graph.keep(std::mem::replace(&mut self.world_state, empty));
         }

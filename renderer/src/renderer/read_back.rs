@@ -67,13 +67,14 @@ impl Renderer {
         Ok(ranks.values(&finished).iter().map(with_verdict).collect())
     }
 
-    /// Has `work` draw with another rig, and so not to the window. It must wait for its own frames.
+    /// Has `work` draw with another rig, and so not to the window.
     pub(super) fn with_rig<T>(&mut self, rig: &mut Rig, work: impl FnOnce(&mut Self) -> Result<T>) -> Result<T> {
         self.finish()?;
         std::mem::swap(&mut self.rig, rig);
         let result = work(self);
+        let finished = self.finish();
         std::mem::swap(&mut self.rig, rig);
-        result
+        result.and_then(|value| finished.map(|()| value))
     }
 
     pub(super) fn settle_and_read(

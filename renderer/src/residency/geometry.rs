@@ -7,7 +7,7 @@ use std::ops::Range;
 use std::sync::Arc;
 
 use gleaner_assets::Model;
-use gleaner_gpu::{Graph, GrowingBuffer, In, Piece};
+use gleaner_gpu::{Graph, GrowingBuffer, In, Span};
 use gleaner_layout::{self as layout, MaterialRecord, Part, words_of};
 use range_alloc::RangeAllocator;
 
@@ -69,8 +69,8 @@ impl Geometry {
             textures.release(texture);
         }
         let buffer = self.buffer.reserve(graph, UPLOAD, self.capacity())?;
-        let pieces: Vec<Piece<u32>> = arrivals.iter().flat_map(Arrival::pieces).collect();
-        graph.upload(UPLOAD, &buffer, &pieces)?;
+        let spans: Vec<Span<u32>> = arrivals.iter().flat_map(Arrival::spans).collect();
+        graph.upload(UPLOAD, &buffer, &spans)?;
         Ok(())
     }
 
@@ -151,11 +151,11 @@ impl Geometry {
 }
 
 impl Arrival<'_> {
-    fn pieces(&self) -> [Piece<'_, u32>; 2] {
+    fn spans(&self) -> [Span<'_, u32>; 2] {
         let head = self.head.words.as_slice();
         [
-            Piece { first: self.first_word, values: head },
-            Piece { first: self.first_word + head.len(), values: &self.model.words()[head.len()..] },
+            Span { first: self.first_word, values: head },
+            Span { first: self.first_word + head.len(), values: &self.model.words()[head.len()..] },
         ]
     }
 }

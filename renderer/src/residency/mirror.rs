@@ -3,7 +3,7 @@
 use std::ops::Range;
 
 use bytemuck::Pod;
-use gleaner_gpu::{Buffer, Graph, GrowingBuffer, In, Over, Piece};
+use gleaner_gpu::{Buffer, Graph, GrowingBuffer, In, Over, Span};
 use gleaner_layout::words_of;
 use gleaner_shaders::residency::Scatter;
 use gleaner_world::{Column, Revision};
@@ -42,12 +42,12 @@ impl<T: Pod + PartialEq> Mirror<T> {
             let indices = ranges.extract_if(.., |range| range.len() < SHORT_RANGE).flatten();
             bytes += scatter(graph, &buffer, values, indices)?;
         }
-        let piece = |range: Range<u32>| {
+        let span = |range: Range<u32>| {
             let first = range.start as usize;
-            Piece { first, values: &values[first..range.end as usize] }
+            Span { first, values: &values[first..range.end as usize] }
         };
-        let pieces: Vec<Piece<T>> = ranges.into_iter().map(piece).collect();
-        Ok(bytes + graph.upload(UPLOAD, &buffer, &pieces)?)
+        let spans: Vec<Span<T>> = ranges.into_iter().map(span).collect();
+        Ok(bytes + graph.upload(UPLOAD, &buffer, &spans)?)
     }
 
     pub fn read(&self) -> In<T> {

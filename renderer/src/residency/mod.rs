@@ -46,7 +46,7 @@ pub(crate) struct GpuScene {
     /// From the chunks up.
     pub tree: [TreeLevel; TREE_LEVELS as usize],
     pub low_detail: LowDetail,
-    /// Whether any material is alpha-tested or blended.
+    /// Whether any material is alpha-tested. A blended one counts, because its opaque parts are.
     pub has_alpha_test: bool,
     pub has_blending: bool,
     pub has_textures: bool,

@@ -2,6 +2,9 @@
 //!
 //! The buffer holds each pixel's depth and a *payload*, which leads back to a triangle or an impostor. Nothing is
 //! shaded here. The camera's view and each of the sun's go through the same passes.
+//!
+//! A strategy's `Plan` becomes a [`Choice`] once it is uploaded. That and the last frame's `Past` make a view's `Rules`,
+//! and a `ViewJob` adds the buffers and lists that its passes share.
 
 mod choice;
 mod cull;

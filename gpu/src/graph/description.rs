@@ -16,7 +16,7 @@ struct Flow {
 
 /// The passes of a frame, and what flows between them. Passes of one name count as one.
 #[derive(Default)]
-pub struct Outline {
+pub struct FrameDescription {
     /// In the order in which each first ran.
     passes: Vec<&'static str>,
     flows: Vec<Flow>,
@@ -24,7 +24,7 @@ pub struct Outline {
     writers: FxHashMap<Resource, BTreeSet<usize>>,
 }
 
-impl Outline {
+impl FrameDescription {
     pub(crate) fn add_pass(&mut self, name: &'static str, uses: &[Use]) {
         let pass = self.passes.iter().position(|&other| other == name).unwrap_or_else(|| {
             self.passes.push(name);
