@@ -98,6 +98,8 @@ struct Made {
 /// A device's pipelines, and the layouts that they share.
 pub struct Pipelines {
     made: FxHashMap<Key, Made>,
+    /// Those that no submitted frame has used yet.
+    pub(crate) unused: Vec<vk::Pipeline>,
     cache: PipelineCache,
     pub(crate) layout: Owned<vk::PipelineLayout>,
     pub(crate) parameter_layout: SetLayout,
@@ -124,6 +126,7 @@ impl Pipelines {
         let created = unsafe { device.raw.create_pipeline_layout(&info, None) };
         Ok(Self {
             made: FxHashMap::default(),
+            unused: Vec::new(),
             layout: Owned::new(device, created, ash::Device::destroy_pipeline_layout)?,
             cache: PipelineCache::open(device, cache_file)?,
             parameter_layout,
@@ -150,6 +153,7 @@ impl Pipelines {
             }
         };
         let pipeline = Arc::new(Owned::new(&self.layout.device, Ok(created), ash::Device::destroy_pipeline)?);
+        self.unused.push(pipeline.raw);
         self.made.insert(key, Made { pipeline: pipeline.clone(), compiled_code: shaders.compiled_code() });
         Ok(pipeline)
     }

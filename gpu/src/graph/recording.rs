@@ -157,6 +157,7 @@ impl<'a> Graph<'a> {
         self.commands.counters.end(self.commands.raw);
         self.record_barrier(EVERYTHING, HOST);
         self.transients.end_frame();
+        self.pipelines.unused.clear();
         self.commands.submit(window_drawn)
     }
 
@@ -308,6 +309,25 @@ impl<'a> Graph<'a> {
         }
         if let Some(set) = bindings.images {
             bind_set(IMAGE_SET, set, &[]);
+        }
+        if self.device().capabilities().is_software && self.pipelines.unused.contains(&bindings.pipeline) {
+            self.stop_recompiling(point, bindings.pipeline);
+        }
+    }
+
+    /// Whenever a pipeline is bound with new uniforms, Mesa 22.3's lavapipe compiles it again with their values folded
+    /// in, which takes up to 20 ms. It stops for good once that has gained it little. Binding the pipeline a second
+    /// time with no new uniforms, after a command that does nothing, brings that about.
+    fn stop_recompiling(&self, point: vk::PipelineBindPoint, pipeline: vk::Pipeline) {
+        let commands = self.commands.raw;
+        // SAFETY: recording, with the pipeline and its sets bound, and rendering if it is one that draws.
+        unsafe {
+            if point == vk::PipelineBindPoint::COMPUTE {
+                self.vulkan().cmd_dispatch(commands, 0, 0, 0);
+            } else {
+                self.vulkan().cmd_draw(commands, 0, 0, 0, 0);
+            }
+            self.vulkan().cmd_bind_pipeline(commands, point, pipeline);
         }
     }
 }
