@@ -46,6 +46,8 @@ pub struct Capabilities {
     pub longest_viewport_side: u32,
     /// The longest side of what is drawn into, in pixels.
     pub longest_target_side: u32,
+    /// No buffer can be larger.
+    pub largest_buffer_bytes: u64,
 }
 
 /// The devices, in the order that [`DeviceOptions::index`](crate::DeviceOptions::index) counts them.
@@ -59,6 +61,7 @@ pub(crate) struct Adapter {
     pub capabilities: Capabilities,
     pub raw: vk::PhysicalDevice,
     pub limits: vk::PhysicalDeviceLimits,
+    pub memory: vk::PhysicalDeviceMemoryProperties,
     pub queue_family: u32,
     pub timestamp_bits: u32,
     /// Whether an index may use all of its 32 bits.
@@ -117,9 +120,11 @@ impl Adapter {
                 longest_texture_side: limits.max_image_dimension2_d,
                 longest_viewport_side: limits.max_viewport_dimensions[0].min(limits.max_viewport_dimensions[1]),
                 longest_target_side: limits.max_framebuffer_width.min(limits.max_framebuffer_height),
+                largest_buffer_bytes: report.v11.max_memory_allocation_size.min(report.v13_limits.max_buffer_size),
             },
             raw,
             limits,
+            memory: report.memory,
             queue_family: queue_family.unwrap_or(0) as u32,
             timestamp_bits: queue_family.map_or(64, |index| report.families[index].timestamp_valid_bits),
             full_indices: report.core.full_draw_index_uint32 != 0,
@@ -133,9 +138,11 @@ impl Adapter {
 struct DriverReport {
     properties: vk::PhysicalDeviceProperties,
     core: vk::PhysicalDeviceFeatures,
+    memory: vk::PhysicalDeviceMemoryProperties,
     families: Vec<vk::QueueFamilyProperties>,
     driver: vk::PhysicalDeviceDriverProperties<'static>,
     v11: vk::PhysicalDeviceVulkan11Properties<'static>,
+    v13_limits: vk::PhysicalDeviceVulkan13Properties<'static>,
     v12: vk::PhysicalDeviceVulkan12Features<'static>,
     v13: vk::PhysicalDeviceVulkan13Features<'static>,
 }
@@ -147,13 +154,16 @@ impl DriverReport {
             Self {
                 properties: instance.get_physical_device_properties(device),
                 core: instance.get_physical_device_features(device),
+                memory: instance.get_physical_device_memory_properties(device),
                 families: instance.get_physical_device_queue_family_properties(device),
                 ..Self::default()
             }
         };
         if report.is_modern() {
-            let mut properties =
-                vk::PhysicalDeviceProperties2::default().push_next(&mut report.v11).push_next(&mut report.driver);
+            let mut properties = vk::PhysicalDeviceProperties2::default()
+                .push_next(&mut report.v11)
+                .push_next(&mut report.v13_limits)
+                .push_next(&mut report.driver);
             let mut features =
                 vk::PhysicalDeviceFeatures2::default().push_next(&mut report.v12).push_next(&mut report.v13);
             // SAFETY: a Vulkan 1.3 device knows these structures.
@@ -171,6 +181,7 @@ impl DriverReport {
 
     fn has_descriptor_indexing(&self) -> bool {
         let features = [
+            self.core.shader_sampled_image_array_dynamic_indexing,
             self.v12.runtime_descriptor_array,
             self.v12.shader_sampled_image_array_non_uniform_indexing,
             self.v12.descriptor_binding_partially_bound,
@@ -240,5 +251,15 @@ mod tests {
         assert_eq!(pick(&all, Some(1)).unwrap_err(), "a discrete one lacks Vulkan 1.3, atomics");
         assert_eq!(pick(&[&old], None), pick(&all, Some(1)));
         assert!(pick(&[], None).is_err());
+    }
+
+    #[test]
+    fn a_device_without_64_bit_atomics_is_told_just_that() {
+        let instance = Instance::new(false, None).unwrap();
+        let adapter = Adapter::choose(&instance, None, None).unwrap();
+        let mut report = DriverReport::ask(&instance.raw, adapter.raw);
+        report.v12.shader_buffer_int64_atomics = vk::FALSE;
+        let info = DeviceInfo { name: "Laptop graphics".into(), missing: report.missing(true), ..adapter.info };
+        assert_eq!(pick(&[&info], None).unwrap_err(), "Laptop graphics lacks 64-bit buffer atomics");
     }
 }

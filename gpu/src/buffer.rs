@@ -5,11 +5,10 @@ use std::sync::Arc;
 
 use ash::vk;
 use bytemuck::Pod;
-use gpu_allocator::MemoryLocation;
 
 use crate::device::{Device, Owned};
-use crate::error::Result;
-use crate::memory::{ARRAY_ALIGNMENT, Memory, Tiling};
+use crate::error::{Error, Result};
+use crate::memory::{ARRAY_ALIGNMENT, Memory, Placement, Tiling};
 
 /// A Vulkan buffer for any use.
 pub(crate) struct RawBuffer {
@@ -20,7 +19,7 @@ pub(crate) struct RawBuffer {
 }
 
 impl RawBuffer {
-    pub fn new(device: &Arc<Device>, bytes: u64, location: MemoryLocation) -> Result<Arc<Self>> {
+    pub fn new(device: &Arc<Device>, bytes: u64, placement: Placement) -> Result<Arc<Self>> {
         use vk::BufferUsageFlags as Usage;
         let bytes = bytes.max(1).next_multiple_of(ARRAY_ALIGNMENT);
         let usage = Usage::STORAGE_BUFFER
@@ -35,7 +34,8 @@ impl RawBuffer {
         // SAFETY: the buffer is bound once, to memory that was allocated for its requirements.
         unsafe {
             let handle = Owned::new(device, raw.create_buffer(&info, None), ash::Device::destroy_buffer)?;
-            let memory = Memory::new(device, raw.get_buffer_memory_requirements(handle.raw), location, Tiling::Linear)?;
+            let memory =
+                Memory::new(device, raw.get_buffer_memory_requirements(handle.raw), placement, Tiling::Linear)?;
             raw.bind_buffer_memory(handle.raw, memory.allocation.memory(), memory.allocation.offset())?;
             let address = raw.get_buffer_device_address(&vk::BufferDeviceAddressInfo::default().buffer(handle.raw));
             Ok(Arc::new(Self { handle, memory, address, bytes }))
@@ -125,7 +125,15 @@ impl<T: Pod> Buffer<T> {
     /// Room for `length` values in the GPU's own memory. They start undefined.
     pub fn new(device: &Arc<Device>, name: &'static str, length: usize) -> Result<Self> {
         let bytes = (length * size_of::<T>()) as u64;
-        let buffer = RawBuffer::new(device, bytes, MemoryLocation::GpuOnly)?;
+        let largest = device.capabilities().largest_buffer_bytes;
+        if bytes > largest {
+            return Err(Error::Unsupported(format!(
+                "the buffer of {name} would have {} MiB, and this device allows {} MiB",
+                bytes.div_ceil(1 << 20),
+                largest >> 20
+            )));
+        }
+        let buffer = RawBuffer::new(device, bytes, Placement::Device)?;
         Ok(Self::from_region(Region { name, buffer, offset: 0, bytes }))
     }
 

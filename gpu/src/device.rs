@@ -10,6 +10,7 @@ use gpu_allocator::vulkan::{Allocator, AllocatorCreateDesc};
 use crate::adapter::{Adapter, Capabilities, DeviceInfo};
 use crate::error::Result;
 use crate::instance::Instance;
+use crate::profile::Profile;
 use crate::surface::Surface;
 
 /// Which device to open, and how.
@@ -21,6 +22,11 @@ pub struct DeviceOptions {
     pub validate: bool,
     /// Fails as if the GPU had no more bytes than this.
     pub memory_limit: Option<u64>,
+    /// Gives even a software driver a desktop GPU's [`Profile`].
+    pub desktop_profile: bool,
+    /// Fills new memory with garbage where the CPU can see it, since a software driver's starts as zeros and a GPU's
+    /// need not.
+    pub garbage_in_new_memory: bool,
 }
 
 /// An open device. Everything that is made from it keeps it alive.
@@ -31,7 +37,8 @@ pub struct Device {
     pub(crate) labels: Option<ash::ext::debug_utils::Device>,
     allocator: ManuallyDrop<Mutex<Allocator>>,
     pub(crate) allocated_bytes: AtomicU64,
-    pub(crate) memory_limit: u64,
+    pub(crate) options: DeviceOptions,
+    profile: Profile,
     pub(crate) instance: Arc<Instance>,
 }
 
@@ -46,6 +53,7 @@ impl Device {
         let bindless = adapter.capabilities.bindless;
         let core = vk::PhysicalDeviceFeatures::default()
             .shader_int64(true)
+            .shader_sampled_image_array_dynamic_indexing(bindless)
             .texture_compression_bc(adapter.capabilities.block_compression)
             .full_draw_index_uint32(adapter.full_indices)
             .fragment_stores_and_atomics(true)
@@ -84,6 +92,10 @@ impl Device {
         // SAFETY: nothing has been made from the device.
         let allocator = allocator.inspect_err(|_| unsafe { raw.destroy_device(None) })?;
         let allocator = ManuallyDrop::new(Mutex::new(allocator));
+        let profile = match adapter.capabilities.is_software && !options.desktop_profile {
+            true => Profile::software(adapter.capabilities.subgroup_size),
+            false => Profile::DESKTOP,
+        };
         Ok(Arc::new(Self {
             adapter,
             labels: instance.has_labels.then(|| ash::ext::debug_utils::Device::new(&instance.raw, &raw)),
@@ -91,7 +103,8 @@ impl Device {
             queue: Mutex::new(queue),
             allocator,
             allocated_bytes: AtomicU64::new(0),
-            memory_limit: options.memory_limit.unwrap_or(u64::MAX),
+            options,
+            profile,
             instance,
         }))
     }
@@ -104,6 +117,11 @@ impl Device {
     /// What it can do beyond what every device can.
     pub fn capabilities(&self) -> &Capabilities {
         &self.adapter.capabilities
+    }
+
+    /// The choices that suit it.
+    pub fn profile(&self) -> &Profile {
+        &self.profile
     }
 
     pub(crate) fn queue(&self) -> MutexGuard<'_, vk::Queue> {

@@ -3,11 +3,10 @@
 use std::sync::Arc;
 
 use ash::vk;
-use gpu_allocator::MemoryLocation;
 
 use crate::device::{Device, Owned};
 use crate::error::Result;
-use crate::memory::{Memory, Tiling};
+use crate::memory::{Memory, Placement, Tiling};
 
 /// Of every image that is drawn into.
 pub(crate) const TARGET_FORMAT: vk::Format = vk::Format::R16G16B16A16_SFLOAT;
@@ -106,7 +105,7 @@ impl Image {
         unsafe {
             let handle = Owned::new(device, raw.create_image(&info, None), ash::Device::destroy_image)?;
             let requirements = raw.get_image_memory_requirements(handle.raw);
-            let memory = Memory::new(device, requirements, MemoryLocation::GpuOnly, Tiling::Optimal)?;
+            let memory = Memory::new(device, requirements, Placement::Device, Tiling::Optimal)?;
             raw.bind_image_memory(handle.raw, memory.allocation.memory(), memory.allocation.offset())?;
             let view_info = vk::ImageViewCreateInfo::default()
                 .image(handle.raw)

@@ -12,6 +12,9 @@ use crate::surface::Surface;
 const BGRA_FORMATS: [vk::Format; 2] = [vk::Format::B8G8R8A8_UNORM, vk::Format::B8G8R8A8_SRGB];
 const RGBA_FORMATS: [vk::Format; 2] = [vk::Format::R8G8B8A8_UNORM, vk::Format::R8G8B8A8_SRGB];
 
+/// A hidden window may never give an image back, so a frame waits no longer than this for one.
+const ACQUIRE_TIMEOUT_NANOSECONDS: u64 = 1_000_000_000;
+
 /// What a swapchain is asked to be.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct SwapchainOptions {
@@ -83,13 +86,18 @@ impl Swapchain {
         self.is_bgra
     }
 
-    /// The next image, or nothing if the window has changed since `fit`. `ready` is signalled when it can be drawn, and
-    /// its last wait must have ended.
+    /// The next image, or nothing if the window has changed since `fit` or has none to give. `ready` is signalled when
+    /// it can be drawn, and its last wait must have ended.
     pub(crate) fn acquire(&mut self, ready: vk::Semaphore) -> Result<Option<Acquired>> {
         // SAFETY: the semaphore is not in use.
-        let acquired = unsafe { self.functions.acquire_next_image(self.raw, u64::MAX, ready, vk::Fence::null()) };
+        let acquired = unsafe {
+            self.functions.acquire_next_image(self.raw, ACQUIRE_TIMEOUT_NANOSECONDS, ready, vk::Fence::null())
+        };
         if acquired == Err(vk::Result::ERROR_OUT_OF_DATE_KHR) {
             self.made_for = None;
+            return Ok(None);
+        }
+        if acquired == Err(vk::Result::TIMEOUT) {
             return Ok(None);
         }
         let (index, _suboptimal) = acquired?;

@@ -13,6 +13,7 @@ use gleaner_scenes::{Blueprint, Catalog};
 pub fn options() -> RendererOptions {
     let mut options = RendererOptions::default();
     options.validate = true;
+    options.poses_as_desktop = std::env::var_os("GLEANER_TEST_DESKTOP").is_some();
     options
 }
 

@@ -59,7 +59,10 @@ pub struct Commands {
     /// Signalled when a window's image can be drawn.
     pub(crate) window_ready: Owned<vk::Semaphore>,
     pub(crate) timers: Timers,
+    /// What copies read.
     pub(crate) staging: Staging,
+    /// What passes read straight from host memory.
+    pub(crate) host_arrays: Staging,
     pub(crate) parameters: ParameterStaging,
     pub(crate) counters: CounterPool,
     pub(crate) lists: Vec<WatchedList>,
@@ -90,6 +93,7 @@ impl Commands {
             window_ready: semaphore(device)?,
             timers: Timers::new(device)?,
             staging: Staging::default(),
+            host_arrays: Staging::default(),
             parameters: ParameterStaging::default(),
             counters: CounterPool::new(device)?,
             lists: Vec::new(),
@@ -118,19 +122,39 @@ impl Commands {
         self.device().wait_idle()?;
         self.kept.clear();
         self.staging.reset();
+        self.host_arrays.reset();
         self.encoder = Encoder::default();
         Ok(())
     }
 
-    fn finish(&mut self) -> Result<Finished> {
+    /// Runs what has been recorded so far and waits for it, which frees the staging area. The frame then goes on.
+    pub(crate) fn flush(&mut self) -> Result<()> {
+        self.timers.end_label(self.raw);
+        self.submit(None)?;
+        self.in_flight = false;
+        self.wait_for_fence()?;
+        self.staging.reset();
+        self.start_recording()?;
+        self.timers.begin_label(self.raw);
+        self.counters.resume(self.raw);
+        Ok(())
+    }
+
+    fn wait_for_fence(&self) -> Result<()> {
         let raw = &self.pool.device.raw;
         // SAFETY: the fence was submitted.
         unsafe {
             raw.wait_for_fences(&[self.fence.raw], true, u64::MAX)?;
             raw.reset_fences(&[self.fence.raw])?;
         }
+        Ok(())
+    }
+
+    fn finish(&mut self) -> Result<Finished> {
+        self.wait_for_fence()?;
         self.kept.clear();
         self.staging.reset();
+        self.host_arrays.reset();
         let counters = self.counters.results();
         let mut list_counts = Vec::new();
         let mut fit = Fit::default();
@@ -147,9 +171,17 @@ impl Commands {
         self.wait()?;
         // A recording that failed was never submitted, and so was not cleared away.
         self.staging.reset();
+        self.host_arrays.reset();
         self.lists.clear();
         self.parameters.reset();
         self.hazards.clear();
+        self.start_recording()?;
+        self.timers.begin(self.raw);
+        self.counters.begin(self.raw);
+        Ok(())
+    }
+
+    fn start_recording(&self) -> Result<()> {
         let raw = &self.pool.device.raw;
         let info = vk::CommandBufferBeginInfo::default().flags(vk::CommandBufferUsageFlags::ONE_TIME_SUBMIT);
         // SAFETY: the command buffer is not in flight.
@@ -157,8 +189,6 @@ impl Commands {
             raw.reset_command_pool(self.pool.raw, Default::default())?;
             raw.begin_command_buffer(self.raw, &info)?;
         }
-        self.timers.begin(self.raw);
-        self.counters.begin(self.raw);
         Ok(())
     }
 

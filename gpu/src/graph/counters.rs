@@ -3,16 +3,16 @@
 //! They share one buffer, so that one copy sets them all and one more brings them back.
 
 use std::marker::PhantomData;
+use std::ops::Range;
 use std::sync::Arc;
 
 use ash::vk;
 use bytemuck::Pod;
-use gpu_allocator::MemoryLocation;
 
 use crate::buffer::{Buffer, RawBuffer, Region};
 use crate::device::Device;
 use crate::error::{Error, Result};
-use crate::memory::ARRAY_ALIGNMENT;
+use crate::memory::{ARRAY_ALIGNMENT, Placement};
 
 /// Room for about 500 lists. A frame with every effect has about 80.
 const POOL_BYTES: u64 = 16 << 10;
@@ -56,9 +56,9 @@ pub(crate) struct CounterPool {
 impl CounterPool {
     pub fn new(device: &Arc<Device>) -> Result<Self> {
         Ok(Self {
-            initial: RawBuffer::new(device, POOL_BYTES, MemoryLocation::CpuToGpu)?,
-            live: RawBuffer::new(device, POOL_BYTES, MemoryLocation::GpuOnly)?,
-            results: RawBuffer::new(device, POOL_BYTES, MemoryLocation::GpuToCpu)?,
+            initial: RawBuffer::new(device, POOL_BYTES, Placement::Upload)?,
+            live: RawBuffer::new(device, POOL_BYTES, Placement::Device)?,
+            results: RawBuffer::new(device, POOL_BYTES, Placement::Download)?,
             used: 0,
         })
     }
@@ -68,7 +68,14 @@ impl CounterPool {
         // SAFETY: the last frame that used the pool has ended.
         unsafe { self.initial.write(0, &[0; BLANK_BYTES]) };
         self.used = BLANK_BYTES as u64;
-        copy(commands, &self.initial, &self.live, POOL_BYTES);
+        copy(commands, &self.initial, &self.live, 0..POOL_BYTES);
+    }
+
+    /// Records the copy again for the counters that are still to be added, when the first has already run.
+    pub fn resume(&self, commands: vk::CommandBuffer) {
+        if self.used < POOL_BYTES {
+            copy(commands, &self.initial, &self.live, self.used..POOL_BYTES);
+        }
     }
 
     /// What a parameter that names no buffer points to: a few zeros. It is never null, because a driver may load from
@@ -95,7 +102,7 @@ impl CounterPool {
 
     /// Records the copy that brings them back.
     pub fn end(&self, commands: vk::CommandBuffer) {
-        copy(commands, &self.live, &self.results, self.used);
+        copy(commands, &self.live, &self.results, 0..self.used);
     }
 
     /// Only once the frame has ended.
@@ -106,8 +113,8 @@ impl CounterPool {
     }
 }
 
-fn copy(commands: vk::CommandBuffer, from: &RawBuffer, to: &RawBuffer, bytes: u64) {
-    let region = vk::BufferCopy::default().size(bytes);
+fn copy(commands: vk::CommandBuffer, from: &RawBuffer, to: &RawBuffer, bytes: Range<u64>) {
+    let region = vk::BufferCopy { src_offset: bytes.start, dst_offset: bytes.start, size: bytes.end - bytes.start };
     // SAFETY: recording, outside rendering; both buffers have the pool's size.
     unsafe { from.handle.device.raw.cmd_copy_buffer(commands, from.handle.raw, to.handle.raw, &[region]) }
 }

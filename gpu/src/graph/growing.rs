@@ -25,7 +25,9 @@ impl<T: Pod> GrowingBuffer<T> {
         let buffer = match self.buffer.take() {
             Some(buffer) if buffer.len() >= length => buffer,
             Some(old) => {
-                let new = Buffer::new(graph.device(), self.name, length.max(old.len() * 5 / 4))?;
+                let longest = graph.device().capabilities().largest_buffer_bytes as usize / size_of::<T>();
+                let grown = (old.len() * 5 / 4).min(longest);
+                let new = Buffer::new(graph.device(), self.name, length.max(grown))?;
                 graph.copy(pass, &old, &new);
                 new
             }

@@ -13,6 +13,8 @@ mod present;
 mod recording;
 mod render;
 mod staging;
+#[cfg(test)]
+mod tests;
 mod timers;
 mod transfer;
 mod transients;

@@ -11,7 +11,7 @@ use crate::swapchain::Swapchain;
 
 impl Graph<'_> {
     /// Starts the frame on the GPU, with a last pass that shows `pixels`, which have the swapchain's size and byte
-    /// order. If the window has changed since the swapchain was fitted, the frame runs and is not shown.
+    /// order. If the window has changed since the swapchain was fitted, or is hidden, the frame runs and is not shown.
     ///
     /// The window's image is taken only here, when nothing else can make the frame fail.
     pub fn present(mut self, name: &'static str, pixels: &Buffer<u32>, swapchain: &mut Swapchain) -> Result<()> {

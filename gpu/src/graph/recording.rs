@@ -48,7 +48,7 @@ pub(crate) struct Bindings {
 /// One frame's passes, from [`begin`](Self::begin) to [`submit`](Self::submit).
 ///
 /// A pass sees all that earlier passes wrote to what it declares, in this frame or before. Its name is its timer's and
-/// its label's. If a graph is dropped without being submitted, none of its passes runs.
+/// its label's. If a graph is dropped without being submitted, only the passes before a very large upload may have run.
 pub struct Graph<'a> {
     pub(crate) commands: &'a mut Commands,
     pub(crate) pipelines: &'a mut Pipelines,
@@ -62,7 +62,6 @@ pub struct Graph<'a> {
     group: Option<&'static str>,
     description: Option<&'a mut FrameDescription>,
     pub(crate) draw_calls: u32,
-    barriers: u32,
 }
 
 impl<'a> Graph<'a> {
@@ -85,7 +84,6 @@ impl<'a> Graph<'a> {
             group: None,
             description: None,
             draw_calls: 0,
-            barriers: 0,
         };
         // A frame waits for the whole of the one before, so hazards need no tracking from frame to frame.
         graph.record_barrier(EVERYTHING, EVERYTHING);
@@ -110,11 +108,6 @@ impl<'a> Graph<'a> {
     /// Draw commands so far. An indirect one may draw nothing.
     pub fn draw_calls(&self) -> u32 {
         self.draw_calls
-    }
-
-    /// Pipeline barriers so far.
-    pub fn barriers(&self) -> u32 {
-        self.barriers
     }
 
     /// Room for `length` values, which start undefined and last until the next frame begins.
@@ -159,6 +152,17 @@ impl<'a> Graph<'a> {
         self.transients.end_frame();
         self.pipelines.unused.clear();
         self.commands.submit(window_drawn)
+    }
+
+    /// Copies `parts`, one after another, to where a copy can read them. That copy must be the next command.
+    pub(crate) fn stage_for_copy(&mut self, name: &'static str, parts: &[&[u8]]) -> Result<Region> {
+        if !self.commands.staging.has_room_for(parts.iter().map(|part| part.len() as u64).sum()) {
+            self.record_barrier(EVERYTHING, EVERYTHING);
+            self.commands.flush()?;
+            self.record_barrier(EVERYTHING, EVERYTHING);
+        }
+        let device = self.device().clone();
+        self.commands.staging.write(&device, name, parts)
     }
 
     pub(crate) fn vulkan(&self) -> &ash::Device {
@@ -255,8 +259,7 @@ impl<'a> Graph<'a> {
             self.record_barrier(barrier.source.masks(), barrier.destination.masks());
         } else if !self.transitions.is_empty() {
             self.record_barrier(Masks::default(), Masks::default());
-        } else if is_new_stretch && self.device().capabilities().is_software {
-            // Lavapipe holds a timestamp back until the next barrier, which would give this pass's time to the last.
+        } else if is_new_stretch && self.device().profile().separates_timers {
             self.record_barrier(EVERYTHING, EVERYTHING);
         }
     }
@@ -291,7 +294,6 @@ impl<'a> Graph<'a> {
         let info = vk::DependencyInfo::default().memory_barriers(memory.as_slice()).image_memory_barriers(&images);
         // SAFETY: recording, outside rendering; each image is in the layout that its transition starts from.
         unsafe { self.vulkan().cmd_pipeline_barrier2(self.commands.raw, &info) }
-        self.barriers += 1;
     }
 
     pub(crate) fn bind(&self, point: vk::PipelineBindPoint, bindings: &Bindings) {

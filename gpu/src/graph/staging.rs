@@ -3,16 +3,18 @@
 use std::sync::Arc;
 
 use ash::vk;
-use gpu_allocator::MemoryLocation;
 
 use crate::buffer::{RawBuffer, Region};
 use crate::descriptors::{DescriptorSet, PARAMETER_BYTES, SetLayout};
 use crate::device::Device;
 use crate::error::Result;
-use crate::memory::ARRAY_ALIGNMENT;
+use crate::memory::{ARRAY_ALIGNMENT, Placement};
 
 /// One block of this size is kept between frames. What a frame needs beyond it is freed when that frame ends.
 const BLOCK_BYTES: u64 = 1 << 20;
+/// A frame that uploads more than this sends what it has, and waits for that, before it stages the rest. One mip of a
+/// texture is never split, and so may exceed it.
+pub(crate) const MOST_STAGED_BYTES: u64 = 64 << 20;
 /// Enough for the parameters of a frame with every effect.
 const PARAMETER_BLOCK_BYTES: u64 = 128 << 10;
 
@@ -29,7 +31,7 @@ impl Staging {
     pub fn write(&mut self, device: &Arc<Device>, name: &'static str, parts: &[&[u8]]) -> Result<Region> {
         let bytes: u64 = parts.iter().map(|part| part.len() as u64).sum();
         if self.blocks.last().is_none_or(|block| self.used + bytes > block.bytes) {
-            self.blocks.push(RawBuffer::new(device, bytes.max(BLOCK_BYTES), MemoryLocation::CpuToGpu)?);
+            self.blocks.push(RawBuffer::new(device, bytes.max(BLOCK_BYTES), Placement::Upload)?);
             self.used = 0;
         }
         let region = Region { name, buffer: self.blocks[self.blocks.len() - 1].clone(), offset: self.used, bytes };
@@ -42,7 +44,13 @@ impl Staging {
         Ok(region)
     }
 
-    /// The frame must have ended.
+    /// Whether `bytes` more would stay within the most that is staged at once, or nothing can be done about it.
+    pub fn has_room_for(&self, bytes: u64) -> bool {
+        let held: u64 = self.blocks.iter().map(|block| block.bytes).sum();
+        self.used == 0 || held + bytes.max(BLOCK_BYTES) <= MOST_STAGED_BYTES
+    }
+
+    /// All commands that read it must have ended.
     pub fn reset(&mut self) {
         self.blocks.retain(|block| block.bytes == BLOCK_BYTES);
         self.blocks.truncate(1);
@@ -80,7 +88,7 @@ impl ParameterStaging {
             self.used = 0;
         }
         if self.current == self.blocks.len() {
-            let buffer = RawBuffer::new(device, PARAMETER_BLOCK_BYTES, MemoryLocation::CpuToGpu)?;
+            let buffer = RawBuffer::new(device, PARAMETER_BLOCK_BYTES, Placement::Parameters)?;
             let set = DescriptorSet::new(layout)?;
             set.set_parameters(&buffer);
             self.blocks.push(ParameterBlock { set, buffer });

@@ -57,13 +57,18 @@ impl Timers {
         }
         self.end_stretch(commands);
         self.names.push(name);
-        if let Some(labels) = &self.device().labels {
+        self.begin_label(commands);
+        true
+    }
+
+    /// Opens the current stretch's label.
+    pub fn begin_label(&self, commands: vk::CommandBuffer) {
+        if let Some((labels, &name)) = self.device().labels.as_ref().zip(self.names.last()) {
             let name = CString::new(name).unwrap_or_default();
             let label = vk::DebugUtilsLabelEXT::default().label_name(&name);
             // SAFETY: recording.
             unsafe { labels.cmd_begin_debug_utils_label(commands, &label) }
         }
-        true
     }
 
     pub fn end_stretch(&self, commands: vk::CommandBuffer) {
@@ -71,6 +76,11 @@ impl Timers {
         let query = self.names.len() as u32;
         // SAFETY: recording; the query was reset in `begin` and is written once.
         unsafe { self.device().raw.cmd_write_timestamp2(commands, stage, self.timestamps.raw, query) }
+        self.end_label(commands);
+    }
+
+    /// Closes the current stretch's label. Mesa 22.3 crashes on one that was opened in an earlier submission.
+    pub fn end_label(&self, commands: vk::CommandBuffer) {
         if let Some(labels) = self.device().labels.as_ref().filter(|_| !self.names.is_empty()) {
             // SAFETY: recording; each stretch has begun a label, and this ends it once.
             unsafe { labels.cmd_end_debug_utils_label(commands) }

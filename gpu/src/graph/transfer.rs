@@ -4,14 +4,36 @@ use std::marker::PhantomData;
 
 use ash::vk;
 use bytemuck::Pod;
-use gpu_allocator::MemoryLocation;
 
 use super::barriers::{Access, Stages};
 use super::commands::Finished;
 use super::recording::{Graph, Transition};
+use super::staging::MOST_STAGED_BYTES;
 use crate::buffer::{Buffer, RawBuffer, Region};
 use crate::error::Result;
 use crate::image::Image;
+use crate::memory::Placement;
+
+/// The most that one copy command uploads into a buffer.
+const BATCH_BYTES: u64 = MOST_STAGED_BYTES / 4;
+
+/// What one copy command uploads.
+#[derive(Default)]
+struct Batch<'a> {
+    parts: Vec<&'a [u8]>,
+    /// One for each part. Their sources count from the start of the first.
+    copies: Vec<vk::BufferCopy>,
+    bytes: u64,
+}
+
+impl<'a> Batch<'a> {
+    fn add(&mut self, part: &'a [u8], dst_offset: u64) {
+        let size = part.len() as u64;
+        self.parts.push(part);
+        self.copies.push(vk::BufferCopy { src_offset: self.bytes, dst_offset, size });
+        self.bytes += size;
+    }
+}
 
 /// Values for consecutive places of a buffer.
 #[derive(Clone, Copy)]
@@ -72,36 +94,43 @@ impl Graph<'_> {
 
     /// Adds a pass that writes `spans`, which must not overlap, into `to`. Returns how many bytes that is.
     pub fn upload<T: Pod>(&mut self, name: &'static str, to: &Buffer<T>, spans: &[Span<T>]) -> Result<u64> {
-        let spans = spans.iter().filter(|span| !span.values.is_empty());
-        let parts: Vec<&[u8]> = spans.clone().map(|span| bytemuck::cast_slice(span.values)).collect();
-        if parts.is_empty() {
-            return Ok(0);
-        }
-        let device = self.device().clone();
-        let staged = self.commands.staging.write(&device, name, &parts)?;
-        let mut copies = Vec::with_capacity(parts.len());
-        let mut src_offset = staged.offset;
+        let mut batch = Batch::default();
         for span in spans {
             assert!(span.first + span.values.len() <= to.len(), "an upload past the end of a buffer");
-            let size = size_of_val(span.values) as u64;
-            let dst_offset = to.region.offset + (span.first * size_of::<T>()) as u64;
-            copies.push(vk::BufferCopy { src_offset, dst_offset, size });
-            src_offset += size;
+            let mut offset = to.region.offset + (span.first * size_of::<T>()) as u64;
+            for part in bytemuck::cast_slice::<T, u8>(span.values).chunks(BATCH_BYTES as usize) {
+                if batch.bytes + part.len() as u64 > BATCH_BYTES {
+                    self.upload_batch(name, &to.region, std::mem::take(&mut batch))?;
+                }
+                batch.add(part, offset);
+                offset += part.len() as u64;
+            }
         }
-        self.record_copies(name, &staged, &to.region, &copies);
-        Ok(staged.bytes)
+        if batch.bytes > 0 {
+            self.upload_batch(name, &to.region, batch)?;
+        }
+        Ok(spans.iter().map(|span| size_of_val(span.values) as u64).sum())
+    }
+
+    fn upload_batch(&mut self, name: &'static str, to: &Region, mut batch: Batch) -> Result<()> {
+        let staged = self.stage_for_copy(name, &batch.parts)?;
+        for copy in &mut batch.copies {
+            copy.src_offset += staged.offset;
+        }
+        self.record_copies(name, &staged, to, &batch.copies);
+        Ok(())
     }
 
     /// A copy of `values` in host memory, for this frame's passes to read.
     pub fn stage<T: Pod>(&mut self, name: &'static str, values: &[T]) -> Result<Buffer<T>> {
         let device = self.device().clone();
-        self.commands.staging.write(&device, name, &[bytemuck::cast_slice(values)]).map(Buffer::from_region)
+        self.commands.host_arrays.write(&device, name, &[bytemuck::cast_slice(values)]).map(Buffer::from_region)
     }
 
     /// Adds a pass that copies `buffer` to where the CPU can read it.
     pub fn download<T: Pod>(&mut self, name: &'static str, buffer: &Buffer<T>) -> Result<Download<T>> {
         let bytes = buffer.region.bytes;
-        let raw = RawBuffer::new(self.device(), bytes, MemoryLocation::GpuToCpu)?;
+        let raw = RawBuffer::new(self.device(), bytes, Placement::Download)?;
         let region = Region { name, buffer: raw, offset: 0, bytes };
         self.copy(name, buffer, &Buffer::from_region(region.clone()));
         Ok(Download { region, values: PhantomData })
@@ -118,14 +147,13 @@ impl Graph<'_> {
     ) -> Result<()> {
         use vk::ImageLayout as Layout;
         let raw = image.0.handle.raw;
-        let device = self.device().clone();
         self.commands.kept.push(image.0.clone());
         self.begin_pass(name);
         let from = if is_new { Layout::UNDEFINED } else { Layout::SHADER_READ_ONLY_OPTIMAL };
         self.transition(Transition { image: raw, from, to: Layout::TRANSFER_DST_OPTIMAL });
         add_mips(&mut |mip: Mip| {
             assert_eq!(mip.bytes.len(), image.0.mip_bytes(mip.level), "a mip has the wrong size");
-            let staged = self.commands.staging.write(&device, name, &[mip.bytes])?;
+            let staged = self.stage_for_copy(name, &[mip.bytes])?;
             let part = color_layer().base_array_layer(mip.layer).mip_level(mip.level);
             self.record_copy_to_image(&staged, raw, part, image.0.mip_extent(mip.level));
             Ok(())

@@ -105,8 +105,13 @@ impl Renderer {
     }
 
     fn create(surface: Option<Surface>, options: &RendererOptions) -> Result<Self> {
-        let device_options =
-            DeviceOptions { index: options.device, validate: options.validate, memory_limit: options.memory_limit };
+        let device_options = DeviceOptions {
+            index: options.device,
+            validate: options.validate,
+            memory_limit: options.memory_limit,
+            desktop_profile: options.poses_as_desktop,
+            garbage_in_new_memory: options.poses_as_desktop,
+        };
         let device = Device::open(device_options, surface.as_ref())?;
         let pipelines = Pipelines::new(&device, options.pipeline_cache.clone())?;
         let slot = |_| Ok(Slot { commands: Commands::new(&device)?, pending: None });

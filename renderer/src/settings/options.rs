@@ -16,4 +16,7 @@ pub struct RendererOptions {
     /// Keeps every list below this many entries, to test what happens when one is full.
     #[doc(hidden)]
     pub list_limit: Option<u32>,
+    /// Makes a software driver take a desktop GPU's paths, with garbage in new memory, to test those.
+    #[doc(hidden)]
+    pub poses_as_desktop: bool,
 }

@@ -35,7 +35,7 @@ pub(super) fn in_compute(graph: &mut Graph, job: &ViewJob, lists: &PhaseLists) -
             clusters: lists.clusters.entries(),
             large_triangles: lists.large_triangles.append(),
             most_pixels,
-            team_size: team_size(graph),
+            team_size: graph.device().profile().team_size,
             textures: job.scene.textures.clone(),
             alpha_test,
         };
@@ -72,7 +72,7 @@ pub(super) fn impostors(graph: &mut Graph, job: &ViewJob, lists: &PhaseLists) ->
         drawn: job.drawn(),
         target: job.target(),
         impostors: lists.large_impostors.entries(),
-        workgroup_size: team_size(graph),
+        workgroup_size: graph.device().profile().team_size,
         large: true,
     };
     graph.compute(PASS, lists.large_impostors.workgroups(), &large)?;
@@ -107,11 +107,4 @@ fn kinds<'a>(job: &ViewJob, lists: &'a PhaseLists) -> impl Iterator<Item = Kind<
     let opaque = Kind { lists: &lists.opaque, alpha_test: false };
     let alpha_tested = job.scene.has_alpha_test.then_some(Kind { lists: &lists.alpha_tested, alpha_test: true });
     std::iter::once(opaque).chain(alpha_tested)
-}
-
-/// The size of a workgroup that shares one cluster or impostor. A CPU runs a workgroup's subgroups one after another,
-/// so more than one would only repeat the set-up.
-fn team_size(graph: &Graph) -> u32 {
-    let capabilities = graph.device().capabilities();
-    if capabilities.is_software { capabilities.subgroup_size } else { GROUP_SIZE }
 }

@@ -52,6 +52,16 @@ vec3 from_octahedron(vec2 point) {
     return normalize(vec3(level.x, y, level.y));
 }
 
+// Vulkan promises a sine's and a cosine's accuracy only from -pi to pi, so an angle that grows goes through this first.
+vec2 within_half_turn(vec2 angles) {
+    const float TURN = 6.2831853;
+    return angles - TURN * roundEven(angles / TURN);
+}
+
+vec2 sines(vec2 angles) {
+    return sin(within_half_turn(angles));
+}
+
 float cross2(vec2 a, vec2 b) {
     return a.x * b.y - a.y * b.x;
 }

@@ -26,7 +26,8 @@ void main() {
     vec4 this_life = randoms(seed + 0x632be5abu * uint(int(floor(lives)) + 1));
     float phase = 6.2831853 * this_life.z;
     float fade = min(8.0 * age, 1.0) * pow(1.0 - age, 1.2);
-    vec2 wander = vec2(sin(7.0 * time + phase), cos(5.5 * time + 1.5 * phase)) * 0.04 * (1.0 - 0.7 * age);
+    vec2 angles = within_half_turn(vec2(7.0 * time + phase, 5.5 * time + 1.5 * phase));
+    vec2 wander = vec2(sin(angles.x), cos(angles.y)) * 0.04 * (1.0 - 0.7 * age);
     vec2 level = (this_life.xy - 0.5) * 0.04 * (1.0 + 0.4 * age) + wander;
     vec3 offset = view_rotation() * vec3(level.x, mix(0.25, 0.6, lasting.z) * age, level.y);
     float width = mix(0.12, 0.2, lasting.y) * fade * (1.0 - 0.5 * age);

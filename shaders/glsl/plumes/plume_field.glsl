@@ -121,7 +121,7 @@ Gas sample_gas(Jet jet, vec3 point, float stride, bool eddies, vec3 seed, vec3 s
     // The diamonds keep to the axis while the gas around them wanders.
     float off_axis = length(side);
     float drift = 2.0 * inversesqrt(0.2 + cores) * cores - 11.0 * pass.view.time;
-    side -= jet.meander * width * smoothstep(0.0, 2.0, cores) * 0.7 * sin(vec2(2.3, 1.7) * drift + seed.xy);
+    side -= jet.meander * width * smoothstep(0.0, 2.0, cores) * 0.7 * sines(vec2(2.3, 1.7) * drift + seed.xy);
     vec2 swirl = vec2(0.0);
     if (eddies) {
         float downstream = z / (0.75 * width + jet.smear * axial_mixture) - mod(jet.eddy_rate * pass.view.time, 16.0);

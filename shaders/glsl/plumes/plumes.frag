@@ -118,8 +118,8 @@ vec3 radiance_at(ivec2 pixel) {
 vec3 bent_background(Jet jet, ivec2 pixel, vec3 point, float heat) {
     float away = max(length(point - eye), jet.radius);
     vec3 at = point / vec3(jet.radius * vec2(1.0), 3.0 * jet.radius) - vec3(0.0, 0.0, 19.0 * pass.view.time);
-    vec2 slow = sin(vec2(1.9, 2.3) * at.z + vec2(2.1, -1.7) * at.xy + sin(1.3 * at.yx));
-    vec2 fast = sin(vec2(3.7, 3.1) * at.z - vec2(3.3, -2.9) * at.yx);
+    vec2 slow = sines(vec2(1.9, 2.3) * at.z + vec2(2.1, -1.7) * at.xy + sines(1.3 * at.yx));
+    vec2 fast = sines(vec2(3.7, 3.1) * at.z - vec2(3.3, -2.9) * at.yx);
     vec2 bend = 0.25 * (slow + fast);
     float limit = 0.006 * float(pass.view.size.y);
     vec2 moved = vec2(pixel) + clamp(bend * jet.refraction * heat * pass.view.focal / away, -limit, limit);
