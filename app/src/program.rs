@@ -47,6 +47,7 @@ fn execute(command: &Command) -> Result<()> {
         Command::Compare(args) => commands::compare(args),
         Command::Inspect(args) => commands::inspect(args),
         Command::Pack(args) => commands::pack(args),
+        Command::Selftest(args) => commands::selftest(args),
         Command::Devices => commands::devices(),
         Command::Completions { shell } => {
             let mut script = Vec::new();

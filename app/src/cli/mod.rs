@@ -4,6 +4,7 @@ mod culling;
 mod draw;
 mod look;
 mod scene;
+mod selftest;
 mod values;
 
 use std::path::PathBuf;
@@ -15,6 +16,7 @@ pub use culling::CullArgs;
 pub use culling::Test;
 pub use draw::{DrawArgs, Textures};
 use scene::SceneArgs;
+pub use selftest::{Demo, SelftestArgs};
 use values::{fraction, not_negative, pixel};
 
 /// Where `verify` marks wrong pixels, unless it is told another place.
@@ -46,6 +48,8 @@ pub enum Command {
     Inspect(InspectArgs),
     /// Store a scene as one .gworld file that can be streamed; needs no GPU
     Pack(PackArgs),
+    /// Check and time this GPU on the demos, and write a report; needs no files
+    Selftest(SelftestArgs),
     /// List the Vulkan devices, and what each lacks
     Devices,
     /// Print a script that completes commands and options

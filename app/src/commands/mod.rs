@@ -6,6 +6,7 @@ mod devices;
 mod inspect;
 mod pack;
 mod render;
+mod selftest;
 mod verify;
 
 pub use bench::bench;
@@ -14,6 +15,7 @@ pub use devices::devices;
 pub use inspect::inspect;
 pub use pack::pack;
 pub use render::render;
+pub use selftest::selftest;
 pub use verify::verify;
 
 /// Warns if this frame did not fit its lists.

@@ -22,6 +22,7 @@ mod rasterisers;
 mod references;
 mod reports;
 mod samples;
+mod selftest;
 mod streaming;
 mod support;
 mod weather;

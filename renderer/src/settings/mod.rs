@@ -70,6 +70,10 @@ pub struct Settings {
     pub cull_tests: CullTests,
     /// How to rasterise.
     pub raster: Raster,
+    /// In hybrid mode, compute draws a triangle whose bounding rectangle has up to this many pixels. It is here to be
+    /// measured, and is not part of the stable API.
+    #[doc(hidden)]
+    pub hybrid_compute_pixels: u32,
     /// Whether far instances are drawn as impostors.
     pub impostors: bool,
     /// Whether textures are read from their mipmaps. References turn this off.
@@ -103,6 +107,7 @@ impl Default for Settings {
             strategy: Strategy::default(),
             cull_tests: CullTests::ALL,
             raster: Raster::default(),
+            hybrid_compute_pixels: 256,
             impostors: true,
             mipmaps: true,
         }

@@ -9,9 +9,6 @@ use super::view_job::ViewJob;
 use crate::error::Result;
 use crate::settings::Raster;
 
-/// In hybrid mode, compute draws a triangle whose bounding rectangle has up to this many pixels.
-const HYBRID_COMPUTE_PIXELS: u32 = 256;
-
 /// The lists of one kind of material.
 struct Kind<'a> {
     lists: &'a RasterLists,
@@ -22,7 +19,7 @@ struct Kind<'a> {
 pub(super) fn in_compute(graph: &mut Graph, job: &ViewJob, lists: &PhaseLists) -> Result<()> {
     let most_pixels = match job.rules.settings.raster {
         Raster::Hardware => return Ok(()),
-        Raster::Hybrid => HYBRID_COMPUTE_PIXELS,
+        Raster::Hybrid => job.rules.settings.hybrid_compute_pixels,
         Raster::Compute => u32::MAX,
     };
     for Kind { lists, alpha_test } in kinds(job, lists) {

@@ -6,6 +6,8 @@
 //! A picture that differs, or that is not stored yet, fails its test and is written to `target/tmp/references`. If the
 //! change is meant, look at the new picture and copy it over the stored one. Then do the same for what still fails on
 //! Mesa 26. `./dev test references::` runs these tests on both drivers.
+//!
+//! `gleaner selftest` carries the demos' pictures, and draws them with the same settings.
 
 mod plate;
 pub mod sets;
