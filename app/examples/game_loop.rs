@@ -97,6 +97,7 @@ impl Game {
 
         // The swapchain follows this size. While the window is minimised it is 0, and nothing is drawn.
         self.settings.size = self.window.inner_size().into();
+        self.window.pre_present_notify();
         self.renderer.draw(&self.scene.world, &camera, &self.settings)?;
         self.window.request_redraw();
         Ok(())

@@ -43,6 +43,8 @@ impl Viewer {
         self.take_input()?;
         let refreshed = self.refresh_culling();
         self.survive(refreshed)?;
+        // On Wayland this holds the next frame back for as long as the window is hidden.
+        self.window.pre_present_notify();
         let drawn = self.draw(size, seconds);
         self.survive(drawn)?;
         if let Some(stats) = self.renderer.take_stats().pop() {

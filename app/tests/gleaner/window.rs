@@ -233,3 +233,27 @@ fn the_example_with_its_own_game_loop_streams_moves_picks_and_quits() {
     clicks_until("320 180", |answer| answer.starts_with("player at [-") && !answer.starts_with("player at [-0."));
     player.quits();
 }
+
+#[test]
+fn the_viewer_draws_frame_after_frame_on_wayland() {
+    let folder = map_folder("sign");
+    let runtime = tempfile::tempdir().unwrap();
+    let mut weston = Command::new("weston");
+    weston.args(["--backend=headless-backend.so", "--idle-time=0", "--socket=wayland-test", "--no-config"]);
+    weston.args(["--use-pixman", "--width=640", "--height=480"]).env("XDG_RUNTIME_DIR", runtime.path());
+    let mut server = Process(weston.stdout(Stdio::null()).stderr(Stdio::null()).spawn().expect("weston is installed"));
+    while !runtime.path().join("wayland-test").exists() {
+        assert!(server.0.try_wait().unwrap().is_none(), "weston has stopped");
+        std::thread::sleep(Duration::from_millis(50));
+    }
+
+    let mut view = program(folder.path(), "view map.json --size 320x240 --validate --frames 10");
+    view.env("XDG_RUNTIME_DIR", runtime.path()).env("WAYLAND_DISPLAY", "wayland-test").env_remove("DISPLAY");
+    let mut viewer = Process(view.env("WAYLAND_DEBUG", "client").stderr(Stdio::piped()).spawn().unwrap());
+    let lines = lines_of(viewer.0.stderr.take().unwrap());
+    // It ends when the viewer does, or falls silent.
+    let log = Vec::from_iter(std::iter::from_fn(|| lines.recv_timeout(Duration::from_secs(120)).ok()));
+    let pictures = log.iter().filter(|line| line.contains(".attach(wl_buffer")).count();
+    assert!(pictures >= 10, "{log:#?}");
+    assert!(viewer.0.wait().unwrap().success(), "{log:#?}");
+}
