@@ -14,7 +14,7 @@ use crate::memory::{ARRAY_ALIGNMENT, Memory, Placement, Tiling};
 pub(crate) struct RawBuffer {
     pub handle: Owned<vk::Buffer>,
     memory: Memory,
-    address: u64,
+    pub address: u64,
     pub bytes: u64,
 }
 

@@ -63,7 +63,7 @@ fn light_and_finish(
     let daylight = lighting::daylight(request);
     let shadows = shadows::update(graph, request, scene, &daylight.sky, &mut camera.shadows)?;
     let openness = lighting::ambient_occlusion(graph, request, seen)?;
-    let shading = Shading { scene, daylight, shadows, openness, hooks: &world.hooks };
+    let shading = Shading { scene, daylight, shadows, openness };
     let draws_emitters = camera.shows_emitters && !world.emitters.is_empty();
     if !(fragments.are_kept() || draws_emitters || post::has_effects(request.settings)) {
         return lighting::shade_to_picture(graph, request, seen, &shading);

@@ -13,7 +13,7 @@ use gleaner_world::{World, WorldId};
 use crate::error::{RenderError, Result};
 
 /// A shader that calls hooks of one kind.
-#[derive(Clone, Default)]
+#[derive(Default)]
 pub(crate) struct Hooked {
     /// Of the hooks that `code` has.
     hashes: Vec<u32>,
@@ -28,7 +28,7 @@ struct ModelsVersion {
 }
 
 /// The shaders that call hooks.
-#[derive(Clone, Default)]
+#[derive(Default)]
 pub(crate) struct Hooks {
     pub shade: Hooked,
     pub blend_layers: Hooked,
@@ -51,8 +51,8 @@ impl Hooks {
         let version = ModelsVersion { world: world.id(), revision: table.revision };
         if self.models != Some(version) {
             self.models = None;
-            let models = table.entries().iter().flat_map(|entry| entry.regular.iter().chain(&entry.low_detail));
-            let by_hash = models.flat_map(|model| model.hooks()).map(|hook| (hook.hash(), hook.clone())).collect();
+            let by_hash =
+                table.versions().flat_map(|model| model.hooks()).map(|hook| (hook.hash(), hook.clone())).collect();
             let wanted = Wanted { kind: HookKind::Material, by_hash: &by_hash, bindless };
             self.shade.update(Shade::SOURCE, &wanted)?;
             self.blend_layers.update(BlendLayers::SOURCE, &wanted)?;

@@ -3,6 +3,7 @@
 use gleaner_shaders::common::View;
 use gleaner_world::{Camera, Snapshot, World};
 
+use crate::hooks::Hooks;
 use crate::settings::Settings;
 use crate::temporal::Temporal;
 
@@ -11,6 +12,8 @@ pub(crate) struct Request<'a> {
     pub world: &'a World,
     /// The world's tree and emitters at the frame's time.
     pub snapshot: &'a Snapshot<'a>,
+    /// The shaders that have the world's hooks in them.
+    pub hooks: &'a Hooks,
     pub camera: &'a Camera,
     pub settings: &'a Settings,
     /// The camera, for shaders.

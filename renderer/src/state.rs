@@ -3,7 +3,6 @@
 use gleaner_gpu::Pipelines;
 
 use crate::error::Result;
-use crate::hooks::Hooks;
 use crate::lab::Lab;
 use crate::plumes::{Emitters, Plumes};
 use crate::post::{Antialiasing, Canvas, CanvasImage};
@@ -19,13 +18,12 @@ pub(crate) struct WorldState {
     pub residency: Residency,
     pub emitters: Emitters,
     pub lab: Lab,
-    pub hooks: Hooks,
 }
 
 impl WorldState {
     /// With nothing uploaded.
-    pub fn new(pipelines: &Pipelines, hooks: Hooks) -> Result<Self> {
-        Ok(Self { residency: Residency::new(pipelines)?, emitters: Emitters::default(), lab: Lab::default(), hooks })
+    pub fn new(pipelines: &Pipelines) -> Result<Self> {
+        Ok(Self { residency: Residency::new(pipelines)?, emitters: Emitters::default(), lab: Lab::default() })
     }
 }
 

@@ -73,6 +73,11 @@ impl Models {
         &self.entries
     }
 
+    /// The regular and the low-detail version of each entry, as far as they are loaded.
+    pub fn versions(&self) -> impl Iterator<Item = &Arc<Model>> {
+        self.entries().iter().flat_map(|entry| entry.regular.iter().chain(&entry.low_detail))
+    }
+
     /// Whether a family's toggle is on.
     pub fn is_family_shown(&self, family: &str) -> bool {
         !self.hidden_families.contains(family)

@@ -81,7 +81,7 @@ impl CounterPool {
     /// What a parameter that names no buffer points to: a few zeros. It is never null, because a driver may load from
     /// an address in a branch that is not taken, as Mesa 26 does.
     pub fn blank_address(&self) -> u64 {
-        Region { name: "nothing", buffer: self.live.clone(), offset: 0, bytes: BLANK_BYTES as u64 }.address()
+        self.live.address
     }
 
     /// Only while the frame is recorded.

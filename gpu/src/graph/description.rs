@@ -53,11 +53,6 @@ impl FrameDescription {
         }
     }
 
-    /// The names of the passes, in the order in which each first ran.
-    pub fn passes(&self) -> &[&'static str] {
-        &self.passes
-    }
-
     /// A flowchart in Mermaid's language. An arrow is drawn only if no chain of others says that its two passes are in
     /// that order, since the whole web cannot be read.
     pub fn flowchart(&self) -> String {

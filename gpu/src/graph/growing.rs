@@ -42,11 +42,6 @@ impl<T: Pod> GrowingBuffer<T> {
         graph.upload(pass, &buffer, &[Span { first: 0, values }])
     }
 
-    /// Its buffer as it is now, unless it has never had one.
-    pub fn buffer(&self) -> Option<&Buffer<T>> {
-        self.buffer.as_ref()
-    }
-
     /// As the parameter of a pass that only reads it.
     pub fn read(&self) -> In<T> {
         self.buffer.as_ref().map(Buffer::read).unwrap_or_default()

@@ -157,7 +157,6 @@ impl<'a> Graph<'a> {
     /// Copies `parts`, one after another, to where a copy can read them. That copy must be the next command.
     pub(crate) fn stage_for_copy(&mut self, name: &'static str, parts: &[&[u8]]) -> Result<Region> {
         if !self.commands.staging.has_room_for(parts.iter().map(|part| part.len() as u64).sum()) {
-            self.record_barrier(EVERYTHING, EVERYTHING);
             self.commands.flush()?;
             self.record_barrier(EVERYTHING, EVERYTHING);
         }

@@ -44,8 +44,7 @@ impl Shapes {
         let table = world.model_table();
         let mut builder = Builder::default();
         let mut by_digest = FxHashMap::default();
-        let models = table.entries().iter().flat_map(|entry| entry.regular.iter().chain(&entry.low_detail));
-        for mesh in models.flat_map(|model| model.parts().iter().chain([model])) {
+        for mesh in table.versions().flat_map(|model| model.parts().iter().chain([model])) {
             let offset = geometry.offset(mesh);
             by_digest.entry(mesh.digest()).or_insert_with(|| MeshShapes {
                 opaque: builder.add(mesh, offset, |cluster| cluster.shape & layout::MASKED == 0),

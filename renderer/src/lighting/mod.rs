@@ -10,7 +10,6 @@ use gleaner_shaders::shadows::ShadowMaps;
 
 use crate::color_buffer::ColorBuffer;
 use crate::error::Result;
-use crate::hooks::Hooks;
 use crate::request::Request;
 use crate::residency::GpuScene;
 use crate::temporal::Temporal;
@@ -26,7 +25,6 @@ pub(crate) struct Shading<'a> {
     pub shadows: ShadowMaps,
     /// How much of the sky each point sees, if ambient occlusion is on.
     pub openness: Option<Buffer<u32>>,
-    pub hooks: &'a Hooks,
 }
 
 /// The light that reaches each pixel, before tone mapping.
@@ -60,7 +58,7 @@ pub(crate) fn shade(graph: &mut Graph, request: &Request, seen: &Seen, shading: 
         let velocities = light.velocities.insert(graph.buffer("velocities", pixels)?);
         pass.reprojection = reprojection(graph, request, temporal, velocities)?;
     }
-    run(graph, pass, shading)?;
+    run(graph, request, pass)?;
     Ok(light)
 }
 
@@ -73,7 +71,7 @@ pub(crate) fn shade_to_picture(
 ) -> Result<ColorBuffer> {
     let picture = ColorBuffer::new(graph, request)?;
     let pass = Shade { picture: picture.write(), ..parameters(request, seen, shading) };
-    run(graph, pass, shading)?;
+    run(graph, request, pass)?;
     Ok(picture)
 }
 
@@ -98,9 +96,9 @@ fn parameters(request: &Request, seen: &Seen, shading: &Shading) -> Shade {
     }
 }
 
-fn run(graph: &mut Graph, parameters: Shade, shading: &Shading) -> Result<()> {
+fn run(graph: &mut Graph, request: &Request, parameters: Shade) -> Result<()> {
     let pixels = Over::grid(parameters.view.size);
-    Ok(graph.compute("shade", pixels, &Recompiled { parameters, code: shading.hooks.shade.code() })?)
+    Ok(graph.compute("shade", pixels, &Recompiled { parameters, code: request.hooks.shade.code() })?)
 }
 
 fn reprojection(

@@ -114,7 +114,7 @@ impl Backdrop<'_> {
             baked_noise: settings.baked_noise,
             noise_volume: plumes.nozzles.noise.sampled(),
         };
-        let pass = Recompiled { parameters, code: self.shading.hooks.plumes.code() };
+        let pass = Recompiled { parameters, code: self.request.hooks.plumes.code() };
         rendering.draw_indirect(&plumes.sorted.command, &pass)
     }
 }

@@ -84,7 +84,9 @@ pub struct Renderer {
     /// For `capture_aside`. This and `picking_rig` are made on first use.
     reference_rig: Option<Rig>,
     picking_rig: Option<Rig>,
-    world_state: WorldState,
+    hooks: Hooks,
+    /// `None` until a frame needs it.
+    world_state: Option<WorldState>,
     /// The world whose upload was last submitted.
     uploaded_world: Option<WorldId>,
     /// While this is set, frames describe themselves in it.
@@ -122,7 +124,8 @@ impl Renderer {
             rig: Rig { swapchain, ..Rig::new(ListScale { shrink: 1, limit: options.list_limit }) },
             reference_rig: None,
             picking_rig: None,
-            world_state: WorldState::new(&pipelines, Hooks::default())?,
+            hooks: Hooks::default(),
+            world_state: None,
             uploaded_world: None,
             description: None,
             pipelines,
@@ -227,7 +230,7 @@ impl Renderer {
         self.slots[self.next_slot].commands.discard()?;
         self.rig.state.forget_last_frame();
         self.rig.transients = Transients::default();
-        self.world_state = WorldState::new(&self.pipelines, self.world_state.hooks.clone())?;
+        self.world_state = None;
         finished
     }
 
@@ -258,7 +261,7 @@ impl Renderer {
         let culling_camera = rig.state.visibility.history.culling_camera(camera, &settings);
         let survey = Survey::new(world, snapshot.tree()[0].values(), culling_camera, &settings);
         let plan = settings.strategy.plan(&survey).limited(settings.cull_tests);
-        self.world_state.hooks.update(world, self.device.capabilities().bindless)?;
+        self.hooks.update(world, self.device.capabilities().bindless)?;
 
         // It stays `None` until this frame is submitted, which tells a failure from here on from one above.
         let uploaded_world = self.uploaded_world.take();
@@ -267,6 +270,7 @@ impl Renderer {
         let request = Request {
             world,
             snapshot: &snapshot,
+            hooks: &self.hooks,
             camera,
             settings: &settings,
             view: view::of_camera(camera, &settings, temporal.as_ref()),
@@ -282,15 +286,18 @@ impl Renderer {
             graph.describe_in(description);
         }
         if uploaded_world != Some(world.id()) {
-            let empty = WorldState::new(graph.pipelines(), self.world_state.hooks.clone())?;
-            graph.keep(std::mem::replace(&mut self.world_state, empty));
+            graph.keep(self.world_state.take());
         }
-        let frame = frame::record(&mut graph, &request, &plan, &mut self.world_state, &mut rig.state)?;
+        let world_state = match &mut self.world_state {
+            Some(state) => state,
+            empty => empty.insert(WorldState::new(graph.pipelines())?),
+        };
+        let frame = frame::record(&mut graph, &request, &plan, world_state, &mut rig.state)?;
 
         let plumes = std::mem::take(&mut rig.state.plumes.tickets);
         let mut pending = PendingFigures::new(&frame, plumes, asked, &settings, began);
         if plan.draws != Draws::Indirect {
-            pending.count_direct_draws(plan.draws, self.world_state.lab.batch_totals());
+            pending.count_direct_draws(plan.draws, world_state.lab.batch_totals());
         }
         slot.pending = Some(pending);
         match &mut rig.swapchain {

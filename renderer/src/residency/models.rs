@@ -42,8 +42,7 @@ impl Models {
         if self.revision.replace(table.revision) == Some(table.revision) {
             return Ok(());
         }
-        let wanted: Vec<&Arc<Model>> =
-            table.entries().iter().flat_map(|entry| entry.regular.iter().chain(&entry.low_detail)).collect();
+        let wanted: Vec<&Arc<Model>> = table.versions().collect();
         self.geometry.hold(graph, &mut self.textures, &wanted)?;
         self.material_flags = self.geometry.material_flags();
 

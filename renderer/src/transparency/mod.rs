@@ -96,7 +96,7 @@ pub(crate) fn blend(
         has_textures: shading.scene.has_textures,
         textures: shading.scene.textures.clone(),
     };
-    let pass = Recompiled { parameters, code: shading.hooks.blend_layers.code() };
+    let pass = Recompiled { parameters, code: request.hooks.blend_layers.code() };
     graph.compute("blend", Over::grid(seen.view.size), &pass)?;
     Ok(light)
 }

@@ -2,7 +2,7 @@
 
 use anyhow::Result;
 use glam::{DVec3, Vec2, Vec3};
-use gleaner_assets::Bvh;
+use gleaner_assets::{Bounds, Bvh, Mesh};
 
 use super::demo::LoadedDemo;
 
@@ -28,13 +28,11 @@ struct Shape {
 
 /// For a grid of pixels of the demo's plain picture, at full detail.
 pub fn cast(demo: &LoadedDemo) -> Result<Vec<Sample>> {
-    let shape = |corners: Vec<Vec3>| {
-        let min = corners.iter().copied().fold(Vec3::MAX, Vec3::min);
-        let max = corners.iter().copied().fold(Vec3::MIN, Vec3::max);
-        Shape { triangles: Bvh::new(corners.into_iter()), center: min.midpoint(max), radius: min.distance(max) / 2.0 }
+    let shape = |mesh: &Mesh| {
+        let bounds = Bounds::of(mesh.positions());
+        Shape { triangles: Bvh::new(mesh.positions()), center: bounds.center(), radius: bounds.half_size().length() }
     };
-    let shapes: Vec<Shape> =
-        demo.blueprint.models.iter().map(|model| shape(model.mesh.positions().collect())).collect();
+    let shapes: Vec<Shape> = demo.blueprint.models.iter().map(|model| shape(&model.mesh)).collect();
     let mut samples = empty_samples(demo);
     let unit_directions: Vec<DVec3> = samples.iter().map(|sample| sample.direction.normalize()).collect();
     let world = &demo.scene.world;
