@@ -1,11 +1,14 @@
 //! The settings that trade the picture for speed. The viewer keeps them between runs.
 
 use std::collections::BTreeSet;
+use std::ops::RangeInclusive;
 
 use clap::ValueEnum;
 use gleaner::{PlumeSettings, Preset};
 use serde::{Deserialize, Serialize};
 
+/// The frame times that can be aimed at.
+pub const FRAME_TIMES_MS: RangeInclusive<f32> = 1.0..=1000.0;
 /// What a software driver can draw several times a second.
 const SOFTWARE_PIXELS: f32 = 150_000.0;
 
@@ -26,6 +29,8 @@ pub struct Quality {
     pub preset: Preset,
     pub lod_error: f32,
     pub render_scale: f32,
+    /// The viewer lowers the render scale while the GPU takes longer over a frame.
+    pub frame_time_ms: Option<f32>,
     pub shadow_size: u32,
     pub off: BTreeSet<Effect>,
     pub plume_quality: String,
@@ -39,6 +44,7 @@ impl Default for Quality {
             preset: Preset::Max,
             lod_error: 1.0,
             render_scale: 1.0,
+            frame_time_ms: None,
             shadow_size: 1024,
             off: BTreeSet::new(),
             plume_quality: "high".into(),
@@ -71,6 +77,7 @@ impl Quality {
         let checks = [
             ("lod_error", (0.0..=1e6).contains(&self.lod_error)),
             ("render_scale", (0.1..=2.0).contains(&self.render_scale)),
+            ("frame_time_ms", self.frame_time_ms.is_none_or(|ms| FRAME_TIMES_MS.contains(&ms))),
             ("shadow_size", (64..=8192).contains(&self.shadow_size)),
             ("plume_quality", PlumeSettings::of_quality(&self.plume_quality).is_some()),
         ];

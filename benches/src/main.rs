@@ -12,9 +12,11 @@ mod meters;
 mod moving;
 mod peers;
 mod plumes;
+mod registers;
 mod scale;
 mod speed;
 mod table;
+mod textures;
 
 use std::path::PathBuf;
 
@@ -70,6 +72,10 @@ enum Command {
     Flight(flight::FlightArgs),
     /// What plumes cost: by number, resolution and size
     Plumes,
+    /// The peak of device memory while 341 MiB of textures are loaded
+    Textures,
+    /// Each pipeline's registers and spills, on AMD's RADV driver
+    Registers,
     /// The job graph against bare rayon, and range tracking
     Cpu,
     /// Time and plant coverage beside Bevy
@@ -100,6 +106,8 @@ fn main() -> Result<()> {
         Command::Moving(map) => moving::table(&mut announced_renderer()?, &Map::open(map)?),
         Command::Flight(args) => flight::table(&mut announced_renderer()?, &args),
         Command::Plumes => plumes::tables(&mut announced_renderer()?),
+        Command::Textures => textures::table(&mut announced_renderer()?),
+        Command::Registers => registers::table(),
         Command::Cpu => {
             cpu::tables();
             Ok(())

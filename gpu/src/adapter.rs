@@ -10,6 +10,8 @@ use crate::surface::Surface;
 
 /// The size of the bindless array. Devices with descriptor indexing allow at least 500,000.
 const BINDLESS_TEXTURES: u32 = 16_384;
+/// A mip that is uploaded in parts is cut at multiples of this many rows of texels or blocks.
+pub(crate) const BAND_ROWS: u32 = 16;
 /// The kinds of device, the likely fastest first.
 const KINDS: [&str; 5] = ["discrete", "integrated", "virtual", "software", "other"];
 
@@ -25,6 +27,8 @@ pub struct DeviceInfo {
     pub kind: &'static str,
     /// What Gleaner needs and the device lacks. It can be used if this is empty.
     pub missing: Vec<&'static str>,
+    /// Whether it has mesh shaders.
+    pub mesh_shaders: bool,
 }
 
 /// What differs between devices that can all be used.
@@ -64,8 +68,10 @@ pub(crate) struct Adapter {
     pub memory: vk::PhysicalDeviceMemoryProperties,
     pub queue_family: u32,
     pub timestamp_bits: u32,
-    /// Whether an index may use all of its 32 bits.
-    pub full_indices: bool,
+    /// A family of queues that only copy, if the device has one.
+    pub transfer_family: Option<u32>,
+    /// Whether the driver tells what it made of a pipeline.
+    pub has_statistics: bool,
     /// 1 for none.
     pub anisotropy: f32,
 }
@@ -110,6 +116,7 @@ impl Adapter {
                 driver: format!("{driver_name} {driver_version}").trim().into(),
                 kind: kind_name(report.properties.device_type),
                 missing: report.missing(queue_family.is_some()),
+                mesh_shaders: report.mesh.mesh_shader != 0,
             },
             capabilities: Capabilities {
                 is_software,
@@ -127,7 +134,8 @@ impl Adapter {
             memory: report.memory,
             queue_family: queue_family.unwrap_or(0) as u32,
             timestamp_bits: queue_family.map_or(64, |index| report.families[index].timestamp_valid_bits),
-            full_indices: report.core.full_draw_index_uint32 != 0,
+            transfer_family: report.families.iter().position(only_copies).map(|index| index as u32),
+            has_statistics: report.has_extension(ash::khr::pipeline_executable_properties::NAME),
             anisotropy: if has_anisotropy { limits.max_sampler_anisotropy.min(4.0) } else { 1.0 },
         }
     }
@@ -140,11 +148,13 @@ struct DriverReport {
     core: vk::PhysicalDeviceFeatures,
     memory: vk::PhysicalDeviceMemoryProperties,
     families: Vec<vk::QueueFamilyProperties>,
+    extensions: Vec<vk::ExtensionProperties>,
     driver: vk::PhysicalDeviceDriverProperties<'static>,
     v11: vk::PhysicalDeviceVulkan11Properties<'static>,
     v13_limits: vk::PhysicalDeviceVulkan13Properties<'static>,
     v12: vk::PhysicalDeviceVulkan12Features<'static>,
     v13: vk::PhysicalDeviceVulkan13Features<'static>,
+    mesh: vk::PhysicalDeviceMeshShaderFeaturesEXT<'static>,
 }
 
 impl DriverReport {
@@ -156,9 +166,11 @@ impl DriverReport {
                 core: instance.get_physical_device_features(device),
                 memory: instance.get_physical_device_memory_properties(device),
                 families: instance.get_physical_device_queue_family_properties(device),
+                extensions: instance.enumerate_device_extension_properties(device).unwrap_or_default(),
                 ..Self::default()
             }
         };
+        let has_mesh_extension = report.has_extension(ash::ext::mesh_shader::NAME);
         if report.is_modern() {
             let mut properties = vk::PhysicalDeviceProperties2::default()
                 .push_next(&mut report.v11)
@@ -166,7 +178,10 @@ impl DriverReport {
                 .push_next(&mut report.driver);
             let mut features =
                 vk::PhysicalDeviceFeatures2::default().push_next(&mut report.v12).push_next(&mut report.v13);
-            // SAFETY: a Vulkan 1.3 device knows these structures.
+            if has_mesh_extension {
+                features = features.push_next(&mut report.mesh);
+            }
+            // SAFETY: a Vulkan 1.3 device with those extensions knows these structures.
             unsafe {
                 instance.get_physical_device_properties2(device, &mut properties);
                 instance.get_physical_device_features2(device, &mut features);
@@ -177,6 +192,10 @@ impl DriverReport {
 
     fn is_modern(&self) -> bool {
         self.properties.api_version >= vk::API_VERSION_1_3
+    }
+
+    fn has_extension(&self, name: &CStr) -> bool {
+        self.extensions.iter().any(|extension| extension.extension_name_as_c_str() == Ok(name))
     }
 
     fn has_descriptor_indexing(&self) -> bool {
@@ -203,6 +222,8 @@ impl DriverReport {
         need("64-bit buffer atomics", v12.shader_buffer_int64_atomics != 0 && core.shader_int64 != 0);
         need("scalar block layout", v12.scalar_block_layout != 0);
         need("dynamic rendering with synchronization2", v13.dynamic_rendering != 0 && v13.synchronization2 != 0);
+        need("32-bit indices", core.full_draw_index_uint32 != 0);
+        need("extended formats for storage images", core.shader_storage_image_extended_formats != 0);
         need("atomics in fragment shaders", core.fragment_stores_and_atomics != 0);
         need("subgroup ballots and arithmetic", v11.subgroup_supported_operations.contains(subgroups));
         need("8 bits of sub-pixel precision", self.properties.limits.sub_pixel_precision_bits >= 8);
@@ -211,7 +232,15 @@ impl DriverReport {
     }
 }
 
-fn text(text: Option<&CStr>) -> String {
+/// Whether these are a GPU's copy engines, and can copy a mip in bands of [`BAND_ROWS`].
+fn only_copies(family: &vk::QueueFamilyProperties) -> bool {
+    let flags = family.queue_flags;
+    flags.contains(vk::QueueFlags::TRANSFER)
+        && !flags.intersects(vk::QueueFlags::GRAPHICS | vk::QueueFlags::COMPUTE)
+        && BAND_ROWS.is_multiple_of(family.min_image_transfer_granularity.height)
+}
+
+pub(crate) fn text(text: Option<&CStr>) -> String {
     text.unwrap_or_default().to_string_lossy().into_owned()
 }
 
@@ -243,7 +272,13 @@ mod tests {
 
     #[test]
     fn the_best_usable_device_is_picked_and_one_that_falls_short_is_named() {
-        let device = |kind, missing| DeviceInfo { name: format!("a {kind} one"), driver: String::new(), kind, missing };
+        let device = |kind, missing| DeviceInfo {
+            name: format!("a {kind} one"),
+            driver: String::new(),
+            kind,
+            missing,
+            mesh_shaders: false,
+        };
         let old = device("discrete", vec!["Vulkan 1.3", "atomics"]);
         let all = [&device("software", vec![]), &old, &device("integrated", vec![])];
         assert_eq!(pick(&all, None), Ok(2));
@@ -251,6 +286,20 @@ mod tests {
         assert_eq!(pick(&all, Some(1)).unwrap_err(), "a discrete one lacks Vulkan 1.3, atomics");
         assert_eq!(pick(&[&old], None), pick(&all, Some(1)));
         assert!(pick(&[], None).is_err());
+    }
+
+    #[test]
+    fn uploads_go_to_a_family_that_only_copies_and_can_copy_parts_of_images() {
+        use vk::QueueFlags as Flags;
+        let family = |queue_flags, side| vk::QueueFamilyProperties {
+            queue_flags,
+            min_image_transfer_granularity: vk::Extent3D { width: side, height: side, depth: side },
+            ..Default::default()
+        };
+        assert!(only_copies(&family(Flags::TRANSFER | Flags::SPARSE_BINDING, 1)));
+        assert!(only_copies(&family(Flags::TRANSFER, 16)));
+        assert!(!only_copies(&family(Flags::TRANSFER, 0)));
+        assert!(!only_copies(&family(Flags::TRANSFER | Flags::COMPUTE, 1)));
     }
 
     #[test]

@@ -2,6 +2,7 @@
 
 use std::marker::PhantomData;
 use std::sync::Arc;
+use std::sync::atomic::{AtomicBool, Ordering};
 
 use ash::vk;
 use bytemuck::Pod;
@@ -16,6 +17,7 @@ pub(crate) struct RawBuffer {
     memory: Memory,
     pub address: u64,
     pub bytes: u64,
+    is_untouched: AtomicBool,
 }
 
 impl RawBuffer {
@@ -30,7 +32,11 @@ impl RawBuffer {
             | Usage::TRANSFER_SRC
             | Usage::TRANSFER_DST;
         let raw = &device.raw;
-        let info = vk::BufferCreateInfo::default().size(bytes).usage(usage);
+        let mut info = vk::BufferCreateInfo::default().size(bytes).usage(usage);
+        let families = device.sharing_families();
+        if let Some(families) = &families {
+            info = info.sharing_mode(vk::SharingMode::CONCURRENT).queue_family_indices(families);
+        }
         // SAFETY: the buffer is bound once, to memory that was allocated for its requirements.
         unsafe {
             let handle = Owned::new(device, raw.create_buffer(&info, None), ash::Device::destroy_buffer)?;
@@ -38,8 +44,13 @@ impl RawBuffer {
                 Memory::new(device, raw.get_buffer_memory_requirements(handle.raw), placement, Tiling::Linear)?;
             raw.bind_buffer_memory(handle.raw, memory.allocation.memory(), memory.allocation.offset())?;
             let address = raw.get_buffer_device_address(&vk::BufferDeviceAddressInfo::default().buffer(handle.raw));
-            Ok(Arc::new(Self { handle, memory, address, bytes }))
+            Ok(Arc::new(Self { handle, memory, address, bytes, is_untouched: AtomicBool::new(true) }))
         }
+    }
+
+    /// Notes that the GPU is to use it. True the first time.
+    pub fn touch(&self) -> bool {
+        self.is_untouched.swap(false, Ordering::Relaxed)
     }
 
     /// The contents of a buffer that the CPU can see.

@@ -1,4 +1,5 @@
-//! Descriptor sets. Every pipeline has the same three: a pass's parameters, the texture table, and a pass's images.
+//! Descriptor sets. Every pipeline has the same four: a pass's parameters, the texture table, the images that the
+//! pass samples, and those that it writes.
 
 use std::sync::Arc;
 
@@ -13,9 +14,10 @@ use crate::sampler::Sampler;
 pub(crate) const PARAMETER_SET: u32 = 0;
 pub(crate) const TEXTURE_SET: u32 = 1;
 pub(crate) const IMAGE_SET: u32 = 2;
+pub(crate) const STORAGE_IMAGE_SET: u32 = 3;
 /// The most that a pass's parameters can take.
 pub(crate) const PARAMETER_BYTES: u64 = 2048;
-/// The most images that one pass can sample, besides the texture table.
+/// The most images that one pass can sample, besides the texture table, and the most that it can write.
 pub(crate) const IMAGES_PER_PASS: u32 = 4;
 
 /// The shape of a set whose bindings are all alike.
@@ -32,6 +34,10 @@ impl SetLayout {
 
     pub fn for_images(device: &Arc<Device>) -> Result<Self> {
         Self::plain(device, vk::DescriptorType::COMBINED_IMAGE_SAMPLER, IMAGES_PER_PASS)
+    }
+
+    pub fn for_storage_images(device: &Arc<Device>) -> Result<Self> {
+        Self::plain(device, vk::DescriptorType::STORAGE_IMAGE, IMAGES_PER_PASS)
     }
 
     /// One array texture, or on a bindless device a sparse array that is written to while frames use other entries.
@@ -118,10 +124,18 @@ impl DescriptorSet {
         let info = [vk::DescriptorImageInfo {
             sampler: sampler.0.raw,
             image_view: image.0.view.raw,
-            image_layout: vk::ImageLayout::SHADER_READ_ONLY_OPTIMAL,
+            image_layout: image.0.shader_layout(),
         }];
         let write = vk::WriteDescriptorSet::default().descriptor_type(vk::DescriptorType::COMBINED_IMAGE_SAMPLER);
         self.write(write.dst_binding(place.binding).dst_array_element(place.index).image_info(&info));
+    }
+
+    /// Likewise.
+    pub fn set_storage_image(&self, binding: u32, image: &Image) {
+        let info =
+            [vk::DescriptorImageInfo::default().image_view(image.0.view.raw).image_layout(vk::ImageLayout::GENERAL)];
+        let write = vk::WriteDescriptorSet::default().descriptor_type(vk::DescriptorType::STORAGE_IMAGE);
+        self.write(write.dst_binding(binding).image_info(&info));
     }
 
     fn write(&self, write: vk::WriteDescriptorSet) {

@@ -3,7 +3,7 @@
 use ash::vk;
 
 /// Why a device could not be opened, or a frame not recorded or finished.
-#[derive(Debug, thiserror::Error)]
+#[derive(Clone, Debug, thiserror::Error)]
 pub enum Error {
     /// There is no Vulkan, or the device lacks something. The text says what.
     #[error("{0}")]

@@ -1,6 +1,7 @@
-//! Images: textures, volumes, and targets that are drawn into.
+//! Images: textures, volumes, and those that a frame works in.
 
 use std::sync::Arc;
+use std::sync::atomic::{AtomicI32, Ordering};
 
 use ash::vk;
 
@@ -8,16 +9,50 @@ use crate::device::{Device, Owned};
 use crate::error::Result;
 use crate::memory::{Memory, Placement, Tiling};
 
-/// Of every image that is drawn into.
-pub(crate) const TARGET_FORMAT: vk::Format = vk::Format::R16G16B16A16_SFLOAT;
+/// What an image that a frame works in holds.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum WorkFormat {
+    /// Four half floats. It can be drawn into. GLSL calls it `rgba16f`.
+    Color,
+    /// Two half floats: `rg16f`.
+    Pair,
+    /// Ten bits of each channel and two more: `rgb10_a2`.
+    TenBits,
+    /// For the hardware's depth test alone.
+    Depth,
+}
 
-pub(crate) const WHOLE_IMAGE: vk::ImageSubresourceRange = vk::ImageSubresourceRange {
-    aspect_mask: vk::ImageAspectFlags::COLOR,
-    base_mip_level: 0,
-    level_count: vk::REMAINING_MIP_LEVELS,
-    base_array_layer: 0,
-    layer_count: vk::REMAINING_ARRAY_LAYERS,
-};
+impl WorkFormat {
+    pub(crate) fn vulkan(self) -> vk::Format {
+        match self {
+            Self::Color => vk::Format::R16G16B16A16_SFLOAT,
+            Self::Pair => vk::Format::R16G16_SFLOAT,
+            Self::TenBits => vk::Format::A2B10G10R10_UNORM_PACK32,
+            Self::Depth => vk::Format::D32_SFLOAT,
+        }
+    }
+
+    fn usage(self) -> vk::ImageUsageFlags {
+        use vk::ImageUsageFlags as Usage;
+        match self {
+            Self::Color => Usage::SAMPLED | Usage::STORAGE | Usage::COLOR_ATTACHMENT,
+            Self::Pair | Self::TenBits => Usage::SAMPLED | Usage::STORAGE,
+            Self::Depth => Usage::DEPTH_STENCIL_ATTACHMENT,
+        }
+    }
+}
+
+/// Every mip and layer of an image of this format.
+pub(crate) fn whole_image(format: vk::Format) -> vk::ImageSubresourceRange {
+    let is_depth = format == WorkFormat::Depth.vulkan();
+    vk::ImageSubresourceRange::default()
+        .aspect_mask(if is_depth { vk::ImageAspectFlags::DEPTH } else { vk::ImageAspectFlags::COLOR })
+        .level_count(vk::REMAINING_MIP_LEVELS)
+        .layer_count(vk::REMAINING_ARRAY_LAYERS)
+}
+
+const TEXTURE_USAGE: vk::ImageUsageFlags =
+    vk::ImageUsageFlags::from_raw(vk::ImageUsageFlags::TRANSFER_DST.as_raw() | vk::ImageUsageFlags::SAMPLED.as_raw());
 
 /// How a texture's texels are stored.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -49,10 +84,14 @@ pub(crate) struct RawImage {
     pub handle: Owned<vk::Image>,
     pub extent: vk::Extent3D,
     pub format: vk::Format,
+    /// Whether it is filled by uploads, and not by passes.
+    pub is_texture: bool,
+    /// What the commands that have been recorded leave it in.
+    layout: AtomicI32,
     _memory: Memory,
 }
 
-/// A handle to an image that shaders sample. Clones name the same image.
+/// A handle to an image. Clones name the same image.
 #[derive(Clone)]
 pub struct Image(pub(crate) Arc<RawImage>);
 
@@ -68,7 +107,7 @@ impl Image {
             (TexelFormat::Bc7, true) => vk::Format::BC7_SRGB_BLOCK,
         };
         let [width, height] = shape.size;
-        let info = flat_image(shape.size, format, vk::ImageUsageFlags::TRANSFER_DST)
+        let info = flat_image(shape.size, format, TEXTURE_USAGE)
             .mip_levels(width.max(height).ilog2() + 1)
             .array_layers(shape.layers.unwrap_or(1));
         let view = if shape.layers.is_some() { vk::ImageViewType::TYPE_2D_ARRAY } else { vk::ImageViewType::TYPE_2D };
@@ -77,16 +116,15 @@ impl Image {
 
     /// A cube of two bytes a texel, to be filled likewise.
     pub fn volume(device: &Arc<Device>, name: &'static str, side: u32) -> Result<Self> {
-        let info = flat_image([side; 2], vk::Format::R8G8_UNORM, vk::ImageUsageFlags::TRANSFER_DST)
+        let info = flat_image([side; 2], vk::Format::R8G8_UNORM, TEXTURE_USAGE)
             .image_type(vk::ImageType::TYPE_3D)
             .extent(vk::Extent3D { width: side, height: side, depth: side });
         Self::create(device, name, info, vk::ImageViewType::TYPE_3D)
     }
 
-    /// Half floats, to be drawn into.
-    pub(crate) fn target(device: &Arc<Device>, name: &'static str, size: [u32; 2]) -> Result<Self> {
-        let info = flat_image(size, TARGET_FORMAT, vk::ImageUsageFlags::COLOR_ATTACHMENT);
-        Self::create(device, name, info, vk::ImageViewType::TYPE_2D)
+    /// For passes to write. It starts undefined.
+    pub fn for_work(device: &Arc<Device>, name: &'static str, format: WorkFormat, size: [u32; 2]) -> Result<Self> {
+        Self::create(device, name, flat_image(size, format.vulkan(), format.usage()), vk::ImageViewType::TYPE_2D)
     }
 
     /// Width and height.
@@ -101,6 +139,12 @@ impl Image {
         view_type: vk::ImageViewType,
     ) -> Result<Self> {
         let raw = &device.raw;
+        let is_texture = info.usage == TEXTURE_USAGE;
+        let families = device.sharing_families().filter(|_| is_texture);
+        let info = match &families {
+            Some(families) => info.sharing_mode(vk::SharingMode::CONCURRENT).queue_family_indices(families),
+            None => info,
+        };
         // SAFETY: the device has the format, and the image is bound once, to memory that meets its requirements.
         unsafe {
             let handle = Owned::new(device, raw.create_image(&info, None), ash::Device::destroy_image)?;
@@ -111,15 +155,45 @@ impl Image {
                 .image(handle.raw)
                 .view_type(view_type)
                 .format(info.format)
-                .subresource_range(WHOLE_IMAGE);
+                .subresource_range(whole_image(info.format));
             let view = Owned::new(device, raw.create_image_view(&view_info, None), ash::Device::destroy_image_view)?;
-            let image = RawImage { name, view, handle, extent: info.extent, format: info.format, _memory: memory };
+            let image = RawImage {
+                name,
+                view,
+                handle,
+                extent: info.extent,
+                format: info.format,
+                is_texture,
+                layout: AtomicI32::new(vk::ImageLayout::UNDEFINED.as_raw()),
+                _memory: memory,
+            };
             Ok(Self(Arc::new(image)))
         }
     }
 }
 
 impl RawImage {
+    pub fn layout(&self) -> vk::ImageLayout {
+        vk::ImageLayout::from_raw(self.layout.load(Ordering::Relaxed))
+    }
+
+    pub fn set_layout(&self, layout: vk::ImageLayout) {
+        self.layout.store(layout.as_raw(), Ordering::Relaxed);
+    }
+
+    /// The one that shaders read it in.
+    pub fn shader_layout(&self) -> vk::ImageLayout {
+        if self.is_texture { vk::ImageLayout::SHADER_READ_ONLY_OPTIMAL } else { vk::ImageLayout::GENERAL }
+    }
+
+    /// Texels along each side of what is stored together.
+    pub fn block_side(&self) -> u32 {
+        match self.format {
+            vk::Format::R8G8_UNORM | vk::Format::R8G8B8A8_UNORM | vk::Format::R8G8B8A8_SRGB => 1,
+            _ => 4,
+        }
+    }
+
     pub fn mip_extent(&self, mip: u32) -> vk::Extent3D {
         let shrunk = |side: u32| (side >> mip).max(1);
         vk::Extent3D {
@@ -149,5 +223,5 @@ fn flat_image(size: [u32; 2], format: vk::Format, usage: vk::ImageUsageFlags) ->
         .mip_levels(1)
         .array_layers(1)
         .samples(vk::SampleCountFlags::TYPE_1)
-        .usage(usage | vk::ImageUsageFlags::SAMPLED)
+        .usage(usage)
 }

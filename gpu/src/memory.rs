@@ -25,6 +25,8 @@ pub(crate) enum Placement {
     Parameters,
     /// What the CPU writes and the GPU reads once: never in the GPU's memory, if there is any other.
     Upload,
+    /// Likewise, but it is a fixed part of the host's memory, and so is not counted as the GPU's.
+    Ring,
     /// What the GPU writes and the CPU reads.
     Download,
 }
@@ -39,6 +41,7 @@ pub(crate) enum Tiling {
 /// An allocation that is counted, and freed with this value.
 pub(crate) struct Memory {
     pub allocation: Allocation,
+    counted_bytes: u64,
     device: Arc<Device>,
 }
 
@@ -49,17 +52,17 @@ impl Memory {
         placement: Placement,
         tiling: Tiling,
     ) -> Result<Self> {
-        if device.allocated_bytes().saturating_add(requirements.size) > device.options.memory_limit.unwrap_or(u64::MAX)
-        {
+        let counted_bytes = if placement == Placement::Ring { 0 } else { requirements.size };
+        if device.allocated_bytes().saturating_add(counted_bytes) > device.options.memory_limit.unwrap_or(u64::MAX) {
             return Err(Error::OutOfMemory);
         }
         requirements.alignment = requirements.alignment.max(ARRAY_ALIGNMENT);
-        if placement == Placement::Upload {
+        if matches!(placement, Placement::Upload | Placement::Ring) {
             requirements.memory_type_bits = in_host_memory(requirements.memory_type_bits, &device.adapter.memory);
         }
         let location = match placement {
             Placement::Device => MemoryLocation::GpuOnly,
-            Placement::Parameters | Placement::Upload => MemoryLocation::CpuToGpu,
+            Placement::Parameters | Placement::Upload | Placement::Ring => MemoryLocation::CpuToGpu,
             Placement::Download => MemoryLocation::GpuToCpu,
         };
         let mut allocation = device.allocator().allocate(&AllocationCreateDesc {
@@ -69,19 +72,20 @@ impl Memory {
             linear: tiling == Tiling::Linear,
             allocation_scheme: AllocationScheme::GpuAllocatorManaged,
         })?;
+        device.peak_bytes.fetch_max(device.allocator().capacity(), Ordering::Relaxed);
         if device.options.garbage_in_new_memory
             && let Some(bytes) = allocation.mapped_slice_mut()
         {
             bytes.fill(GARBAGE);
         }
-        device.allocated_bytes.fetch_add(allocation.size(), Ordering::Relaxed);
-        Ok(Self { allocation, device: device.clone() })
+        device.allocated_bytes.fetch_add(counted_bytes, Ordering::Relaxed);
+        Ok(Self { allocation, counted_bytes, device: device.clone() })
     }
 }
 
 impl Drop for Memory {
     fn drop(&mut self) {
-        self.device.allocated_bytes.fetch_sub(self.allocation.size(), Ordering::Relaxed);
+        self.device.allocated_bytes.fetch_sub(self.counted_bytes, Ordering::Relaxed);
         if let Err(error) = self.device.allocator().free(std::mem::take(&mut self.allocation)) {
             log::error!("GPU memory could not be freed: {error}");
         }

@@ -1,112 +1,95 @@
-//! Pipelines, made when they are first used. All share one layout.
+//! A device's pipelines, which all share one layout, and are compiled on the job graph.
 
 use std::path::PathBuf;
-use std::sync::{Arc, Weak};
+use std::sync::{Arc, PoisonError, RwLock, Weak};
 
 use ash::vk;
+use gleaner_jobs::Jobs;
 use rustc_hash::FxHashMap;
 
 use crate::descriptors::SetLayout;
 use crate::device::{Device, Owned};
 use crate::error::Result;
-use crate::image::TARGET_FORMAT;
+use crate::pipeline::{Code, Compiler, Constants, Output, Pipeline, Recipe, Shaders};
 use crate::pipeline_cache::PipelineCache;
-use crate::sampler::{Sampler, SamplerOptions};
+use crate::sampler::{Sampler, SamplerOptions, Wrap};
 
 /// The most that one indexed draw can be told, besides its pass's parameters.
 pub(crate) const PUSH_CONSTANT_BYTES: usize = 16;
 
-/// The values of a pass's specialisation constants, by their ids.
-pub(crate) type Constants = [u32; 4];
+/// Of the job for a pipeline that a frame is about to use. One that is only compiled ahead has 0.
+const URGENT: i64 = 1;
 
-/// The SPIR-V of one shader stage.
-#[derive(Clone)]
-pub enum Code {
-    /// Compiled with the program.
-    BuiltIn(&'static [u32]),
-    /// Compiled while it runs. The pipelines that were made from it go when it does.
-    Compiled(Arc<[u32]>),
-}
-
-impl Code {
-    fn words(&self) -> &[u32] {
-        match self {
-            Self::BuiltIn(words) => words,
-            Self::Compiled(words) => words,
-        }
-    }
-
-    /// Where it lies in memory, which no other code does for as long as a pipeline is known by it.
-    fn identity(&self) -> usize {
-        self.words().as_ptr().addr()
-    }
-}
-
-/// What a graphics pipeline draws into.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-pub(crate) enum Output {
-    /// Nothing: its fragment shader writes to buffers. No triangle is culled.
-    Buffers,
-    /// An image, by premultiplied blending. Triangles that look clockwise are culled.
-    Blended,
-}
-
-/// The shaders of a pipeline. Graphics pipelines draw triangle lists, and have no vertex inputs.
-pub(crate) enum Shaders {
-    Compute(Code),
-    Graphics { vertex: Code, fragment: Code, output: Output },
-}
-
-/// Everything that makes one pipeline differ from another.
+/// A [`Recipe`] that does not keep its code alive.
 #[derive(Debug, PartialEq, Eq, Hash)]
 enum Key {
     Compute { code: usize, constants: Constants },
-    Graphics { vertex: usize, fragment: usize, output: Output, constants: Constants },
+    Graphics { geometry: usize, fragment: usize, output: Output, constants: Constants },
 }
 
-impl Shaders {
-    fn key(&self, constants: Constants) -> Key {
-        match self {
-            Self::Compute(code) => Key::Compute { code: code.identity(), constants },
-            Self::Graphics { vertex, fragment, output } => {
-                Key::Graphics { vertex: vertex.identity(), fragment: fragment.identity(), output: *output, constants }
-            }
+impl Key {
+    fn of(recipe: &Recipe) -> Self {
+        let constants = recipe.constants;
+        match &recipe.shaders {
+            Shaders::Compute(code) => Self::Compute { code: code.identity(), constants },
+            Shaders::Graphics { geometry, fragment, output, .. } => Self::Graphics {
+                geometry: geometry.identity(),
+                fragment: fragment.identity(),
+                output: *output,
+                constants,
+            },
         }
     }
-
-    fn compiled_code(&self) -> Vec<Weak<[u32]>> {
-        let stages = match self {
-            Self::Compute(code) => vec![code],
-            Self::Graphics { vertex, fragment, .. } => vec![vertex, fragment],
-        };
-        let compiled = |code: &Code| match code {
-            Code::BuiltIn(_) => None,
-            Code::Compiled(words) => Some(Arc::downgrade(words)),
-        };
-        stages.into_iter().filter_map(compiled).collect()
-    }
 }
 
-pub(crate) type Pipeline = Arc<Owned<vk::Pipeline>>;
+/// Of its stages, those that were compiled while the program ran.
+fn compiled_code(shaders: &Shaders) -> Vec<Weak<[u32]>> {
+    let stages = match shaders {
+        Shaders::Compute(code) => vec![code],
+        Shaders::Graphics { geometry, fragment, .. } => vec![geometry, fragment],
+    };
+    let compiled = |code: &Code| match code {
+        Code::BuiltIn(_) => None,
+        Code::Compiled(words) => Some(Arc::downgrade(words)),
+    };
+    stages.into_iter().filter_map(compiled).collect()
+}
 
-struct Made {
-    pipeline: Pipeline,
+struct Known {
+    pipeline: Arc<Pipeline>,
     /// Holding these keeps other code from taking their addresses.
     compiled_code: Vec<Weak<[u32]>>,
 }
 
 /// A device's pipelines, and the layouts that they share.
 pub struct Pipelines {
-    made: FxHashMap<Key, Made>,
-    /// Those that no submitted frame has used yet.
-    pub(crate) unused: Vec<vk::Pipeline>,
-    cache: PipelineCache,
-    pub(crate) layout: Owned<vk::PipelineLayout>,
+    known: FxHashMap<Key, Known>,
+    /// Those that the frame being recorded uses, and that may not have compiled yet.
+    awaited: Vec<Awaited>,
+    jobs: Jobs,
+    /// A job holds the lock while it compiles, and finds nothing once this value has been dropped.
+    compiler: Arc<RwLock<Option<Compiler>>>,
+    pub(crate) layout: Arc<Owned<vk::PipelineLayout>>,
     pub(crate) parameter_layout: SetLayout,
     pub(crate) texture_layout: SetLayout,
     pub(crate) image_layout: SetLayout,
-    /// For a pass's own images.
-    pub(crate) sampler: Arc<Sampler>,
+    pub(crate) storage_image_layout: SetLayout,
+    /// For a texture or a volume that a pass names.
+    pub(crate) repeating_sampler: Arc<Sampler>,
+    /// For an image that the frame works in.
+    pub(crate) clamping_sampler: Arc<Sampler>,
+}
+
+struct Awaited {
+    pipeline: Arc<Pipeline>,
+    recipe: Recipe,
+}
+
+/// A pipeline that a pass has asked for.
+pub(crate) struct Requested {
+    pub pipeline: Arc<Pipeline>,
+    /// Whether it was still to be compiled.
+    pub is_new: bool,
 }
 
 impl Pipelines {
@@ -115,7 +98,8 @@ impl Pipelines {
         let parameter_layout = SetLayout::for_parameters(device)?;
         let texture_layout = SetLayout::for_textures(device)?;
         let image_layout = SetLayout::for_images(device)?;
-        let sets = [parameter_layout.handle.raw, texture_layout.handle.raw, image_layout.handle.raw];
+        let storage_image_layout = SetLayout::for_storage_images(device)?;
+        let sets = [&parameter_layout, &texture_layout, &image_layout, &storage_image_layout].map(|set| set.handle.raw);
         let push_constants = [vk::PushConstantRange {
             stage_flags: vk::ShaderStageFlags::VERTEX,
             offset: 0,
@@ -124,120 +108,94 @@ impl Pipelines {
         let info = vk::PipelineLayoutCreateInfo::default().set_layouts(&sets).push_constant_ranges(&push_constants);
         // SAFETY: the set layouts are alive, and the push constants are within the 128 bytes that every device has.
         let created = unsafe { device.raw.create_pipeline_layout(&info, None) };
+        let layout = Arc::new(Owned::new(device, created, ash::Device::destroy_pipeline_layout)?);
+        let compiler = Compiler { layout: layout.clone(), cache: PipelineCache::open(device, cache_file)? };
+        let clamping = SamplerOptions { wrap: [Wrap::Clamp; 2], ..SamplerOptions::default() };
         Ok(Self {
-            made: FxHashMap::default(),
-            unused: Vec::new(),
-            layout: Owned::new(device, created, ash::Device::destroy_pipeline_layout)?,
-            cache: PipelineCache::open(device, cache_file)?,
+            known: FxHashMap::default(),
+            awaited: Vec::new(),
+            jobs: Jobs::new(),
+            compiler: Arc::new(RwLock::new(Some(compiler))),
+            layout,
             parameter_layout,
             texture_layout,
             image_layout,
-            sampler: Arc::new(Sampler::new(device, SamplerOptions::default())?),
+            storage_image_layout,
+            repeating_sampler: Arc::new(Sampler::new(device, SamplerOptions::default())?),
+            clamping_sampler: Arc::new(Sampler::new(device, clamping)?),
         })
     }
 
-    pub(crate) fn get(&mut self, shaders: &Shaders, constants: Constants) -> Result<Pipeline> {
-        let key = shaders.key(constants);
-        if let Some(made) = self.made.get(&key) {
-            return Ok(made.pipeline.clone());
+    /// Has the job graph compile these, whenever no frame is waiting for another.
+    pub fn compile_ahead(&mut self, recipes: impl Iterator<Item = Recipe>) {
+        for recipe in recipes {
+            let pipeline = self.find(&recipe);
+            self.spawn(&pipeline, recipe, 0);
         }
-        self.made.retain(|_, made| made.compiled_code.iter().all(|code| code.strong_count() > 0));
-        let entries: Vec<_> = (0..constants.len() as u32)
-            .map(|id| vk::SpecializationMapEntry { constant_id: id, offset: 4 * id, size: 4 })
-            .collect();
-        let values = vk::SpecializationInfo::default().map_entries(&entries).data(bytemuck::bytes_of(&constants));
-        let created = match shaders {
-            Shaders::Compute(code) => self.create_compute(code, &values)?,
-            Shaders::Graphics { vertex, fragment, output } => {
-                self.create_graphics(vertex, fragment, *output, &values)?
+    }
+
+    /// How many pipelines have been asked for, and are still in use.
+    pub fn known_count(&self) -> usize {
+        self.known.len()
+    }
+
+    /// It can be bound after [`await_requested`](Self::await_requested).
+    pub(crate) fn request(&mut self, recipe: Recipe) -> Requested {
+        let pipeline = self.find(&recipe);
+        let is_new = !pipeline.is_compiled();
+        if is_new {
+            self.spawn(&pipeline, recipe.clone(), URGENT);
+        }
+        self.awaited.push(Awaited { pipeline: pipeline.clone(), recipe });
+        Requested { pipeline, is_new }
+    }
+
+    /// Compiles on this thread what no job has started on, and waits for the rest.
+    pub(crate) fn await_requested(&mut self) -> Result<()> {
+        let compiler = self.compiler.read().unwrap_or_else(PoisonError::into_inner);
+        let compiler = compiler.as_ref().expect("the compiler goes only with this value");
+        // Jobs start from the first, so this starts from the last.
+        for Awaited { pipeline, recipe } in self.awaited.drain(..).rev() {
+            if let Err(error) = pipeline.compiled(compiler, &recipe) {
+                // The cause may pass, as a lack of memory does.
+                self.known.remove(&Key::of(&recipe));
+                return Err(error);
             }
-        };
-        let pipeline = Arc::new(Owned::new(&self.layout.device, Ok(created), ash::Device::destroy_pipeline)?);
-        self.unused.push(pipeline.raw);
-        self.made.insert(key, Made { pipeline: pipeline.clone(), compiled_code: shaders.compiled_code() });
-        Ok(pipeline)
+        }
+        Ok(())
     }
 
-    fn module(&self, code: &Code) -> Result<Owned<vk::ShaderModule>> {
-        let device = &self.layout.device;
-        let info = vk::ShaderModuleCreateInfo::default().code(code.words());
-        // SAFETY: the code is SPIR-V that was compiled for the features that the device has.
-        let created = unsafe { device.raw.create_shader_module(&info, None) };
-        Owned::new(device, created, ash::Device::destroy_shader_module)
+    fn find(&mut self, recipe: &Recipe) -> Arc<Pipeline> {
+        let key = Key::of(recipe);
+        if let Some(known) = self.known.get(&key) {
+            return known.pipeline.clone();
+        }
+        self.known.retain(|_, known| known.compiled_code.iter().all(|code| code.strong_count() > 0));
+        let pipeline = Arc::new(Pipeline::default());
+        self.known.insert(key, Known { pipeline: pipeline.clone(), compiled_code: compiled_code(&recipe.shaders) });
+        pipeline
     }
 
-    fn create_compute(&self, code: &Code, constants: &vk::SpecializationInfo) -> Result<vk::Pipeline> {
-        let module = self.module(code)?;
-        let stage = stage(&module, vk::ShaderStageFlags::COMPUTE, constants);
-        let info = vk::ComputePipelineCreateInfo::default().stage(stage).layout(self.layout.raw);
-        // SAFETY: the shader uses the shared layout, and all that `info` points to outlives the call.
-        let created = unsafe { module.device.raw.create_compute_pipelines(self.cache.handle.raw, &[info], None) };
-        Ok(created.map_err(|(_, code)| code)?[0])
-    }
-
-    fn create_graphics(
-        &self,
-        vertex: &Code,
-        fragment: &Code,
-        output: Output,
-        constants: &vk::SpecializationInfo,
-    ) -> Result<vk::Pipeline> {
-        let vertex = self.module(vertex)?;
-        let fragment = self.module(fragment)?;
-        let stages = [
-            stage(&vertex, vk::ShaderStageFlags::VERTEX, constants),
-            stage(&fragment, vk::ShaderStageFlags::FRAGMENT, constants),
-        ];
-        let blends = output == Output::Blended;
-        let formats: &[vk::Format] = if blends { &[TARGET_FORMAT] } else { &[] };
-        let cull_mode = if blends { vk::CullModeFlags::BACK } else { vk::CullModeFlags::NONE };
-        let premultiplied = [vk::PipelineColorBlendAttachmentState::default()
-            .blend_enable(true)
-            .src_color_blend_factor(vk::BlendFactor::ONE)
-            .src_alpha_blend_factor(vk::BlendFactor::ONE)
-            .dst_color_blend_factor(vk::BlendFactor::ONE_MINUS_SRC_ALPHA)
-            .dst_alpha_blend_factor(vk::BlendFactor::ONE_MINUS_SRC_ALPHA)
-            .color_write_mask(vk::ColorComponentFlags::RGBA)];
-        let input = vk::PipelineVertexInputStateCreateInfo::default();
-        let assembly =
-            vk::PipelineInputAssemblyStateCreateInfo::default().topology(vk::PrimitiveTopology::TRIANGLE_LIST);
-        let viewport = vk::PipelineViewportStateCreateInfo::default().viewport_count(1).scissor_count(1);
-        let rasterization = vk::PipelineRasterizationStateCreateInfo::default().line_width(1.0).cull_mode(cull_mode);
-        let samples =
-            vk::PipelineMultisampleStateCreateInfo::default().rasterization_samples(vk::SampleCountFlags::TYPE_1);
-        let depth = vk::PipelineDepthStencilStateCreateInfo::default();
-        let blend = vk::PipelineColorBlendStateCreateInfo::default().attachments(&premultiplied[..formats.len()]);
-        let dynamic = vk::PipelineDynamicStateCreateInfo::default()
-            .dynamic_states(&[vk::DynamicState::VIEWPORT, vk::DynamicState::SCISSOR]);
-        let mut rendering = vk::PipelineRenderingCreateInfo::default().color_attachment_formats(formats);
-        let info = vk::GraphicsPipelineCreateInfo::default()
-            .stages(&stages)
-            .vertex_input_state(&input)
-            .input_assembly_state(&assembly)
-            .viewport_state(&viewport)
-            .rasterization_state(&rasterization)
-            .multisample_state(&samples)
-            .depth_stencil_state(&depth)
-            .color_blend_state(&blend)
-            .dynamic_state(&dynamic)
-            .layout(self.layout.raw)
-            .push_next(&mut rendering);
-        // SAFETY: the shaders use the shared layout, and all that `info` points to outlives the call.
-        let created = unsafe { vertex.device.raw.create_graphics_pipelines(self.cache.handle.raw, &[info], None) };
-        Ok(created.map_err(|(_, code)| code)?[0])
+    fn spawn(&self, pipeline: &Arc<Pipeline>, recipe: Recipe, priority: i64) {
+        let compiler = self.compiler.clone();
+        let pipeline = Arc::downgrade(pipeline);
+        self.jobs.job("compile a pipeline").priority(priority).spawn(move |_| {
+            if let Some(compiler) = &*compiler.read().unwrap_or_else(PoisonError::into_inner)
+                && let Some(pipeline) = pipeline.upgrade()
+            {
+                // The pipeline keeps a failure for the frame that needs it.
+                let _ = pipeline.compiled(compiler, &recipe);
+            }
+            Ok(())
+        });
     }
 }
 
-fn stage<'a>(
-    module: &Owned<vk::ShaderModule>,
-    kind: vk::ShaderStageFlags,
-    constants: &'a vk::SpecializationInfo,
-) -> vk::PipelineShaderStageCreateInfo<'a> {
-    vk::PipelineShaderStageCreateInfo::default()
-        .stage(kind)
-        .module(module.raw)
-        .name(c"main")
-        .specialization_info(constants)
+impl Drop for Pipelines {
+    /// Waits for the jobs that are in the driver, so that none is when the process ends.
+    fn drop(&mut self) {
+        self.compiler.write().unwrap_or_else(PoisonError::into_inner).take();
+    }
 }
 
 #[cfg(test)]
@@ -248,14 +206,16 @@ mod tests {
     fn graphics_pipelines_differ_by_either_shader_their_output_and_their_constants() {
         let first = Code::Compiled([1].into());
         let second = Code::Compiled([2].into());
-        let key = |vertex: &Code, fragment: &Code, output, constants| {
-            Shaders::Graphics { vertex: vertex.clone(), fragment: fragment.clone(), output }.key(constants)
+        let key = |geometry: &Code, fragment: &Code, output, constant| {
+            let shaders =
+                Shaders::Graphics { geometry: geometry.clone(), is_mesh: false, fragment: fragment.clone(), output };
+            Key::of(&Recipe { shaders, constants: [constant; _] })
         };
-        let plain = key(&first, &first, Output::Buffers, [0; 4]);
-        assert_eq!(plain, key(&first, &first, Output::Buffers, [0; 4]));
-        assert_ne!(plain, key(&second, &first, Output::Buffers, [0; 4]));
-        assert_ne!(plain, key(&first, &second, Output::Buffers, [0; 4]));
-        assert_ne!(plain, key(&first, &first, Output::Blended, [0; 4]));
-        assert_ne!(plain, key(&first, &first, Output::Buffers, [0, 1, 0, 0]));
+        let plain = key(&first, &first, Output::Buffers, 0);
+        assert_eq!(plain, key(&first, &first, Output::Buffers, 0));
+        assert_ne!(plain, key(&second, &first, Output::Buffers, 0));
+        assert_ne!(plain, key(&first, &second, Output::Buffers, 0));
+        assert_ne!(plain, key(&first, &first, Output::Blended, 0));
+        assert_ne!(plain, key(&first, &first, Output::Buffers, 1));
     }
 }

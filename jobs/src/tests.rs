@@ -97,7 +97,11 @@ fn a_job_may_wait_for_another_on_one_thread() {
     let outer = jobs.job("outer").spawn(move |_| Ok(inner.job("inner").spawn(|_| Ok(7)).wait()?));
     drop(release);
     assert_eq!(outer.wait().unwrap(), 7);
-    assert_eq!(jobs.progress().ended, 3);
+    // A job is counted just after its value has been handed over.
+    while jobs.progress().ended < 3 {
+        std::thread::yield_now();
+    }
+    assert_eq!(jobs.progress().spawned, 3);
 }
 
 #[test]

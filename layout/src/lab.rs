@@ -1,11 +1,6 @@
 //! Strategies that cull on the CPU, users' culling shaders, and diagrams.
 
 shared! {
-    /// A piece is one mesh of an instance that the CPU has chosen. Its word is the index of one of the model's parts,
-    /// or this for the model's own clusters.
-    const NO_PART: u32 = 0x7fff_ffff;
-    /// Set in a piece's word if it is of the model's low-detail version.
-    const LOW_DETAIL_PIECE: u32 = 1 << 31;
     /// Words that a culling shader keeps besides one for each slot.
     const SHARED_STATE_WORDS: u32 = 65_536;
     /// Diagram: levels of detail.
@@ -26,7 +21,8 @@ shared! {
         /// Among the visible clusters.
         first_cluster: u32,
         first_piece: u32,
-        /// A piece's clusters, but for their `draw`, are this many of the templates from the first on.
+        /// A piece's clusters are this many of the templates from the first on. A template's `draw` is the
+        /// cluster's index in its model.
         first_template: u32,
         template_count: u32,
     }

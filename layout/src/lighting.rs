@@ -3,6 +3,8 @@
 use crate::residency::model::Affine;
 
 shared! {
+    /// Sets of materials that have a shading kernel each: untextured, with a base colour texture, and all.
+    const MATERIAL_CLASSES: u32 = 3;
     ---
     /// Daylight. Colours are linear.
     struct Sky {

@@ -1,6 +1,8 @@
 //! Blended surfaces.
 
 shared! {
+    /// No pass follows a pixel's list beyond this many layers, so that none can run for ever.
+    const LONGEST_LAYER_LIST: u32 = 1024;
     ---
     /// A blended surface at one pixel. A pixel's layers are linked, in no order.
     struct Layer {

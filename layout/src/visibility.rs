@@ -5,16 +5,40 @@ use crate::residency::model::Affine;
 shared! {
     /// Clusters that one entry of the list of runs stands for.
     const RUN_CLUSTERS: u32 = 16;
-    /// The low word of a visibility pixel is this plus an impostor's index, or else a visible cluster's index
+    /// Parts of an assembly that one entry of the list of part runs stands for.
+    const RUN_PARTS: u32 = 16;
+    /// The low bits of a [`Piece::word`] are the index of one of the model's parts, or this for its own clusters.
+    const NO_PART: u32 = 0x00ff_ffff;
+    /// Where a [`Piece::word`] keeps the shadow cascade that it is drawn into.
+    const CASCADE_SHIFT: u32 = 24;
+    /// Set in a [`Piece::word`] if the wind does not move it.
+    const AT_REST: u32 = 1 << 29;
+    /// Set in a [`Draw::word`] if its clusters' cones hold as it is drawn: it neither sways nor is flat.
+    const HAS_CONES: u32 = 1 << 30;
+    /// Set in a [`Piece::word`] if it is of the model's low-detail version.
+    const LOW_DETAIL_PIECE: u32 = 1 << 31;
+    /// The low word of a visibility pixel is this plus an impostor's place, or else a visible cluster's place
     /// times 128 plus a triangle's. That leaves room for 31 million clusters and 268 million impostors.
     const FIRST_IMPOSTOR_PAYLOAD: u32 = 0xf000_0000;
+    /// An index of the large triangles' draw is this plus the triangle's index in that draw, for its first corner. The
+    /// other two are a visible cluster's place times 128 plus a vertex's index, so that triangles share them.
+    const FIRST_CORNER_INDEX: u32 = FIRST_IMPOSTOR_PAYLOAD;
     /// An impostor of up to this many pixels is drawn by one invocation, and a larger one by a workgroup.
     const SMALL_IMPOSTOR_PIXELS: u32 = 32;
     /// Pixels by which the hardware's viewport exceeds the picture on each side. No triangle that compute draws is
     /// larger, so the hardware never clips, and thereby moves, an edge that it shares with one.
     const GUARD_BAND: u32 = 64;
+    /// The visibility buffer is stored in bands of this many rows, and each band column by column. So pixels that are
+    /// near each other in any direction share a cache line.
+    const BAND_ROWS: u32 = 4;
     /// Levels of the depth pyramid. Each texel covers 4 × 4 of the level below, and the first 4 × 4 pixels.
     const PYRAMID_LEVELS: u32 = 4;
+    /// In the rasterisers' tally: compute drew the pixel.
+    const BY_COMPUTE: u32 = 1;
+    /// In the rasterisers' tally: the hardware did.
+    const BY_HARDWARE: u32 = 2;
+    /// In the rasterisers' tally: an impostor did.
+    const BY_IMPOSTOR: u32 = 3;
     /// The hardware draws the triangles that compute has left to it.
     const FROM_TRIANGLES: u32 = 0;
     /// The hardware draws whole clusters, one instance each.
@@ -22,7 +46,29 @@ shared! {
     /// The hardware draws a batch that the CPU has issued.
     const FROM_BATCH: u32 = 2;
     ---
-    /// An instance that is drawn as triangles.
+    /// One mesh of an instance: its model's own clusters, or one of its parts.
+    struct Piece {
+        slot: u32,
+        /// Which mesh it is, and how it is drawn.
+        word: u32,
+        /// For a shadow, the pages that it may touch: bytes of the least x and y, and of the greatest.
+        pages: u32,
+    }
+
+    /// An instance that is to be drawn as an impostor.
+    struct ImpostorPiece {
+        /// The first pixel of its rectangle.
+        first: [i32; 2],
+        /// Bytes: the rectangle's width and height.
+        size: u32,
+        /// The least z of the bounds that culling tested.
+        nearest: f32,
+        slot: u32,
+        /// As a [`Piece`]'s.
+        word: u32,
+    }
+
+    /// A [`Piece`], once it has been placed in view space.
     struct Draw {
         view_from_model: Affine,
         /// Offset of the model in the geometry buffer.
@@ -32,6 +78,10 @@ shared! {
         scale: f32,
         /// How many of the model's clusters may be needed at this distance.
         cluster_count: u32,
+        /// In the model's space.
+        eye: [f32; 3],
+        /// The piece's. Unless it is `AT_REST`, the draw has a [`Motion`].
+        word: u32,
     }
 
     /// How the wind moves a [`Draw`]'s vertices. All is in the model's space.
@@ -59,6 +109,14 @@ shared! {
         geometry: u32,
         shape: u32,
         material: u32,
+    }
+
+    /// The triangles of one cluster that compute leaves to the mesh shader.
+    struct LargeTriangles {
+        /// A bit for each of the cluster's.
+        mask: [u32; 4],
+        /// Of the cluster.
+        place: u32,
     }
 
     /// An instance that is drawn as an impostor.
@@ -90,7 +148,7 @@ shared! {
         in_range: u64,
         in_frustum: u64,
         large_enough: u64,
-        /// Triangles of the clusters that detail selected, and of those that passed the frustum and size tests.
+        /// Triangles of the clusters that detail selected, and of those that passed the frustum, facing and size tests.
         selected_triangles: u64,
         framed_triangles: u64,
     }

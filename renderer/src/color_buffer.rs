@@ -18,8 +18,11 @@ pub(crate) struct ColorBuffer {
 impl ColorBuffer {
     /// Of the size that the frame is drawn at. Its pixels start undefined.
     pub fn new(graph: &mut Graph, request: &Request) -> Result<Self> {
-        let size = request.view.size;
-        Ok(Self { pixels: graph.buffer("picture", area(size))?, size, bgra: request.bgra })
+        Self::of_size(graph, request.view.size, request.bgra)
+    }
+
+    pub fn of_size(graph: &mut Graph, size: [u32; 2], bgra: bool) -> Result<Self> {
+        Ok(Self { pixels: graph.buffer("picture", area(size))?, size, bgra })
     }
 
     /// As the parameter of a pass that writes it.

@@ -61,14 +61,14 @@ fn light_and_finish(
     camera: &mut CameraState,
 ) -> Result<ColorBuffer> {
     let daylight = lighting::daylight(request);
-    let shadows = shadows::update(graph, request, scene, &daylight.sky, &mut camera.shadows)?;
+    let shadows = shadows::update(graph, request, scene, seen, fragments.read(), &daylight.sky, &mut camera.shadows)?;
     let openness = lighting::ambient_occlusion(graph, request, seen)?;
     let shading = Shading { scene, daylight, shadows, openness };
     let draws_emitters = camera.shows_emitters && !world.emitters.is_empty();
     if !(fragments.are_kept() || draws_emitters || post::has_effects(request.settings)) {
-        return lighting::shade_to_picture(graph, request, seen, &shading);
+        return lighting::shade_to_picture(graph, request, seen, &shading, &mut camera.lighting);
     }
-    let mut light = lighting::shade(graph, request, seen, &shading)?;
+    let mut light = lighting::shade(graph, request, seen, &shading, &mut camera.lighting)?;
     light = transparency::blend(graph, request, seen, &shading, fragments, light)?;
     if draws_emitters {
         light = plumes::draw(graph, request, seen, &shading, &world.emitters, light, &mut camera.plumes)?;

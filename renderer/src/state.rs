@@ -4,6 +4,7 @@ use gleaner_gpu::Pipelines;
 
 use crate::error::Result;
 use crate::lab::Lab;
+use crate::lighting::Lighting;
 use crate::plumes::{Emitters, Plumes};
 use crate::post::{Antialiasing, Canvas, CanvasImage};
 use crate::residency::Residency;
@@ -31,6 +32,7 @@ impl WorldState {
 pub(crate) struct CameraState {
     pub visibility: Visibility,
     pub shadows: Shadows,
+    pub lighting: Lighting,
     pub transparency: Transparency,
     pub plumes: Plumes,
     pub temporal: TemporalHistory,
@@ -45,7 +47,8 @@ impl CameraState {
     pub fn new(scale: ListScale) -> Self {
         Self {
             visibility: Visibility { lists: Lists::new(scale), history: CullingHistory::default() },
-            shadows: Shadows::default(),
+            shadows: Shadows::new(scale),
+            lighting: Lighting::default(),
             transparency: Transparency::new(scale),
             plumes: Plumes::default(),
             temporal: TemporalHistory::default(),
@@ -66,6 +69,7 @@ impl CameraState {
     /// Forgets all that the last frame was to leave on the GPU, because that frame never ran.
     pub fn forget_last_frame(&mut self) {
         self.visibility.history = CullingHistory::default();
+        self.shadows.free();
         self.plumes = Plumes::default();
         self.temporal = TemporalHistory::default();
         self.antialiasing = Antialiasing::default();

@@ -20,6 +20,8 @@ pub struct FrameStats {
     pub clusters: u64,
     /// The triangles of those clusters.
     pub triangles: u64,
+    /// The triangles that were drawn into the shadow maps. It is 0 while nothing in them changes.
+    pub shadow_triangles: u64,
     /// What each stage of culling left, if the settings asked for it.
     pub funnel: Option<Funnel>,
     /// The plumes in each tier.
@@ -30,6 +32,10 @@ pub struct FrameStats {
     pub draw_calls: u32,
     /// Who issued them.
     pub draws: Draws,
+    /// Pipeline barriers recorded.
+    pub barriers: u32,
+    #[doc(hidden)]
+    pub submissions: u32,
     /// Instances, the tree above them, nozzles and fires; models are not counted.
     pub instance_upload_bytes: u64,
     /// A list was full, so that something is missing, or detail was lowered to make room.
@@ -96,6 +102,6 @@ pub struct Funnel {
     pub large_enough: u64,
     /// The triangles of the drawn instances, at their level of detail.
     pub selected_triangles: u64,
-    /// Those whose clusters are in the frustum and reach a pixel's centre.
+    /// Those whose clusters are in the frustum, face the eye and reach a pixel's centre.
     pub framed_triangles: u64,
 }

@@ -15,7 +15,7 @@ pub(crate) fn of_camera(camera: &Camera, settings: &Settings, temporal: Option<&
     let size = settings.drawn_size();
     let (cell, eye) = split_position(camera.eye);
     let middle = Vec2::from(size.map(|side| side as f32)) / 2.0;
-    let jitter = temporal.map_or(Vec2::ZERO, Temporal::jitter_pixels);
+    let jitter = temporal.map_or(Vec2::ZERO, |temporal| temporal.jitter_pixels);
     View {
         view_from_world: affine(camera.view_from_world(), Vec3::ZERO),
         cell: cell.into(),
@@ -23,9 +23,7 @@ pub(crate) fn of_camera(camera: &Camera, settings: &Settings, temporal: Option<&
         principal: (middle + camera.shift_pixels * settings.render_scale + jitter).into(),
         focal: camera.focal(size[1]),
         near: camera.near,
-        far: 0.0,
         size,
-        orthographic: false,
         time: settings.time.rem_euclid(TIME_WRAP_SECONDS) as f32,
         dither_phase: temporal.map_or(0.0, Temporal::dither_phase),
     }
@@ -49,4 +47,9 @@ pub(crate) fn area([width, height]: [u32; 2]) -> usize {
 /// The size of a grid each of whose cells covers `factor` × `factor` of those of `size`.
 pub(crate) fn shrunk(size: [u32; 2], factor: u32) -> [u32; 2] {
     size.map(|side| side.div_ceil(factor))
+}
+
+/// The length of a buffer that is laid out as the visibility buffer is.
+pub(crate) fn banded_area([width, height]: [u32; 2]) -> usize {
+    area([width, height.next_multiple_of(gleaner_layout::BAND_ROWS)])
 }

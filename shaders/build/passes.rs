@@ -27,7 +27,7 @@ pub struct Stage {
 pub struct Pass {
     pub feature: String,
     pub name: String,
-    /// A compute shader, or a vertex and a fragment shader.
+    /// A compute shader, or a vertex or a mesh shader and a fragment shader.
     pub stages: Vec<Stage>,
     pub parameters: Struct,
     pub declarations: Declarations,
@@ -35,13 +35,13 @@ pub struct Pass {
 }
 
 impl Pass {
-    /// `file` is its compute or its vertex shader.
+    /// `file` is its compute, vertex or mesh shader.
     pub fn compile(sources: &Sources, file: &str) -> Result<Self, String> {
         let compile = |job: Job| gleaner_glsl::compile(job, |name| sources.text(name).map(String::from));
         let (path, extension) = file.rsplit_once('.').ok_or("a shader has an extension")?;
         let (feature, name) = path.split_once('/').ok_or("a shader is in a folder")?;
         let mut files = vec![file.to_owned()];
-        if extension == "vert" {
+        if extension != "comp" {
             files.push(format!("{path}.frag"));
         }
 
@@ -72,6 +72,12 @@ impl Pass {
         }
         let offsets = offsets::read(&named[0].words)?;
         Ok(Self { feature: feature.into(), name: name.into(), stages, parameters, declarations, offsets })
+    }
+
+    /// That of its parameters in Rust.
+    pub fn type_name(&self) -> String {
+        let capitalised = |word: &str| word[..1].to_uppercase() + &word[1..];
+        self.name.split('_').filter(|word| !word.is_empty()).map(capitalised).collect()
     }
 
     pub fn reads_textures(&self) -> bool {

@@ -2,9 +2,10 @@
 
 use std::collections::BTreeMap;
 
-use crate::declarations::{Declarations, Field, Struct};
+use crate::declarations::{Declarations, Field, Image, Struct};
 use crate::offsets::Place;
-use crate::passes::{Pass, Spirv, Stage};
+use crate::passes::Pass;
+use crate::recipes;
 use crate::sources::Sources;
 
 /// The generic types of `gleaner_gpu` that GLSL spells `Kind_Element`.
@@ -82,7 +83,7 @@ impl Bindings {
     }
 
     fn pass_struct(&self, pass: &Pass) -> Result<String, String> {
-        let name = camel_case(&pass.name);
+        let name = pass.type_name();
         let file = &pass.stages[pass.stages.len() - 1].file;
         let places = pass.offsets.get("Parameters").ok_or(format!("{file}: it does not use its parameters"))?;
         let mut fields: String = pass.parameters.fields.iter().map(|field| self.field(field)).collect();
@@ -90,11 +91,15 @@ impl Bindings {
         for constant in &pass.declarations.constants {
             fields += &self.field(&constant.field);
             let value = format!("u32::from(self.{})", constant.field.name.to_lowercase());
-            encoding += &format!("encoder.constant({}, {value});\n", constant.number);
+            encoding += &format!("encoder.constant({}, {value});\n", constant.id);
         }
-        for image in &pass.declarations.images {
-            fields += &format!("{}pub {}: gleaner_gpu::Sampled,\n", doc(&image.field.comment), image.field.name);
-            encoding += &format!("encoder.image({}, &self.{});\n", image.number, image.field.name);
+        for Image { binding, field } in &pass.declarations.sampled_images {
+            fields += &format!("{}pub {}: gleaner_gpu::Sampled,\n", doc(&field.comment), field.name);
+            encoding += &format!("encoder.image({binding}, &self.{});\n", field.name);
+        }
+        for Image { binding, field } in &pass.declarations.storage_images {
+            fields += &format!("{}pub {}: gleaner_gpu::Stored,\n", doc(&field.comment), field.name);
+            encoding += &format!("encoder.storage_image({binding}, &self.{});\n", field.name);
         }
         if pass.reads_textures() {
             fields += "pub textures: gleaner_gpu::TextureTable,\n";
@@ -105,22 +110,14 @@ impl Bindings {
             fields += &self.field(field);
             variant += &format!(" | usize::from(self.{}) << {bit}", field.name.to_lowercase());
         }
-        let code = match &pass.stages[..] {
-            [vertex, fragment] => {
-                let methods =
-                    code_method("vertex_code", vertex, &variant) + &code_method("fragment_code", fragment, &variant);
-                format!("impl gleaner_gpu::DrawPass for {name} {{\n{methods}}}\n")
-            }
-            compute => {
-                let method = code_method("code", &compute[0], &variant);
-                format!("impl gleaner_gpu::ComputePass for {name} {{\n{method}}}\n")
-            }
-        };
+        let kind = if pass.stages.len() == 1 { "ComputePass" } else { "DrawPass" };
         let encode = encode_impl(&name, &encoding);
+        let shaders_of = recipes::shaders_function(pass);
         Ok(format!(
             "/// The parameters of `{file}`.\n#[derive(Clone)]\npub struct {name} {{\n{fields}}}\n{encode}\
-             #[allow(clippy::all)]\n{code}\
-             impl {name} {{ pub const SOURCE: crate::Source = crate::Source {{ file: {file:?} }}; }}\n"
+             #[allow(clippy::all)]\nimpl gleaner_gpu::{kind} for {name} {{\n\
+             fn shaders(&self, bindless: bool) -> gleaner_gpu::Shaders {{ Self::shaders_of({variant}, bindless) }}\n}}\n\
+             impl {name} {{\npub const SOURCE: crate::Source = crate::Source {{ file: {file:?} }};\n{shaders_of}}}\n"
         ))
     }
 
@@ -145,6 +142,8 @@ impl Bindings {
             "uint64_t" => "u64",
             "float" => "f32",
             "uvec2" => "[u32; 2]",
+            "uvec3" => "[u32; 3]",
+            "ivec2" => "[i32; 2]",
             "ivec3" => "[i32; 3]",
             "vec2" => "[f32; 2]",
             "vec3" => "[f32; 3]",
@@ -195,25 +194,6 @@ fn encode_impl(name: &str, statements: &str) -> String {
     )
 }
 
-/// `variant` is the expression for the index of the variant.
-fn code_method(method: &str, stage: &Stage, variant: &str) -> String {
-    let built_in = |spirv: &Spirv| {
-        let bindless = spirv.bindless.as_ref().map_or("None".into(), |words| format!("Some(&{words:?})"));
-        format!("crate::BuiltIn {{ layered: &{:?}, bindless: {bindless} }},\n", spirv.layered)
-    };
-    let variants: String = stage.variants.iter().map(built_in).collect();
-    format!(
-        "fn {method}(&self, bindless: bool) -> gleaner_gpu::Code {{\n\
-         static VARIANTS: &[crate::BuiltIn] = &[{variants}];\n\
-         VARIANTS[{variant}].code(bindless)\n}}\n"
-    )
-}
-
 fn doc(comment: &str) -> String {
     comment.lines().map(|line| format!("///{line}\n")).collect()
-}
-
-fn camel_case(name: &str) -> String {
-    let capitalised = |word: &str| word[..1].to_uppercase() + &word[1..];
-    name.split('_').filter(|word| !word.is_empty()).map(capitalised).collect()
 }

@@ -5,10 +5,11 @@ use std::collections::BTreeMap;
 use gleaner_layout::RecordType;
 
 /// The types besides records that a buffer may hold.
-const PLAIN_ELEMENTS: [RecordType; 5] = [
+const PLAIN_ELEMENTS: [RecordType; 6] = [
     RecordType { name: "uint", bytes: 4 },
     RecordType { name: "float", bytes: 4 },
     RecordType { name: "uvec2", bytes: 8 },
+    RecordType { name: "uvec3", bytes: 12 },
     RecordType { name: "uint64_t", bytes: 8 },
     RecordType { name: "vec3", bytes: 12 },
 ];
@@ -25,7 +26,7 @@ impl Sources {
                 for file in std::fs::read_dir(folder.path())? {
                     let file = file?;
                     let name = format!("{}/{}", folder.file_name().display(), file.file_name().display());
-                    if [".glsl", ".comp", ".vert", ".frag"].iter().any(|extension| name.ends_with(extension)) {
+                    if [".glsl", ".comp", ".vert", ".mesh", ".frag"].iter().any(|extension| name.ends_with(extension)) {
                         files.insert(name, std::fs::read_to_string(file.path())?);
                     }
                 }

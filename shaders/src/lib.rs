@@ -3,6 +3,7 @@
 //! Each shader has a struct here, which is generated from its `struct Parameters`. Handing one to the frame graph runs
 //! that shader. `build/main.rs` has the rules, and `cargo doc --package gleaner-shaders` shows the result.
 
+mod catalogue;
 mod hooks;
 mod user_source;
 
@@ -11,6 +12,7 @@ use std::sync::Arc;
 use gleaner_glsl::Job;
 use gleaner_gpu::Code;
 
+pub use catalogue::{NamedRecipe, catalogue};
 pub use hooks::{CullGlsl, HookKind, HookSource, cull_glsl, hooks_glsl};
 
 /// A GLSL file.
@@ -65,7 +67,6 @@ mod tests {
         let constants = [
             format!("const uint GROUP_SIZE = {};", gleaner_gpu::GROUP_SIZE),
             format!("const uint DISPATCH_WIDTH = {};", gleaner_gpu::DISPATCH_WIDTH),
-            format!("const uint TILE_SIDE = {};", gleaner_gpu::TILE_SIDE),
         ];
         for constant in constants {
             assert!(file.text.contains(&constant), "{constant}");

@@ -11,6 +11,9 @@ use super::scene::SceneArgs;
 use super::values::{camera, fov, not_negative, one_of, size};
 use crate::quality::{Effect, Quality};
 
+/// The device is not known yet, so this has those that it may lack too.
+const RASTERS: &[Raster] = &[Raster::Hybrid, Raster::Hardware, Raster::Compute, Raster::Mesh];
+
 #[derive(Args, Clone)]
 pub struct DrawArgs {
     #[command(flatten)]
@@ -55,7 +58,7 @@ pub struct DrawArgs {
     #[arg(long, value_name = "TEXELS", value_parser = value_parser!(u32).range(1..))]
     pub max_texture_size: Option<u32>,
     /// Which rasteriser draws the triangles
-    #[arg(long, default_value = "hybrid", value_parser = one_of(Raster::ALL, Raster::name))]
+    #[arg(long, default_value = "hybrid", value_parser = one_of(RASTERS, Raster::name))]
     pub raster: Raster,
     /// Families or models to leave out
     #[arg(long, value_name = "NAME,...", value_delimiter = ',')]

@@ -17,7 +17,7 @@ pub use culling::Test;
 pub use draw::{DrawArgs, Textures};
 use scene::SceneArgs;
 pub use selftest::{Demo, SelftestArgs};
-use values::{fraction, not_negative, pixel};
+use values::{fraction, frame_time, not_negative, pixel};
 
 /// Where `verify` marks wrong pixels, unless it is told another place.
 pub const DEFAULT_DIFFERENCE: &str = "gleaner-difference.png";
@@ -84,6 +84,9 @@ pub struct ViewArgs {
     /// Close the window after this many frames
     #[arg(long, value_name = "N", value_parser = value_parser!(u32).range(1..))]
     pub frames: Option<u32>,
+    /// Lower the render scale, to half at most, while the GPU takes longer over a frame; 0 for no target
+    #[arg(long, value_name = "MS", value_parser = frame_time)]
+    pub frame_time: Option<f32>,
     #[command(flatten)]
     pub draw: DrawArgs,
 }

@@ -6,6 +6,8 @@ use clap::builder::{PossibleValuesParser, TypedValueParser};
 use glam::DVec3;
 use gleaner::{Camera, Sun};
 
+use crate::quality::FRAME_TIMES_MS;
+
 pub fn one_of<T: Copy + Send + Sync>(
     all: &'static [T],
     name: fn(T) -> &'static str,
@@ -49,6 +51,11 @@ pub fn camera(text: &str) -> Result<Camera, &'static str> {
 
 pub fn render_scale(text: &str) -> Result<f32, &'static str> {
     text.parse().ok().filter(|value| (0.1..=2.0).contains(value)).ok_or("expected a number from 0.1 to 2")
+}
+
+pub fn frame_time(text: &str) -> Result<f32, &'static str> {
+    let ms = text.parse().ok().filter(|ms| *ms == 0.0 || FRAME_TIMES_MS.contains(ms));
+    ms.ok_or("expected milliseconds from 1 to 1000, or 0 for no target")
 }
 
 pub fn sun(text: &str) -> Result<Sun, &'static str> {

@@ -4,13 +4,17 @@ use std::time::Instant;
 
 use anyhow::Result;
 use glam::DVec3;
-use gleaner::{Camera, Settings};
+use gleaner::{Camera, FrameStats, Settings};
 use winit::event::WindowEvent;
 use winit::keyboard::KeyCode;
 
+use super::frame_time::Goal;
 use super::state::{PLOTTED_FRAMES, Shown, Viewer};
 use super::{paint, panels};
 use crate::quality::Quality;
+
+/// The pass that hands the picture to the window.
+const PRESENT_PASS: &str = "present";
 
 impl Viewer {
     pub fn handle(&mut self, event: &WindowEvent) -> Result<()> {
@@ -47,7 +51,8 @@ impl Viewer {
         self.window.pre_present_notify();
         let drawn = self.draw(size, seconds);
         self.survive(drawn)?;
-        if let Some(stats) = self.renderer.take_stats().pop() {
+        for stats in self.renderer.take_stats() {
+            self.scale_controller.observe(drawing_ms(&stats));
             self.stats = stats;
         }
         self.frame_ms.push_back(seconds as f32 * 1e3);
@@ -100,6 +105,8 @@ impl Viewer {
         stage.settings.time += seconds;
         let steered = pilot.advance(&mut stage.camera, intent, seconds);
         let streamed = stage.advance();
+        let goal = Goal { frame_ms: stage.quality.frame_time_ms, highest_scale: stage.quality.render_scale };
+        stage.settings.render_scale = self.scale_controller.scale_for(goal);
         if let Some(path) = &mut self.recording {
             path.add(stage.settings.time, &stage.camera);
         }
@@ -121,4 +128,9 @@ impl Viewer {
         settings.render_scale = 0.25;
         Ok(self.renderer.draw(&self.empty_world, &camera, &settings)?)
     }
+}
+
+/// The GPU's time without presenting, which under vsync can include a wait for the display.
+fn drawing_ms(stats: &FrameStats) -> f64 {
+    stats.passes.iter().filter(|(name, _)| *name != PRESENT_PASS).map(|(_, ms)| ms).sum()
 }

@@ -4,6 +4,7 @@
 
 mod actions;
 mod frame;
+mod frame_time;
 mod hiding;
 mod input;
 mod loading;

@@ -10,6 +10,7 @@ use winit::dpi::PhysicalSize;
 use winit::event_loop::ActiveEventLoop;
 use winit::window::Window;
 
+use super::frame_time::ScaleController;
 use super::input::Input;
 use super::loading::{Loading, Request};
 use super::pilot::Pilot;
@@ -55,6 +56,7 @@ pub struct Viewer {
     pub notice: Option<Notice>,
     pub stats: FrameStats,
     pub frame_ms: VecDeque<f32>,
+    pub scale_controller: ScaleController,
     pub shows_panels: bool,
     pub shows_help: bool,
     pub quits: bool,
@@ -70,7 +72,7 @@ pub struct Viewer {
 }
 
 impl Viewer {
-    pub fn open(events: &ActiveEventLoop, ViewArgs { draw, .. }: &ViewArgs) -> Result<Self> {
+    pub fn open(events: &ActiveEventLoop, ViewArgs { draw, frame_time, .. }: &ViewArgs) -> Result<Self> {
         let size = draw.size.unwrap_or(WINDOW_SIZE);
         let attributes =
             Window::default_attributes().with_title("Gleaner").with_inner_size(PhysicalSize::<u32>::from(size));
@@ -83,7 +85,11 @@ impl Viewer {
             log::warn!("{error:#}; the file is neither used nor changed");
             (SavedSettings::default(), defaults)
         });
-        let request = Request { args: draw.clone(), quality: draw.applied_to(quality) };
+        let mut quality = draw.applied_to(quality);
+        if let Some(target_ms) = *frame_time {
+            quality.frame_time_ms = (target_ms > 0.0).then_some(target_ms);
+        }
+        let request = Request { args: draw.clone(), quality };
         let context = egui::Context::default();
         context.set_theme(egui::Theme::Dark);
         let mut viewer = Self {
@@ -96,6 +102,7 @@ impl Viewer {
             notice: None,
             stats: FrameStats::default(),
             frame_ms: VecDeque::new(),
+            scale_controller: ScaleController::new(),
             shows_panels: true,
             shows_help: false,
             quits: false,

@@ -36,6 +36,33 @@ fn two_renderers_of_one_world_each_upload_a_change_once_and_nothing_while_it_is_
     assert_eq!(first.last_picture(&set.world).unwrap(), second.last_picture(&set.world).unwrap());
 }
 
+#[test]
+fn a_frame_with_every_effect_has_at_most_thirty_barriers() {
+    let mut scene = demo("demo:arena");
+    let camera = scene.camera(None, 1.0);
+    let settings = with(&Settings::full(), |settings| settings.size = [32, 32]);
+    let mut renderer = renderer();
+    renderer.settle(&scene.world, &camera, &settings).unwrap();
+    scene.animate(1.0).unwrap();
+    renderer.draw(&scene.world, &camera, &settings).unwrap();
+    renderer.finish().unwrap();
+    let stats = renderer.take_stats().pop().unwrap();
+    assert!(stats.fires > 0 && (10..=30).contains(&stats.barriers), "{stats:?}");
+}
+
+#[test]
+fn once_pipelines_are_compiled_ahead_no_frame_needs_another() {
+    let mut options = options();
+    options.compile_ahead = Some(true);
+    let mut renderer = Renderer::new(&options).unwrap();
+    let known = renderer.known_pipelines();
+    let set = sets::plumes();
+    let settings = with(&Settings::full(), |settings| settings.size = [16, 16]);
+    renderer.settle(&set.world, &sets::camera(), &settings).unwrap();
+    assert!(known > 50);
+    assert_eq!(renderer.known_pipelines(), known);
+}
+
 /// If this fails after a change to the frame, copy the file that it names over `docs/frame.md`.
 #[test]
 fn the_manual_has_the_diagram_that_the_graph_writes() {
@@ -47,7 +74,9 @@ fn the_manual_has_the_diagram_that_the_graph_writes() {
     settings.size = [32, 32];
     settings.shadow_size = 64;
     settings.render_scale = 0.5;
-    let mut renderer = renderer();
+    let mut options = options();
+    options.poses_as_desktop = true;
+    let mut renderer = Renderer::new(&options).unwrap();
     renderer.settle(&set.world, &sets::camera(), &settings).unwrap();
     set.world.set_transform(set.handles[0], at([0.0, -1.0, 0.0])).unwrap();
     let described = renderer.describe_frame(&set.world, &sets::camera(), &settings).unwrap();

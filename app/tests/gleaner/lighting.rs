@@ -103,6 +103,17 @@ fn of_two_panes_that_share_an_origin_the_nearer_is_on_top_from_either_side() {
     assert!(front[0] > front[1] + 20 && back[1] > back[0] + 20, "{front:?}, {back:?}");
 }
 
+#[test]
+fn a_stack_of_panes_too_deep_to_walk_is_cut_short_and_reported() {
+    let pane = quad(&glass(Vec4::new(0.5, 0.0, 0.0, 0.3)));
+    for (panes, is_cut_short) in [(20, false), (3000, true)] {
+        let set = Set::of(pane.clone(), (0..panes).map(|index| at([0.0, 0.0, f64::from(index) * -1e-3])));
+        let (picture, stats) = set.draw_counting(&look([0.0, 0.0, 2.0], [0.0; 3]), &settings([5, 5], 1.0));
+        let [red, green, ..] = middle(&picture);
+        assert!(red > green + 50 && stats.overflow == is_cut_short, "{panes} panes: {stats:?}");
+    }
+}
+
 /// Whether a frame has a pass for blended surfaces.
 fn blends(world: &gleaner::World, camera: gleaner::Camera) -> bool {
     let (picture, stats) = draw_counting(world, &camera, &settings([96, 96], 1.0));

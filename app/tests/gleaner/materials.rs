@@ -109,7 +109,7 @@ fn the_other_four_maps_change_the_light_as_they_should() {
 #[test]
 fn a_back_face_is_drawn_only_if_the_material_is_double_sided() {
     for (double_sided, raster) in
-        [false, true].into_iter().flat_map(|both| Raster::ALL.iter().map(move |&raster| (both, raster)))
+        [false, true].into_iter().flat_map(|both| rasters().into_iter().map(move |raster| (both, raster)))
     {
         let mut material = Material::colored(Vec3::ONE);
         material.double_sided = double_sided;

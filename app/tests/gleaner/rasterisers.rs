@@ -2,7 +2,7 @@
 
 use fastrand::Rng;
 use glam::{Quat, Vec3};
-use gleaner::{Material, Raster, Transform};
+use gleaner::{Material, Raster, Strategy, Transform};
 use gleaner_reference::{Agreement, Placed};
 
 use crate::support::*;
@@ -18,7 +18,7 @@ fn ids_and_depths_agree_with_a_ray_caster() {
             instances.extend(transforms.iter().map(|&transform| Placed { mesh, transform }));
         }
         let expected = gleaner_reference::cast(&instances, &camera, [317, 203]);
-        for &raster in Raster::ALL {
+        for raster in rasters() {
             let picture = set.draw(&camera, &with(&settings([317, 203], 0.0), |settings| settings.raster = raster));
             let Agreement { ids, depths } = gleaner_reference::agreement(&picture, &expected);
             assert!(covered(&picture) > 10_000);
@@ -35,23 +35,25 @@ fn a_closed_mesh_has_no_cracks_between_rasterisers_or_levels() {
     let mut random = Rng::with_seed(5);
     let mut counts = Vec::new();
     for error in [0.0, 1.0, 3.0, 10.0] {
-        for (&raster, distance) in
-            Raster::ALL.iter().flat_map(|raster| [(raster, 11.05), (raster, 14.0), (raster, 25.0)])
+        let mut triangles = 0;
+        for (raster, distance) in
+            rasters().into_iter().flat_map(|raster| [(raster, 11.05), (raster, 14.0), (raster, 25.0)])
         {
             let mut camera = look([0.0, 0.0, distance], [random.f64(), random.f64(), 0.0]);
             // The picture's corners stay well within the mesh's outline.
             camera.fov_degrees = (7.5 / distance as f32).asin().to_degrees();
             camera.near = 0.01;
-            let settings = with(&settings([400, 301], error), |settings| settings.raster = raster);
+            let settings = with(&settings([400, 301], error), |settings| {
+                settings.raster = raster;
+                settings.count_funnel = true;
+            });
             let (picture, stats) = set.draw_counting(&camera, &settings);
             assert_eq!(pixels_of(&picture, 0), 0, "{raster:?} at an error of {error}, from {distance} m");
-            counts.push(stats.triangles);
+            triangles += stats.funnel.unwrap().selected_triangles;
         }
+        counts.push(triangles);
     }
-    assert!(
-        counts[27..].iter().sum::<u64>() * 3 < counts[..9].iter().sum::<u64>() * 2,
-        "no coarser level was drawn: {counts:?}"
-    );
+    assert!(counts[3] * 3 < counts[0] * 2, "no coarser level was drawn: {counts:?}");
 }
 
 #[test]
@@ -59,10 +61,44 @@ fn the_rasterisers_cover_the_same_pixels() {
     let set =
         Set::of(boulder(40), (0..30).map(|i| at([f64::from(i % 6) * 2.3 - 6.0, f64::from(i / 6) * 2.3 - 4.6, 0.0])));
     let camera = look([1.0, 2.0, 9.0], [0.0; 3]);
-    let [hardware, compute] = [Raster::Hardware, Raster::Compute]
-        .map(|raster| set.draw(&camera, &with(&settings([256, 200], 0.0), |settings| settings.raster = raster)));
+    let draw = |raster| set.draw(&camera, &with(&settings([256, 200], 0.0), |settings| settings.raster = raster));
+    let hardware = draw(Raster::Hardware);
     assert!(covered(&hardware) > 10_000);
-    assert_eq!(wrong_pixels(&hardware, &compute), 0);
+    for raster in rasters() {
+        assert_eq!(wrong_pixels(&hardware, &draw(raster)), 0, "{raster:?}");
+    }
+}
+
+#[test]
+fn mesh_shaders_draw_where_the_device_has_them_and_are_refused_by_name_elsewhere() {
+    let set = Set::of(boulder(10), [at([0.0; 3])]);
+    let by_mesh = with(&settings([32, 32], 1.0), |settings| settings.raster = Raster::Mesh);
+    let mut renderer = renderer();
+    let drawn = renderer.capture(&set.world, &look([0.0, 0.0, 3.0], [0.0; 3]), &by_mesh);
+    match renderer.device().mesh_shaders {
+        true => assert!(covered(&drawn.unwrap()) > 200),
+        false => assert!(drawn.unwrap_err().to_string().contains("has no mesh shaders")),
+    }
+}
+
+#[test]
+fn a_long_list_is_drawn_in_several_submissions_and_gives_the_same_picture() {
+    let place = |index: u32| at([f64::from(index % 200) - 99.5, f64::from(index / 200) - 99.5, 0.0]);
+    let set = Set::of(quad(&Material::colored(Vec3::ONE)), (0..40_000).map(place));
+    let camera = look([0.0, 0.0, 180.0], [0.0; 3]);
+    let whole = with(&settings([200, 200], 0.0), |settings| {
+        settings.shadow_size = 128;
+        settings.keep_shadows = false;
+    });
+    let by_raster = rasters().into_iter().map(|raster| with(&whole, |settings| settings.raster = raster));
+    let by_the_cpu = with(&whole, |settings| settings.strategy = Strategy::Instanced);
+    for whole in by_raster.chain([by_the_cpu]) {
+        let sliced = with(&whole, |settings| settings.clusters_per_submission = 16_384);
+        let (expected, few) = set.draw_counting(&camera, &whole);
+        let (picture, many) = set.draw_counting(&camera, &sliced);
+        assert!(many.clusters == 40_000 && many.submissions >= few.submissions + 2, "{many:?}");
+        assert!(picture == expected, "{whole:?}");
+    }
 }
 
 #[test]
@@ -73,7 +109,7 @@ fn a_mirrored_instance_is_a_mirror_image() {
     let sun = gleaner::Sun::default().direction().with_y(0.0).normalize();
     let rotation = Quat::from_rotation_arc(Vec3::Z, sun);
     let camera = look((sun * 5.0 + Vec3::Y * 2.0).as_dvec3().into(), [0.0; 3]);
-    for &raster in Raster::ALL {
+    for raster in rasters() {
         let [plain, mirrored] = [1.0, -1.0].map(|x| {
             let set = Set::of(mesh.clone(), [Transform { rotation, ..scaled([0.0; 3], [x, 1.0, 1.0]) }]);
             set.draw(&camera, &with(&settings([160, 120], 0.0), |settings| settings.raster = raster))

@@ -12,7 +12,7 @@ fn a_demo_passes_every_check_and_is_timed() {
     let demo = &report["demos"][0];
     assert_eq!(demo["scene"], "demo:arena");
     let checks = demo["checks"].as_array().unwrap();
-    assert_eq!(checks.len(), 13);
+    assert_eq!(checks.len(), 8 + 2 * rasters().len());
     assert!(
         checks.iter().all(|check| check["passed"] == true && check["compared"].as_u64().unwrap() > 100),
         "{checks:?}"

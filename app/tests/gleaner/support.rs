@@ -23,6 +23,11 @@ pub fn renderer() -> MutexGuard<'static, Renderer> {
     RENDERER.lock().unwrap_or_else(PoisonError::into_inner)
 }
 
+/// Those that the device has. Mesa 26 has mesh shaders, and Mesa 22.3 has none.
+pub fn rasters() -> Vec<Raster> {
+    Raster::available(renderer().device())
+}
+
 pub fn settings(size: [u32; 2], lod_error_pixels: f32) -> Settings {
     let mut settings = Settings::default();
     settings.size = size;

@@ -209,6 +209,29 @@ fn the_viewer_closes_after_its_frames_and_keeps_saved_settings_that_it_cannot_re
 }
 
 #[test]
+fn a_frame_time_is_checked_and_a_saved_one_loads_beside_older_settings() {
+    let display = Display::start();
+    let folder = map_folder("sign");
+    let log_with = |settings: &str, arguments: &str| {
+        std::fs::write(folder.path().join("settings.json"), settings).unwrap();
+        stderr(&succeed(&mut display.viewer(folder.path(), arguments)))
+    };
+    // Enough frames for one change of scale, which the validation layers watch.
+    let log = log_with(r#"{"render_scale": 0.5, "off": ["shadows"]}"#, "--frame-time 1 --frames 30");
+    assert!(!log.contains("settings.json"), "{log}");
+    let log = log_with(r#"{"frame_time_ms": 16}"#, "--frame-time 0 --frames 1 --plain");
+    assert!(!log.contains("settings.json"), "{log}");
+    let log = log_with(r#"{"frame_time_ms": -1}"#, "--frames 1 --plain");
+    assert!(log.contains("frame_time_ms is out of range"), "{log}");
+
+    for refused in ["0.5", "1001", "nan", "fast"] {
+        let output = display.viewer(folder.path(), &format!("--frame-time {refused}")).output().unwrap();
+        assert_eq!(output.status.code(), Some(2));
+        assert!(stderr(&output).contains("expected milliseconds from 1 to 1000"), "{}", stderr(&output));
+    }
+}
+
+#[test]
 fn the_example_with_its_own_game_loop_streams_moves_picks_and_quits() {
     let example = Path::new(env!("CARGO_BIN_EXE_gleaner")).with_file_name("examples").join("game_loop");
     assert!(example.exists(), "`./dev test` builds the example, and so does `cargo test` with no arguments");

@@ -9,6 +9,7 @@ use crate::mesh::Mesh;
 
 /// The cooker's own source. It is part of every key, so no change to it can meet a stale entry.
 const SOURCE: &[&str] = &[
+    include_str!("cone.rs"),
     include_str!("encoding.rs"),
     include_str!("foliage.rs"),
     include_str!("hierarchy.rs"),

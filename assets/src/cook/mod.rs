@@ -1,6 +1,7 @@
 //! Cooking: a [`Mesh`] becomes clusters in a simplification hierarchy, and an impostor.
 
 mod cache_key;
+mod cone;
 mod encoding;
 mod foliage;
 mod hierarchy;

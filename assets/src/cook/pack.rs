@@ -6,6 +6,7 @@ use gleaner_layout::{
     self as layout, Affine, Cluster, ClusterVertex, MaterialRecord, ModelHeader, Part, TextureUse, words_of,
 };
 
+use super::cone;
 use super::hierarchy::{Lod, LodCluster};
 use super::impostor::Impostor;
 use super::soup::{CookedMaterial, Soup, Sphere};
@@ -13,6 +14,10 @@ use crate::bounds::Bounds;
 use crate::hook::Hook;
 use crate::material::{Texture, TextureSlot};
 use crate::mesh::Mesh;
+
+/// The material's flags that each of its clusters repeats.
+const SHAPE_FLAGS: u32 =
+    layout::DOUBLE_SIDED | layout::MASKED | layout::BLENDED | layout::TEXTURED | layout::DETAIL_MAPS | layout::HOOKED;
 
 struct Words(Vec<u32>);
 
@@ -136,10 +141,10 @@ fn cluster_record(
         geometry,
         shape: corners.len() as u32
             | (triangles.len() as u32) << 8
-            | flags & (layout::DOUBLE_SIDED | layout::MASKED | layout::BLENDED)
+            | flags & SHAPE_FLAGS
             | coarseness << layout::COARSENESS_SHIFT,
         material: first_material + material * words_of::<MaterialRecord>() as u32,
-        unused: 0,
+        cone: if flags & layout::DOUBLE_SIDED == 0 { cone::of_triangles(&cluster.soup) } else { layout::NO_CONE },
     }
 }
 

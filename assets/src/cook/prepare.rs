@@ -67,10 +67,13 @@ fn material_flags(Primitive { material, vertices, .. }: &Primitive) -> u32 {
     let least_alpha = material.least_alpha() * vertices.iter().map(|vertex| vertex.color.w).fold(1.0, f32::min);
     let has_colors = vertices.iter().any(|vertex| vertex.color != Vec4::ONE);
     let has_tangents = vertices.iter().any(|vertex| vertex.tangent != Vec4::ZERO);
+    let has_detail_maps = material.textures[layout::BASE_COLOR_TEXTURE as usize + 1..].iter().any(Option::is_some);
     let mut flags = 0;
     let mut set = |flag: u32, needed: bool| flags |= if needed { flag } else { 0 };
     set(layout::HAS_UV0 | layout::TEXTURED, uses_uv(0));
     set(layout::HAS_UV1 | layout::TEXTURED, uses_uv(1));
+    set(layout::DETAIL_MAPS, has_detail_maps);
+    set(layout::HOOKED, material.hook.is_some());
     set(layout::HAS_COLOR, has_colors);
     set(layout::HAS_TANGENT, has_tangents && material.slot(layout::NORMAL_TEXTURE).is_some());
     set(layout::DOUBLE_SIDED, material.double_sided);

@@ -1,7 +1,7 @@
-//! Derives the barrier that a pass needs from what it and the passes before it have declared.
+//! Derives the barrier that a step needs from what its passes and those before them have declared.
 //!
 //! Buffers are reached by address, so barriers are global: one orders all earlier work of some stages before all later
-//! work of others. A pass gets one only if it conflicts with a use that no barrier since has ordered before it.
+//! work of others. A step gets one only if it conflicts with a use that no barrier since has ordered before it.
 
 use ash::vk;
 use rustc_hash::FxHashMap;
@@ -14,9 +14,9 @@ bitflags::bitflags! {
         /// The reading of an indirect command.
         const INDIRECT = 1 << 1;
         const COMPUTE = 1 << 2;
-        /// Index fetching, and vertex and fragment shaders.
+        /// Index fetching, and vertex, mesh and fragment shaders.
         const DRAW = 1 << 3;
-        /// Blending into an image.
+        /// Depth tests, and blending into an image.
         const ATTACHMENT = 1 << 4;
     }
 }
@@ -47,12 +47,14 @@ impl Stages {
                 masks.writes |= writes;
             }
         };
-        let drawing = S::INDEX_INPUT | S::VERTEX_SHADER | S::FRAGMENT_SHADER;
+        let drawing = S::INDEX_INPUT | S::PRE_RASTERIZATION_SHADERS | S::FRAGMENT_SHADER;
         add(Self::TRANSFER, S::ALL_TRANSFER, A::TRANSFER_READ, A::TRANSFER_WRITE);
         add(Self::INDIRECT, S::DRAW_INDIRECT, A::INDIRECT_COMMAND_READ, A::NONE);
         add(Self::COMPUTE, S::COMPUTE_SHADER, A::SHADER_READ, A::SHADER_WRITE);
         add(Self::DRAW, drawing, A::INDEX_READ | A::SHADER_READ, A::SHADER_WRITE);
         add(Self::ATTACHMENT, S::COLOR_ATTACHMENT_OUTPUT, A::COLOR_ATTACHMENT_READ, A::COLOR_ATTACHMENT_WRITE);
+        let depth_tests = S::EARLY_FRAGMENT_TESTS | S::LATE_FRAGMENT_TESTS;
+        add(Self::ATTACHMENT, depth_tests, A::DEPTH_STENCIL_ATTACHMENT_READ, A::DEPTH_STENCIL_ATTACHMENT_WRITE);
         masks
     }
 }
@@ -62,22 +64,26 @@ pub(crate) enum Access {
     Read,
     /// Reads too.
     Write,
-    /// Changes it by atomics, or at places that an atomic has handed out. Such passes may overlap each other.
+    /// Changes it by atomics, or at places that no other such pass touches. Such passes may overlap each other.
     Atomic,
 }
 
 impl Access {
-    const ALL: [Self; 3] = [Self::Read, Self::Write, Self::Atomic];
+    pub const ALL: [Self; 3] = [Self::Read, Self::Write, Self::Atomic];
 
-    fn conflicts_with(self, other: Self) -> bool {
+    pub fn conflicts_with(self, other: Self) -> bool {
         self != other || self == Self::Write
     }
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub(crate) enum Resource {
-    Buffer { address: u64 },
+    Buffer {
+        address: u64,
+    },
     Image(vk::Image),
+    /// Whatever the texture table names.
+    Textures,
 }
 
 /// One thing that a pass declares.
@@ -98,33 +104,28 @@ pub(crate) struct Barrier {
     pub destination: Stages,
 }
 
-/// The number of the last pass that used a resource, by stage and then by access. Passes count from 1, so 0 is never.
+/// The number of the last step that used a resource, by stage and then by access. Steps count from 1, so 0 is never.
 type LastUses = [[u32; Access::ALL.len()]; STAGE_COUNT];
 
-/// What the passes of one frame have done so far.
+/// What the steps of one frame have done so far.
 #[derive(Default)]
 pub(crate) struct Hazards {
-    passes: u32,
+    steps: u32,
     last_uses: FxHashMap<Resource, LastUses>,
-    /// By source stage and then by destination: passes up to this number are behind a barrier between the two.
+    /// By source stage and then by destination: steps up to this number are behind a barrier between the two.
     ordered: [[u32; STAGE_COUNT]; STAGE_COUNT],
 }
 
 impl Hazards {
-    /// Forgets the last frame.
+    /// Forgets all that a barrier of every stage has put behind it.
     pub fn clear(&mut self) {
-        self.passes = 0;
+        self.steps = 0;
         self.last_uses.clear();
         self.ordered = Default::default();
     }
 
-    /// Whether any pass has used it.
-    pub fn knows(&self, resource: Resource) -> bool {
-        self.last_uses.contains_key(&resource)
-    }
-
-    /// Adds a pass, and returns the barrier that must come before it.
-    pub fn add_pass(&mut self, uses: &[Use]) -> Option<Barrier> {
+    /// Adds a step, and returns the barrier that must come before it.
+    pub fn add_step(&mut self, uses: &[Use]) -> Option<Barrier> {
         let mut barrier = Barrier::default();
         for new in uses {
             let waits_for = self.unordered_conflicts(new);
@@ -135,12 +136,12 @@ impl Hazards {
         }
         for source in barrier.source {
             for destination in barrier.destination {
-                self.ordered[source.index()][destination.index()] = self.passes;
+                self.ordered[source.index()][destination.index()] = self.steps;
             }
         }
-        self.passes += 1;
+        self.steps += 1;
         for new in uses {
-            self.last_uses.entry(new.resource).or_default()[new.stage.index()][new.access as usize] = self.passes;
+            self.last_uses.entry(new.resource).or_default()[new.stage.index()][new.access as usize] = self.steps;
         }
         (!barrier.source.is_empty()).then_some(barrier)
     }
@@ -180,35 +181,35 @@ mod tests {
     #[test]
     fn a_read_waits_for_a_write_and_only_once() {
         let mut hazards = Hazards::default();
-        assert_eq!(hazards.add_pass(&[by(Stages::TRANSFER, Write, A)]), None);
-        assert_eq!(hazards.add_pass(&[compute(Read, A)]), barrier(Stages::TRANSFER, Stages::COMPUTE));
-        assert_eq!(hazards.add_pass(&[compute(Read, A)]), None);
+        assert_eq!(hazards.add_step(&[by(Stages::TRANSFER, Write, A)]), None);
+        assert_eq!(hazards.add_step(&[compute(Read, A)]), barrier(Stages::TRANSFER, Stages::COMPUTE));
+        assert_eq!(hazards.add_step(&[compute(Read, A)]), None);
         // That barrier did not reach the stages that draw.
-        assert_eq!(hazards.add_pass(&[by(Stages::DRAW, Read, A)]), barrier(Stages::TRANSFER, Stages::DRAW));
+        assert_eq!(hazards.add_step(&[by(Stages::DRAW, Read, A)]), barrier(Stages::TRANSFER, Stages::DRAW));
     }
 
     #[test]
     fn a_write_waits_for_every_read_and_write_before_it() {
         let mut hazards = Hazards::default();
-        assert_eq!(hazards.add_pass(&[compute(Read, A)]), None);
-        assert_eq!(hazards.add_pass(&[by(Stages::DRAW, Read, A)]), None);
-        assert_eq!(hazards.add_pass(&[compute(Write, A)]), barrier(Stages::COMPUTE | Stages::DRAW, Stages::COMPUTE));
-        assert_eq!(hazards.add_pass(&[compute(Write, A)]), barrier(Stages::COMPUTE, Stages::COMPUTE));
+        assert_eq!(hazards.add_step(&[compute(Read, A)]), None);
+        assert_eq!(hazards.add_step(&[by(Stages::DRAW, Read, A)]), None);
+        assert_eq!(hazards.add_step(&[compute(Write, A)]), barrier(Stages::COMPUTE | Stages::DRAW, Stages::COMPUTE));
+        assert_eq!(hazards.add_step(&[compute(Write, A)]), barrier(Stages::COMPUTE, Stages::COMPUTE));
     }
 
     #[test]
     fn indirect_arguments_are_waited_for_where_commands_are_read() {
         let mut hazards = Hazards::default();
-        hazards.add_pass(&[compute(Atomic, A)]);
-        assert_eq!(hazards.add_pass(&[compute(Read, A)]), barrier(Stages::COMPUTE, Stages::COMPUTE));
-        let derived = hazards.add_pass(&[by(Stages::INDIRECT, Read, A), compute(Read, A)]);
+        hazards.add_step(&[compute(Atomic, A)]);
+        assert_eq!(hazards.add_step(&[compute(Read, A)]), barrier(Stages::COMPUTE, Stages::COMPUTE));
+        let derived = hazards.add_step(&[by(Stages::INDIRECT, Read, A), compute(Read, A)]);
         assert_eq!(derived, barrier(Stages::COMPUTE, Stages::INDIRECT));
         let masks = Stages::INDIRECT.masks();
         assert_eq!(masks.stages, vk::PipelineStageFlags2::DRAW_INDIRECT);
         assert_eq!(masks.reads, vk::AccessFlags2::INDIRECT_COMMAND_READ);
         // And they are not changed while they may still be read.
         assert_eq!(
-            hazards.add_pass(&[compute(Atomic, A)]),
+            hazards.add_step(&[compute(Atomic, A)]),
             barrier(Stages::INDIRECT | Stages::COMPUTE, Stages::COMPUTE)
         );
     }
@@ -217,28 +218,28 @@ mod tests {
     fn independent_passes_have_no_barrier_between_them() {
         let mut hazards = Hazards::default();
         let input = compute(Read, 0x300);
-        assert_eq!(hazards.add_pass(&[input, compute(Write, A)]), None);
-        assert_eq!(hazards.add_pass(&[input, compute(Write, B)]), None);
+        assert_eq!(hazards.add_step(&[input, compute(Write, A)]), None);
+        assert_eq!(hazards.add_step(&[input, compute(Write, B)]), None);
         // One barrier serves both.
-        assert_eq!(hazards.add_pass(&[compute(Read, A)]), barrier(Stages::COMPUTE, Stages::COMPUTE));
-        assert_eq!(hazards.add_pass(&[compute(Read, B)]), None);
+        assert_eq!(hazards.add_step(&[compute(Read, A)]), barrier(Stages::COMPUTE, Stages::COMPUTE));
+        assert_eq!(hazards.add_step(&[compute(Read, B)]), None);
     }
 
     #[test]
     fn atomic_passes_overlap_each_other_but_nothing_else() {
         let mut hazards = Hazards::default();
-        hazards.add_pass(&[by(Stages::TRANSFER, Write, A)]);
-        assert_eq!(hazards.add_pass(&[compute(Atomic, A)]), barrier(Stages::TRANSFER, Stages::COMPUTE));
-        assert_eq!(hazards.add_pass(&[compute(Atomic, A)]), None);
-        assert_eq!(hazards.add_pass(&[by(Stages::DRAW, Atomic, A)]), barrier(Stages::TRANSFER, Stages::DRAW));
-        assert_eq!(hazards.add_pass(&[compute(Read, A)]), barrier(Stages::COMPUTE | Stages::DRAW, Stages::COMPUTE));
+        hazards.add_step(&[by(Stages::TRANSFER, Write, A)]);
+        assert_eq!(hazards.add_step(&[compute(Atomic, A)]), barrier(Stages::TRANSFER, Stages::COMPUTE));
+        assert_eq!(hazards.add_step(&[compute(Atomic, A)]), None);
+        assert_eq!(hazards.add_step(&[by(Stages::DRAW, Atomic, A)]), barrier(Stages::TRANSFER, Stages::DRAW));
+        assert_eq!(hazards.add_step(&[compute(Read, A)]), barrier(Stages::COMPUTE | Stages::DRAW, Stages::COMPUTE));
     }
 
     #[test]
     fn a_barrier_does_not_cover_the_pass_that_it_precedes() {
         let mut hazards = Hazards::default();
-        hazards.add_pass(&[compute(Write, A)]);
-        assert!(hazards.add_pass(&[compute(Read, A), compute(Write, B)]).is_some());
-        assert!(hazards.add_pass(&[compute(Read, B)]).is_some());
+        hazards.add_step(&[compute(Write, A)]);
+        assert!(hazards.add_step(&[compute(Read, A), compute(Write, B)]).is_some());
+        assert!(hazards.add_step(&[compute(Read, B)]).is_some());
     }
 }

@@ -1,4 +1,4 @@
-//! One frame's command buffer, with all that must live until the frame has ended.
+//! One frame's command buffers, with all that must live until the frame has ended.
 
 use std::any::Any;
 use std::sync::Arc;
@@ -6,12 +6,16 @@ use std::sync::Arc;
 use ash::vk;
 use bytemuck::Pod;
 
-use super::barriers::Hazards;
+use super::barriers::{Hazards, Masks, Stages};
 use super::capacity::{Capacity, Fit};
 use super::counters::{CounterPool, Ticket};
 use super::parameters::Encoder;
-use super::staging::{ParameterStaging, Staging};
+use super::recorder::Transition;
+use super::schedule::{Layout, Step};
+use super::staging::{HostArrays, ParameterStaging, RingSegment};
+use super::submissions::{Links, Submissions};
 use super::timers::{Timers, Timings};
+use super::upload_queue::UploadQueue;
 use crate::device::{Device, Owned};
 use crate::error::Result;
 use crate::swapchain::semaphore;
@@ -25,7 +29,7 @@ pub(crate) struct WatchedList {
     pub capacity: Arc<Capacity>,
     /// What it had room for in this frame.
     pub available: u32,
-    /// One for each time that it was opened or continued.
+    /// One for each time that it was opened, continued or restarted.
     pub counts: Vec<Ticket<u32>>,
 }
 
@@ -35,6 +39,10 @@ pub struct Finished {
     pub timings: Timings,
     /// How the worst of its lists fared. They have grown already.
     pub fit: Fit,
+    /// The pipeline barriers that it recorded on the queue that draws.
+    pub barriers: u32,
+    /// How many submissions it took there.
+    pub submissions: u32,
     counters: Vec<u8>,
     list_counts: Vec<u64>,
 }
@@ -53,20 +61,19 @@ impl Finished {
 
 /// What a [`Graph`](crate::Graph) records into. There is one for each frame in flight.
 pub struct Commands {
-    pub(crate) raw: vk::CommandBuffer,
-    pool: Owned<vk::CommandPool>,
-    fence: Owned<vk::Fence>,
+    pub(crate) main: Submissions,
+    pub(crate) uploads: Option<UploadQueue>,
     /// Signalled when a window's image can be drawn.
     pub(crate) window_ready: Owned<vk::Semaphore>,
     pub(crate) timers: Timers,
-    /// What copies read.
-    pub(crate) staging: Staging,
-    /// What passes read straight from host memory.
-    pub(crate) host_arrays: Staging,
+    pub(crate) ring: RingSegment,
+    pub(crate) host_arrays: HostArrays,
     pub(crate) parameters: ParameterStaging,
     pub(crate) counters: CounterPool,
     pub(crate) lists: Vec<WatchedList>,
-    pub(crate) hazards: Hazards,
+    hazards: Hazards,
+    barriers: u32,
+    submissions: u32,
     pub(crate) encoder: Encoder,
     /// What recorded frames use. It is dropped once a frame that was submitted from here has ended, or by `discard`.
     pub(crate) kept: Vec<Arc<dyn Any + Send + Sync>>,
@@ -76,28 +83,19 @@ pub struct Commands {
 impl Commands {
     /// Makes one, with nothing recorded.
     pub fn new(device: &Arc<Device>) -> Result<Self> {
-        let raw = &device.raw;
-        let pool_info = vk::CommandPoolCreateInfo::default().queue_family_index(device.adapter.queue_family);
-        // SAFETY: the queue family is the device's.
-        let created = unsafe { raw.create_command_pool(&pool_info, None) };
-        let pool = Owned::new(device, created, ash::Device::destroy_command_pool)?;
-        let buffer_info = vk::CommandBufferAllocateInfo::default().command_pool(pool.raw).command_buffer_count(1);
-        // SAFETY: the pool is this device's.
-        let buffers = unsafe { raw.allocate_command_buffers(&buffer_info) }?;
-        // SAFETY: the device is alive.
-        let fence = unsafe { raw.create_fence(&Default::default(), None) };
         Ok(Self {
-            raw: buffers[0],
-            pool,
-            fence: Owned::new(device, fence, ash::Device::destroy_fence)?,
+            main: Submissions::new(device, device.adapter.queue_family)?,
+            uploads: UploadQueue::new(device)?,
             window_ready: semaphore(device)?,
             timers: Timers::new(device)?,
-            staging: Staging::default(),
-            host_arrays: Staging::default(),
+            ring: RingSegment::new(device)?,
+            host_arrays: HostArrays::default(),
             parameters: ParameterStaging::default(),
             counters: CounterPool::new(device)?,
             lists: Vec::new(),
             hazards: Hazards::default(),
+            barriers: 0,
+            submissions: 0,
             encoder: Encoder::default(),
             kept: Vec::new(),
             in_flight: false,
@@ -105,7 +103,7 @@ impl Commands {
     }
 
     pub(crate) fn device(&self) -> &Arc<Device> {
-        &self.pool.device
+        self.main.device()
     }
 
     /// Waits for the frame that was last submitted, unless it has been waited for. Its lists grow if they need to. It
@@ -120,41 +118,26 @@ impl Commands {
     /// frames may use those things too.
     pub fn discard(&mut self) -> Result<()> {
         self.device().wait_idle()?;
+        self.free_queues()?;
         self.kept.clear();
-        self.staging.reset();
-        self.host_arrays.reset();
         self.encoder = Encoder::default();
         Ok(())
     }
 
-    /// Runs what has been recorded so far and waits for it, which frees the staging area. The frame then goes on.
-    pub(crate) fn flush(&mut self) -> Result<()> {
-        self.timers.end_label(self.raw);
-        self.submit(None)?;
-        self.in_flight = false;
-        self.wait_for_fence()?;
-        self.staging.reset();
-        self.start_recording()?;
-        self.timers.begin_label(self.raw);
-        self.counters.resume(self.raw);
-        Ok(())
-    }
-
-    fn wait_for_fence(&self) -> Result<()> {
-        let raw = &self.pool.device.raw;
-        // SAFETY: the fence was submitted.
-        unsafe {
-            raw.wait_for_fences(&[self.fence.raw], true, u64::MAX)?;
-            raw.reset_fences(&[self.fence.raw])?;
+    /// Waits for both queues, and takes back the memory that their commands read.
+    fn free_queues(&mut self) -> Result<()> {
+        self.main.finish()?;
+        if let Some(uploads) = &mut self.uploads {
+            uploads.finish()?;
         }
+        self.ring.reset();
+        self.host_arrays.reset();
         Ok(())
     }
 
     fn finish(&mut self) -> Result<Finished> {
-        self.wait_for_fence()?;
+        self.free_queues()?;
         self.kept.clear();
-        self.staging.reset();
-        self.host_arrays.reset();
         let counters = self.counters.results();
         let mut list_counts = Vec::new();
         let mut fit = Fit::default();
@@ -163,52 +146,103 @@ impl Commands {
             fit = fit.max(list.capacity.review(count, list.available));
             list_counts.push(count);
         }
-        Ok(Finished { timings: self.timers.results()?, fit, counters, list_counts })
+        let timings = self.timers.results()?;
+        Ok(Finished { timings, fit, barriers: self.barriers, submissions: self.submissions, counters, list_counts })
     }
 
     /// Starts recording afresh, once what was submitted has ended.
-    pub(crate) fn begin(&mut self) -> Result<()> {
+    pub(crate) fn begin(&mut self, first_name: &'static str) -> Result<()> {
         self.wait()?;
-        // A recording that failed was never submitted, and so was not cleared away.
-        self.staging.reset();
-        self.host_arrays.reset();
+        // A recording that failed was never submitted whole, and so was not cleared away.
+        self.free_queues()?;
         self.lists.clear();
         self.parameters.reset();
         self.hazards.clear();
-        self.start_recording()?;
-        self.timers.begin(self.raw);
-        self.counters.begin(self.raw);
+        self.counters.reset();
+        self.barriers = 0;
+        self.submissions = 0;
+        let recorder = self.main.recorder()?;
+        self.timers.begin(recorder.commands);
+        self.timers.enter(recorder.commands, first_name);
         Ok(())
     }
 
-    fn start_recording(&self) -> Result<()> {
-        let raw = &self.pool.device.raw;
-        let info = vk::CommandBufferBeginInfo::default().flags(vk::CommandBufferUsageFlags::ONE_TIME_SUBMIT);
-        // SAFETY: the command buffer is not in flight.
-        unsafe {
-            raw.reset_command_pool(self.pool.raw, Default::default())?;
-            raw.begin_command_buffer(self.raw, &info)?;
+    /// Records a step's passes, after the barrier that they need.
+    pub(crate) fn record_step(&mut self, step: Step) -> Result<()> {
+        let change = |needed: &Layout| Transition::of(&needed.image, needed.layout);
+        let transitions: Vec<Transition> = step.declared.layouts.iter().filter_map(change).collect();
+        let mut barrier = self.hazards.add_step(&step.declared.uses).unwrap_or_default();
+        if !transitions.is_empty() {
+            // The change must follow the barrier that ended the image's last use, and come before any later shader.
+            let stages: Stages = step.declared.uses.iter().map(|used| used.stage).collect();
+            barrier.source |= stages;
+            barrier.destination |= stages | Stages::COMPUTE | Stages::DRAW;
+        }
+        if !barrier.source.is_empty() {
+            self.barrier(barrier.source.masks(), barrier.destination.masks(), &transitions)?;
+        }
+        for work in step.work {
+            let recorder = self.main.recorder()?;
+            self.timers.enter(recorder.commands, work.name);
+            (work.record)(&recorder);
+            if work.is_long {
+                self.split()?;
+            }
         }
         Ok(())
     }
 
-    /// With a semaphore to signal, the commands draw a window's image, and wait until that is ready.
-    pub(crate) fn submit(&mut self, window_drawn: Option<vk::Semaphore>) -> Result<()> {
-        let buffers = [self.raw];
-        let ready = [self.window_ready.raw];
-        let stages = [vk::PipelineStageFlags::ALL_COMMANDS];
-        let mut info = vk::SubmitInfo::default().command_buffers(&buffers);
-        if window_drawn.is_some() {
-            info = info.wait_semaphores(&ready).wait_dst_stage_mask(&stages).signal_semaphores(window_drawn.as_slice());
-        }
-        let device = &self.pool.device;
-        // SAFETY: recording; the fence is unsignalled, and the queue is locked.
-        unsafe {
-            device.raw.end_command_buffer(self.raw)?;
-            device.raw.queue_submit(*device.queue(), &[info], self.fence.raw)?;
-        }
+    pub(crate) fn barrier(&mut self, source: Masks, destination: Masks, transitions: &[Transition]) -> Result<()> {
+        self.main.recorder()?.barrier(source, destination, transitions);
+        self.barriers += 1;
+        Ok(())
+    }
+
+    /// Puts all that has been recorded before all that follows, on the GPU or the CPU. So nothing is tracked from frame
+    /// to frame.
+    fn settle_hazards(&mut self, transitions: &[Transition]) -> Result<()> {
+        let used = Stages::all().masks();
+        let stages = used.stages | vk::PipelineStageFlags2::HOST;
+        let next = Masks { stages, reads: used.reads | vk::AccessFlags2::HOST_READ, ..used };
+        self.hazards.clear();
+        self.barrier(used, next, transitions)
+    }
+
+    /// Sends what has been recorded so far. The frame goes on in another submission.
+    pub(crate) fn split(&mut self) -> Result<()> {
+        self.timers.end_label(self.main.recorder()?.commands);
+        self.send(Links::default())?;
+        self.timers.begin_label(self.main.recorder()?.commands);
+        Ok(())
+    }
+
+    /// Runs what has been recorded so far, and waits for it. The frame then goes on.
+    pub(crate) fn flush(&mut self) -> Result<()> {
+        self.settle_hazards(&[])?;
+        self.timers.end_label(self.main.recorder()?.commands);
+        self.send(Links::default())?;
+        self.main.finish()?;
+        self.timers.begin_label(self.main.recorder()?.commands);
+        Ok(())
+    }
+
+    /// Ends the frame, with a last change of these layouts.
+    pub(crate) fn end(&mut self, transitions: &[Transition], links: Links) -> Result<()> {
+        self.settle_hazards(transitions)?;
+        self.timers.end_stretch(self.main.recorder()?.commands);
+        self.send(links)?;
         self.in_flight = true;
         Ok(())
+    }
+
+    fn send(&mut self, links: Links) -> Result<()> {
+        let mut waits = links.waits.to_vec();
+        if let Some(uploads) = &mut self.uploads {
+            waits.extend(uploads.hand_over()?);
+        }
+        let device = self.device().clone();
+        self.submissions += 1;
+        self.main.submit(*device.queue(), Links { waits: &waits, ..links })
     }
 }
 

@@ -7,24 +7,22 @@ use super::parameters::ComputePass;
 use super::recording::Graph;
 use crate::buffer::{Buffer, Region};
 use crate::error::Result;
-use crate::pipelines::Shaders;
 
 /// Invocations in a workgroup of a pass over items.
 pub const GROUP_SIZE: u32 = 64;
 /// Workgroups in a row of a pass over items or over a list. With 65,535 rows, a pass has up to 67 million.
 pub const DISPATCH_WIDTH: u32 = 1024;
-/// Invocations along each side of a workgroup of a pass over a grid.
-pub const TILE_SIDE: u32 = 8;
 
-enum Extent<'a> {
+enum Extent {
     Workgroups([u32; 2]),
-    Indirect(&'a Region),
+    Grid([u32; 2]),
+    Indirect(Region),
 }
 
 /// What a compute pass has an invocation for. It may get a few more, which it must ignore.
-pub struct Over<'a>(Extent<'a>);
+pub struct Over(Extent);
 
-impl<'a> Over<'a> {
+impl Over {
     /// Each of `count` items.
     pub fn items(count: u32) -> Self {
         Self(Extent::Workgroups(rows_of(count.div_ceil(GROUP_SIZE))))
@@ -32,12 +30,17 @@ impl<'a> Over<'a> {
 
     /// Each cell of a grid with this width and height.
     pub fn grid(size: [u32; 2]) -> Self {
-        Self(Extent::Workgroups(size.map(|side| side.div_ceil(TILE_SIDE))))
+        Self(Extent::Grid(size))
+    }
+
+    /// A workgroup for each cell of a grid with this width and height.
+    pub fn workgroups(size: [u32; 2]) -> Self {
+        Self(Extent::Workgroups(size))
     }
 
     /// As many workgroups as the three words at the start of `command` say.
-    pub fn indirect<T>(command: &'a Buffer<T>) -> Self {
-        Self(Extent::Indirect(&command.region))
+    pub fn indirect<T>(command: &Buffer<T>) -> Self {
+        Self(Extent::Indirect(command.region.clone()))
     }
 }
 
@@ -49,23 +52,28 @@ pub(crate) fn rows_of(workgroups: u32) -> [u32; 2] {
 impl Graph<'_> {
     /// Adds a compute pass.
     pub fn compute(&mut self, name: &'static str, over: Over, pass: &impl ComputePass) -> Result<()> {
-        let shaders = Shaders::Compute(pass.code(self.device().capabilities().bindless));
-        let bindings = self.prepare(pass, &shaders, Stages::COMPUTE)?;
-        if let Extent::Indirect(command) = over.0 {
+        let bindings = self.prepare(pass, pass.shaders(self.device().capabilities().bindless), Stages::COMPUTE)?;
+        if let Extent::Indirect(command) = &over.0 {
             self.declare(command, Stages::INDIRECT, Access::Read);
         }
-        self.begin_pass(name);
-        self.bind(vk::PipelineBindPoint::COMPUTE, &bindings);
-        let commands = self.commands.raw;
-        // SAFETY: recording, with a compute pipeline bound; shaders keep an indirect command within the device's limits.
-        unsafe {
-            match over.0 {
-                Extent::Workgroups([width, height]) => self.vulkan().cmd_dispatch(commands, width, height, 1),
-                Extent::Indirect(command) => {
-                    self.vulkan().cmd_dispatch_indirect(commands, command.handle(), command.offset);
+        let profile = *self.device().profile();
+        self.add_pass(name, move |recorder| {
+            recorder.bind(vk::PipelineBindPoint::COMPUTE, &bindings);
+            let commands = recorder.commands;
+            // SAFETY: recording, with a compute pipeline bound; shaders keep an indirect command within the device's limits.
+            unsafe {
+                match over.0 {
+                    Extent::Workgroups([width, height]) => recorder.vulkan().cmd_dispatch(commands, width, height, 1),
+                    Extent::Grid(size) => {
+                        let [width, height] = profile.tiles_over(size);
+                        recorder.vulkan().cmd_dispatch(commands, width, height, 1);
+                    }
+                    Extent::Indirect(command) => {
+                        recorder.vulkan().cmd_dispatch_indirect(commands, command.handle(), command.offset);
+                    }
                 }
             }
-        }
+        });
         Ok(())
     }
 }

@@ -9,6 +9,7 @@ use std::sync::Arc;
 use ash::vk;
 use bytemuck::Pod;
 
+use super::recorder::Recorder;
 use crate::buffer::{Buffer, RawBuffer, Region};
 use crate::device::Device;
 use crate::error::{Error, Result};
@@ -16,8 +17,8 @@ use crate::memory::{ARRAY_ALIGNMENT, Placement};
 
 /// Room for about 500 lists. A frame with every effect has about 80.
 const POOL_BYTES: u64 = 16 << 10;
-/// The pool starts with this many zeros, which is more than any record has.
-const BLANK_BYTES: usize = 512;
+/// More than any record has.
+const BLANK_BYTES: u64 = 512;
 
 /// Claims a record's last value from [`Finished::read`](crate::Finished::read).
 #[derive(Clone, Copy)]
@@ -49,39 +50,50 @@ pub struct Counters<T> {
 pub(crate) struct CounterPool {
     initial: Arc<RawBuffer>,
     live: Arc<RawBuffer>,
+    blank: Arc<RawBuffer>,
     results: Arc<RawBuffer>,
     used: u64,
+    /// The bytes that a recorded copy sets.
+    set: u64,
+    /// Every record of this frame.
+    pub regions: Vec<Region>,
 }
 
 impl CounterPool {
     pub fn new(device: &Arc<Device>) -> Result<Self> {
+        let blank = RawBuffer::new(device, BLANK_BYTES, Placement::Parameters)?;
+        // SAFETY: the buffer is new.
+        unsafe { blank.write(0, &[0; BLANK_BYTES as usize]) };
         Ok(Self {
+            blank,
             initial: RawBuffer::new(device, POOL_BYTES, Placement::Upload)?,
             live: RawBuffer::new(device, POOL_BYTES, Placement::Device)?,
             results: RawBuffer::new(device, POOL_BYTES, Placement::Download)?,
             used: 0,
+            set: 0,
+            regions: Vec::new(),
         })
     }
 
-    /// Records the copy that sets the counters. It copies the whole pool, since they are added later.
-    pub fn begin(&mut self, commands: vk::CommandBuffer) {
-        // SAFETY: the last frame that used the pool has ended.
-        unsafe { self.initial.write(0, &[0; BLANK_BYTES]) };
-        self.used = BLANK_BYTES as u64;
-        copy(commands, &self.initial, &self.live, 0..POOL_BYTES);
+    /// The last frame that used the pool must have ended.
+    pub fn reset(&mut self) {
+        self.used = 0;
+        self.set = 0;
+        self.regions.clear();
     }
 
-    /// Records the copy again for the counters that are still to be added, when the first has already run.
-    pub fn resume(&self, commands: vk::CommandBuffer) {
-        if self.used < POOL_BYTES {
-            copy(commands, &self.initial, &self.live, self.used..POOL_BYTES);
+    /// Records the copy that sets the counters that have been added since the last.
+    pub fn set_new(&mut self, commands: vk::CommandBuffer) {
+        if self.set < self.used {
+            copy(commands, &self.initial, &self.live, self.set..self.used);
+            self.set = self.used;
         }
     }
 
     /// What a parameter that names no buffer points to: a few zeros. It is never null, because a driver may load from
     /// an address in a branch that is not taken, as Mesa 26 does.
     pub fn blank_address(&self) -> u64 {
-        self.live.address
+        self.blank.address
     }
 
     /// Only while the frame is recorded.
@@ -94,15 +106,20 @@ impl CounterPool {
         // SAFETY: the last frame that used the pool has ended, and this one is not submitted yet.
         unsafe { self.initial.write(offset, bytemuck::bytes_of(&initial)) };
         self.used = (offset + bytes).next_multiple_of(ARRAY_ALIGNMENT);
+        let region = Region { name, buffer: self.live.clone(), offset, bytes };
+        self.regions.push(region.clone());
         Ok(Counters {
-            buffer: Buffer::from_region(Region { name, buffer: self.live.clone(), offset, bytes }),
+            buffer: Buffer::from_region(region),
             ticket: Ticket { offset: offset as usize, record: PhantomData },
         })
     }
 
-    /// Records the copy that brings them back.
-    pub fn end(&self, commands: vk::CommandBuffer) {
-        copy(commands, &self.live, &self.results, 0..self.used);
+    /// What records the copy that brings them back.
+    pub fn bring_back(&self) -> impl FnOnce(&Recorder) + use<> {
+        let live = self.live.clone();
+        let results = self.results.clone();
+        let used = self.used;
+        move |recorder| copy(recorder.commands, &live, &results, 0..used)
     }
 
     /// Only once the frame has ended.

@@ -4,7 +4,7 @@ use bytemuck::Pod;
 
 use super::parameters::In;
 use super::recording::Graph;
-use super::transfer::Span;
+use super::upload::Span;
 use crate::buffer::Buffer;
 use crate::error::Result;
 

@@ -24,7 +24,7 @@ pub enum Consumer {
         /// How many.
         entries_each: u32,
     },
-    /// A draw with a triangle for each entry.
+    /// An indexed draw with a triangle for each entry, whose three words are its indices.
     Triangles,
     /// A draw with an instance for each entry.
     Instances {
@@ -37,8 +37,8 @@ pub enum Consumer {
 #[repr(C)]
 #[derive(Clone, Copy, Debug, Default, Pod, Zeroable)]
 pub struct ListCounter {
-    /// A dispatch's three sizes, or a draw's four arguments.
-    pub command: [u32; 4],
+    /// A dispatch's three sizes, or a draw's four or five arguments.
+    pub command: [u32; 5],
     /// Entries that were appended, whether they fitted or not.
     pub count: u32,
 }
@@ -52,7 +52,7 @@ pub struct ListCounter {
 /// | Consumer | A unit is | A row has | So the words are |
 /// |---|---|---|---|
 /// | `Workgroups` | a workgroup | 1,024 units | the dispatch's width and height |
-/// | `Triangles` | a vertex | all units | 3 × count vertices, 1 instance |
+/// | `Triangles` | an index | all units | 3 × count indices, 1 instance |
 /// | `Instances` | an instance | 1 unit | the vertices as given, count instances |
 #[repr(C)]
 #[derive(Clone, Copy, Debug, Default, Pod, Zeroable)]
@@ -78,10 +78,10 @@ pub struct ListHead {
 impl Consumer {
     fn empty_counter(self) -> ListCounter {
         let command = match self {
-            Self::Lookup => [0; 4],
-            Self::Workgroups { .. } => [0, 0, 1, 0],
-            Self::Triangles => [0, 1, 0, 0],
-            Self::Instances { vertices } => [vertices, 0, 0, 0],
+            Self::Lookup => [0; 5],
+            Self::Workgroups { .. } => [0, 0, 1, 0, 0],
+            Self::Triangles => [0, 1, 0, 0, 0],
+            Self::Instances { vertices } => [vertices, 0, 0, 0, 0],
         };
         ListCounter { command, count: 0 }
     }
@@ -193,7 +193,7 @@ impl<T: Pod> OpenList<T> {
         let [width, height] = rows_of(count.div_ceil(entries_each));
         Ok(Self {
             entries: entries.clone(),
-            counter: graph.counters(entries.region.name, ListCounter { command: [width, height, 1, 0], count })?,
+            counter: graph.counters(entries.region.name, ListCounter { command: [width, height, 1, 0, 0], count })?,
             earlier: None,
             consumer: Consumer::Workgroups { entries_each },
             first_index: 0,
@@ -206,11 +206,16 @@ impl<T: Pod> OpenList<T> {
     /// Nothing more may be appended to this one, and the new one cannot be continued again.
     pub fn continued(&self, graph: &mut Graph) -> Result<Self> {
         assert!(self.earlier.is_none(), "a list is continued twice");
+        Ok(Self { earlier: Some(self.counter.buffer.clone()), ..self.restarted(graph)? })
+    }
+
+    /// An empty list that writes over this one's entries, once those have been worked through.
+    pub fn restarted(&self, graph: &mut Graph) -> Result<Self> {
         let counter = graph.counters(self.entries.region.name, self.consumer.empty_counter())?;
         if let Some(ListTicket(index)) = self.ticket {
             graph.commands.lists[index].counts.push(counter.ticket.field(std::mem::offset_of!(ListCounter, count)));
         }
-        Ok(Self { counter, earlier: Some(self.counter.buffer.clone()), ..self.clone() })
+        Ok(Self { counter, earlier: None, ..self.clone() })
     }
 
     /// As the parameter of a pass that appends to it.
@@ -234,7 +239,7 @@ impl<T: Pod> OpenList<T> {
     }
 
     /// The workgroups of the compute pass that consumes it.
-    pub fn workgroups(&self) -> Over<'_> {
+    pub fn workgroups(&self) -> Over {
         Over::indirect(self.command())
     }
 

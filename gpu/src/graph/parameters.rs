@@ -11,7 +11,7 @@ use bytemuck::Pod;
 use super::barriers::Access;
 use crate::buffer::{Buffer, Region};
 use crate::image::Image;
-use crate::pipelines::{Code, Constants};
+use crate::pipeline::{Code, Constants, Shaders};
 use crate::texture_table::TextureTable;
 
 /// Something that can be among a pass's parameters.
@@ -23,16 +23,13 @@ pub trait Encode {
 /// The parameters of a compute shader. The type says which shader that is.
 pub trait ComputePass: Encode {
     /// For a device that is `bindless`, or one that is not.
-    fn code(&self, bindless: bool) -> Code;
+    fn shaders(&self, bindless: bool) -> Shaders;
 }
 
-/// The parameters of a vertex and a fragment shader.
+/// The parameters of a vertex or a mesh shader, and a fragment shader.
 pub trait DrawPass: Encode {
     /// For a device that is `bindless`, or one that is not.
-    fn vertex_code(&self, bindless: bool) -> Code;
-
-    /// Likewise.
-    fn fragment_code(&self, bindless: bool) -> Code;
+    fn shaders(&self, bindless: bool) -> Shaders;
 }
 
 pub(crate) struct BufferUse {
@@ -43,6 +40,7 @@ pub(crate) struct BufferUse {
 pub(crate) struct ImageUse {
     pub binding: u32,
     pub image: Image,
+    pub access: Access,
 }
 
 /// Collects a pass's parameters, and what they declare.
@@ -52,6 +50,7 @@ pub struct Encoder {
     pub(crate) constants: Constants,
     pub(crate) buffers: Vec<BufferUse>,
     pub(crate) images: Vec<ImageUse>,
+    pub(crate) storage_images: Vec<ImageUse>,
     pub(crate) textures: Option<TextureTable>,
     /// For parameters that name no buffer.
     blank_address: u64,
@@ -65,6 +64,7 @@ impl Encoder {
         self.constants = Constants::default();
         self.buffers.clear();
         self.images.clear();
+        self.storage_images.clear();
         self.textures = None;
         parameters.encode(self, 0);
     }
@@ -77,14 +77,23 @@ impl Encoder {
         self.bytes[offset..end].copy_from_slice(bytes);
     }
 
-    /// The specialisation constant of this id, from 0 to 3.
+    /// The specialisation constant of this id, from 0 to 7.
     pub fn constant(&mut self, id: usize, value: u32) {
         self.constants[id] = value;
     }
 
     /// An image at this binding of set 2, from 0 to 3.
     pub fn image(&mut self, binding: u32, sampled: &Sampled) {
-        self.images.extend(sampled.0.clone().map(|image| ImageUse { binding, image }));
+        self.images.extend(sampled.0.clone().map(|image| ImageUse { binding, image, access: Access::Read }));
+    }
+
+    /// An image at this binding of set 3, from 0 to 3.
+    pub fn storage_image(&mut self, binding: u32, stored: &Stored) {
+        self.storage_images.extend(stored.image.clone().map(|image| ImageUse {
+            binding,
+            image,
+            access: stored.access,
+        }));
     }
 
     /// The table in set 1.
@@ -148,6 +157,13 @@ buffer_parameter!(
     Atomic, atomic, Access::Atomic
 );
 
+impl<T> Buffer<T> {
+    /// As the parameter of one of several passes that write different values. Such passes may overlap each other.
+    pub fn write_part(&self) -> Atomic<T> {
+        self.atomic()
+    }
+}
+
 impl<T: Pod> In<T> {
     /// The same array, with each value read as another type of its size.
     pub fn cast<U: Pod>(self) -> In<U> {
@@ -160,7 +176,35 @@ impl<T: Pod> In<T> {
 #[derive(Clone, Default)]
 pub struct Sampled(Option<Image>);
 
+/// An image as the parameter of a pass that loads or stores its texels. The default names none.
+#[derive(Clone)]
+pub struct Stored {
+    image: Option<Image>,
+    access: Access,
+}
+
+impl Default for Stored {
+    fn default() -> Self {
+        Self { image: None, access: Access::Write }
+    }
+}
+
 impl Image {
+    /// As the parameter of a pass that loads its texels, with no sampler.
+    pub fn read(&self) -> Stored {
+        Stored { image: Some(self.clone()), access: Access::Read }
+    }
+
+    /// As the parameter of a pass that writes it, and may read it.
+    pub fn write(&self) -> Stored {
+        Stored { image: Some(self.clone()), access: Access::Write }
+    }
+
+    /// As the parameter of one of several passes that write different texels. Such passes may overlap each other.
+    pub fn write_part(&self) -> Stored {
+        Stored { image: Some(self.clone()), access: Access::Atomic }
+    }
+
     /// As the parameter of a pass that samples it.
     pub fn sampled(&self) -> Sampled {
         Sampled(Some(self.clone()))
@@ -181,18 +225,24 @@ impl<P: Encode> Encode for Recompiled<P> {
     }
 }
 
+impl<P> Recompiled<P> {
+    fn with_code(&self, mut shaders: Shaders) -> Shaders {
+        let (Shaders::Compute(last) | Shaders::Graphics { fragment: last, .. }) = &mut shaders;
+        if let Some(code) = &self.code {
+            *last = Code::Compiled(code.clone());
+        }
+        shaders
+    }
+}
+
 impl<P: ComputePass> ComputePass for Recompiled<P> {
-    fn code(&self, bindless: bool) -> Code {
-        self.code.clone().map_or_else(|| self.parameters.code(bindless), Code::Compiled)
+    fn shaders(&self, bindless: bool) -> Shaders {
+        self.with_code(self.parameters.shaders(bindless))
     }
 }
 
 impl<P: DrawPass> DrawPass for Recompiled<P> {
-    fn vertex_code(&self, bindless: bool) -> Code {
-        self.parameters.vertex_code(bindless)
-    }
-
-    fn fragment_code(&self, bindless: bool) -> Code {
-        self.code.clone().map_or_else(|| self.parameters.fragment_code(bindless), Code::Compiled)
+    fn shaders(&self, bindless: bool) -> Shaders {
+        self.with_code(self.parameters.shaders(bindless))
     }
 }

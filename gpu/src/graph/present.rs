@@ -2,9 +2,11 @@
 
 use ash::vk;
 
-use super::barriers::{Access, Stages};
-use super::recording::{Graph, Transition};
-use super::transfer::color_layer;
+use super::barriers::Stages;
+use super::recorder::Transition;
+use super::recording::Graph;
+use super::submissions::{Links, Signal};
+use super::upload::{color_layer, copy_to_image};
 use crate::buffer::Buffer;
 use crate::error::Result;
 use crate::swapchain::Swapchain;
@@ -18,14 +20,27 @@ impl Graph<'_> {
         use vk::ImageLayout as Layout;
         let [width, height] = swapchain.size();
         assert_eq!(pixels.len(), width as usize * height as usize, "the picture does not have the window's size");
-        let Some(acquired) = swapchain.acquire(self.commands.window_ready.raw)? else { return self.submit() };
-        let image = acquired.image;
-        self.declare(&pixels.region, Stages::TRANSFER, Access::Read);
-        self.begin_pass(name);
-        self.transition(Transition { image, from: Layout::UNDEFINED, to: Layout::TRANSFER_DST_OPTIMAL });
-        self.record_copy_to_image(&pixels.region, image, color_layer(), vk::Extent3D { width, height, depth: 1 });
-        self.transition(Transition { image, from: Layout::TRANSFER_DST_OPTIMAL, to: Layout::PRESENT_SRC_KHR });
-        self.end(Some(acquired.drawn))?;
+        self.record_last_passes()?;
+        // The rest of the frame need not wait for the window.
+        self.commands.split()?;
+        let ready = Signal { semaphore: self.commands.window_ready.raw, value: 0 };
+        let Some(acquired) = swapchain.acquire(ready.semaphore)? else {
+            return self.commands.end(&[], Links::default());
+        };
+        let change = |from, to| [Transition { image: acquired.image, format: vk::Format::UNDEFINED, from, to }];
+        let writers = Stages::COMPUTE | Stages::TRANSFER;
+        let to_copy = change(Layout::UNDEFINED, Layout::TRANSFER_DST_OPTIMAL);
+        self.commands.barrier(writers.masks(), Stages::TRANSFER.masks(), &to_copy)?;
+
+        self.commands.kept.push(pixels.region.buffer.clone());
+        let recorder = self.commands.main.recorder()?;
+        self.commands.timers.enter(recorder.commands, name);
+        let extent = vk::Extent3D { width, height, depth: 1 };
+        let whole = vk::BufferImageCopy::default().image_subresource(color_layer()).image_extent(extent);
+        copy_to_image(&recorder, &pixels.region, acquired.image, whole);
+
+        let links = Links { waits: &[ready], signals: &[Signal { semaphore: acquired.drawn, value: 0 }] };
+        self.commands.end(&change(Layout::TRANSFER_DST_OPTIMAL, Layout::PRESENT_SRC_KHR), links)?;
         swapchain.present(acquired)
     }
 }

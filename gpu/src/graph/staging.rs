@@ -12,50 +12,77 @@ use crate::memory::{ARRAY_ALIGNMENT, Placement};
 
 /// One block of this size is kept between frames. What a frame needs beyond it is freed when that frame ends.
 const BLOCK_BYTES: u64 = 1 << 20;
-/// A frame that uploads more than this sends what it has, and waits for that, before it stages the rest. One mip of a
-/// texture is never split, and so may exceed it.
-pub(crate) const MOST_STAGED_BYTES: u64 = 64 << 20;
+/// The upload ring has a segment of this size for each frame in flight.
+pub(crate) const SEGMENT_BYTES: u64 = 16 << 20;
 /// Enough for the parameters of a frame with every effect.
 const PARAMETER_BLOCK_BYTES: u64 = 128 << 10;
 
-/// For uploads.
+/// One frame's part of the upload ring, which copies read. It never grows: a frame that fills it waits for its copies.
+pub(crate) struct RingSegment {
+    buffer: Arc<RawBuffer>,
+    used: u64,
+}
+
+impl RingSegment {
+    pub fn new(device: &Arc<Device>) -> Result<Self> {
+        Ok(Self { buffer: RawBuffer::new(device, SEGMENT_BYTES, Placement::Ring)?, used: 0 })
+    }
+
+    pub fn has_room_for(&self, parts: &[&[u8]]) -> bool {
+        self.used + total_bytes(parts) <= SEGMENT_BYTES
+    }
+
+    /// Copies `parts` one after another.
+    pub fn write(&mut self, parts: &[&[u8]]) -> Region {
+        append(&self.buffer, &mut self.used, "upload ring", parts)
+    }
+
+    /// All commands that read it must have ended.
+    pub fn reset(&mut self) {
+        self.used = 0;
+    }
+}
+
+/// For arrays that passes read straight from host memory.
 #[derive(Default)]
-pub(crate) struct Staging {
+pub(crate) struct HostArrays {
     blocks: Vec<Arc<RawBuffer>>,
     /// Bytes of the last block.
     used: u64,
 }
 
-impl Staging {
-    /// Copies `parts` one after another.
-    pub fn write(&mut self, device: &Arc<Device>, name: &'static str, parts: &[&[u8]]) -> Result<Region> {
-        let bytes: u64 = parts.iter().map(|part| part.len() as u64).sum();
-        if self.blocks.last().is_none_or(|block| self.used + bytes > block.bytes) {
-            self.blocks.push(RawBuffer::new(device, bytes.max(BLOCK_BYTES), Placement::Upload)?);
+impl HostArrays {
+    pub fn write(&mut self, device: &Arc<Device>, name: &'static str, bytes: &[u8]) -> Result<Region> {
+        let length = bytes.len() as u64;
+        if self.blocks.last().is_none_or(|block| self.used + length > block.bytes) {
+            self.blocks.push(RawBuffer::new(device, length.max(BLOCK_BYTES), Placement::Upload)?);
             self.used = 0;
         }
-        let region = Region { name, buffer: self.blocks[self.blocks.len() - 1].clone(), offset: self.used, bytes };
-        for part in parts {
-            // SAFETY: nothing has been given these bytes since the last frame that used them ended.
-            unsafe { region.buffer.write(self.used, part) };
-            self.used += part.len() as u64;
-        }
-        self.used = self.used.next_multiple_of(ARRAY_ALIGNMENT);
-        Ok(region)
+        Ok(append(&self.blocks[self.blocks.len() - 1], &mut self.used, name, &[bytes]))
     }
 
-    /// Whether `bytes` more would stay within the most that is staged at once, or nothing can be done about it.
-    pub fn has_room_for(&self, bytes: u64) -> bool {
-        let held: u64 = self.blocks.iter().map(|block| block.bytes).sum();
-        self.used == 0 || held + bytes.max(BLOCK_BYTES) <= MOST_STAGED_BYTES
-    }
-
-    /// All commands that read it must have ended.
+    /// All commands that read them must have ended.
     pub fn reset(&mut self) {
         self.blocks.retain(|block| block.bytes == BLOCK_BYTES);
         self.blocks.truncate(1);
         self.used = 0;
     }
+}
+
+fn total_bytes(parts: &[&[u8]]) -> u64 {
+    parts.iter().map(|part| part.len() as u64).sum()
+}
+
+/// Writes `parts` after the `used` bytes of `buffer`.
+fn append(buffer: &Arc<RawBuffer>, used: &mut u64, name: &'static str, parts: &[&[u8]]) -> Region {
+    let region = Region { name, buffer: buffer.clone(), offset: *used, bytes: total_bytes(parts) };
+    for part in parts {
+        // SAFETY: nothing has been given these bytes since the last commands that used them ended.
+        unsafe { buffer.write(*used, part) };
+        *used += part.len() as u64;
+    }
+    *used = used.next_multiple_of(ARRAY_ALIGNMENT);
+    region
 }
 
 struct ParameterBlock {

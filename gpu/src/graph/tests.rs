@@ -2,12 +2,17 @@
 
 use std::sync::Arc;
 
-use super::staging::MOST_STAGED_BYTES;
+use super::staging::SEGMENT_BYTES;
 use super::*;
 use crate::{Buffer, Device, DeviceOptions, Error, Pipelines};
 
 fn device() -> Arc<Device> {
-    Device::open(DeviceOptions { validate: true, garbage_in_new_memory: true, ..Default::default() }, None).unwrap()
+    device_with_profile(false)
+}
+
+fn device_with_profile(desktop_profile: bool) -> Arc<Device> {
+    let options = DeviceOptions { validate: true, garbage_in_new_memory: true, desktop_profile, ..Default::default() };
+    Device::open(options, None).unwrap()
 }
 
 fn run<T>(device: &Arc<Device>, record: impl FnOnce(&mut Graph) -> T) -> (T, Finished) {
@@ -21,9 +26,17 @@ fn run<T>(device: &Arc<Device>, record: impl FnOnce(&mut Graph) -> T) -> (T, Fin
 }
 
 #[test]
-fn an_upload_of_any_size_takes_a_bounded_staging_area_and_leaves_the_rest_of_the_frame_alone() {
-    let device = device();
-    let values = Vec::from_iter(0..(MOST_STAGED_BYTES * 5 / 2 / 4) as u32);
+fn an_upload_of_any_size_takes_only_the_ring_and_leaves_the_rest_of_the_frame_alone() {
+    upload_more_than_the_ring_holds(device());
+}
+
+#[test]
+fn so_does_one_on_a_queue_of_its_own() {
+    upload_more_than_the_ring_holds(device_with_profile(true));
+}
+
+fn upload_more_than_the_ring_holds(device: Arc<Device>) {
+    let values = Vec::from_iter(0..(SEGMENT_BYTES * 5 / 2 / 4) as u32);
     let (front, back) = values.split_at(1001);
     let buffer = Buffer::<u32>::new(&device, "values", values.len()).unwrap();
 
@@ -33,7 +46,7 @@ fn an_upload_of_any_size_takes_a_bounded_staging_area_and_leaves_the_rest_of_the
         let before = device.allocated_bytes();
         let spans = [Span { first: front.len(), values: back }, Span { first: 0, values: front }];
         assert_eq!(graph.upload("upload", &buffer, &spans).unwrap(), 4 * values.len() as u64);
-        assert!(device.allocated_bytes() - before <= MOST_STAGED_BYTES);
+        assert_eq!(device.allocated_bytes(), before);
         let late = graph.counters("late", 2u32).unwrap();
         ([early, late], [&buffer, &staged].map(|buffer| graph.download("download", buffer).unwrap()))
     });
@@ -41,6 +54,21 @@ fn an_upload_of_any_size_takes_a_bounded_staging_area_and_leaves_the_rest_of_the
     assert_eq!(counters.map(|counter| finished.read(counter.ticket)), [1, 2]);
     assert!(downloads[0].values(&finished) == values);
     assert_eq!(downloads[1].values(&finished), [3, 4]);
+}
+
+#[test]
+fn independent_passes_share_barriers_and_long_ones_share_no_submission() {
+    let device = device();
+    let (downloads, finished) = run(&device, |graph| {
+        [7u32, 8, 9].map(|value| {
+            let buffer = graph.buffer("value", 1).unwrap();
+            graph.upload("upload", &buffer, &[Span { first: 0, values: &[value] }]).unwrap();
+            graph.apart(true, |graph| graph.download("download", &buffer).unwrap())
+        })
+    });
+    assert_eq!(downloads.each_ref().map(|download| download.values(&finished)[0]), [7, 8, 9]);
+    assert!(finished.barriers <= 2, "{}", finished.barriers);
+    assert_eq!(finished.submissions, 4);
 }
 
 #[test]

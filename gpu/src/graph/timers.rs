@@ -5,11 +5,14 @@ use std::sync::Arc;
 
 use ash::vk;
 
+use crate::buffer::RawBuffer;
 use crate::device::{Device, Owned};
 use crate::error::Result;
+use crate::memory::Placement;
 
 /// Passes beyond this many stretches are timed as part of the last.
 const MOST_STRETCHES: usize = 255;
+const TIMESTAMP_BYTES: u64 = 8;
 
 /// Consecutive passes of one name.
 #[derive(Clone, Copy, Debug)]
@@ -32,6 +35,8 @@ pub struct Timings {
 pub(crate) struct Timers {
     timestamps: Owned<vk::QueryPool>,
     names: Vec<&'static str>,
+    /// Where the profile has the queue wait for each timestamp, it does so by copying it here.
+    copies: Option<Arc<RawBuffer>>,
 }
 
 impl Timers {
@@ -41,7 +46,10 @@ impl Timers {
             .query_count(MOST_STRETCHES as u32 + 1);
         // SAFETY: the device's queue keeps time.
         let created = unsafe { device.raw.create_query_pool(&info, None) };
-        Ok(Self { timestamps: Owned::new(device, created, ash::Device::destroy_query_pool)?, names: Vec::new() })
+        let timestamps = Owned::new(device, created, ash::Device::destroy_query_pool)?;
+        let room = || RawBuffer::new(device, TIMESTAMP_BYTES * (MOST_STRETCHES as u64 + 1), Placement::Device);
+        let copies = device.profile().waits_for_timestamps.then(room).transpose()?;
+        Ok(Self { timestamps, names: Vec::new(), copies })
     }
 
     pub fn begin(&mut self, commands: vk::CommandBuffer) {
@@ -50,15 +58,14 @@ impl Timers {
         unsafe { self.device().raw.cmd_reset_query_pool(commands, self.timestamps.raw, 0, MOST_STRETCHES as u32 + 1) }
     }
 
-    /// Times what follows under `name`. True if that starts a new stretch.
-    pub fn enter(&mut self, commands: vk::CommandBuffer, name: &'static str) -> bool {
+    /// Times what follows under `name`.
+    pub fn enter(&mut self, commands: vk::CommandBuffer, name: &'static str) {
         if self.names.last() == Some(&name) || self.names.len() == MOST_STRETCHES {
-            return false;
+            return;
         }
         self.end_stretch(commands);
         self.names.push(name);
         self.begin_label(commands);
-        true
     }
 
     /// Opens the current stretch's label.
@@ -76,6 +83,25 @@ impl Timers {
         let query = self.names.len() as u32;
         // SAFETY: recording; the query was reset in `begin` and is written once.
         unsafe { self.device().raw.cmd_write_timestamp2(commands, stage, self.timestamps.raw, query) }
+        if let Some(copies) = &self.copies {
+            let raw = &self.device().raw;
+            let flags = vk::QueryResultFlags::TYPE_64 | vk::QueryResultFlags::WAIT;
+            let offset = TIMESTAMP_BYTES * u64::from(query);
+            let pool = self.timestamps.raw;
+            // SAFETY: recording, outside rendering; the buffer has room for every query.
+            unsafe {
+                raw.cmd_copy_query_pool_results(
+                    commands,
+                    pool,
+                    query,
+                    1,
+                    copies.handle.raw,
+                    offset,
+                    TIMESTAMP_BYTES,
+                    flags,
+                )
+            }
+        }
         self.end_label(commands);
     }
 

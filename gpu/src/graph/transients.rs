@@ -7,7 +7,7 @@ use bytemuck::Pod;
 use crate::buffer::{Buffer, Region};
 use crate::device::Device;
 use crate::error::Result;
-use crate::image::Image;
+use crate::image::{Image, WorkFormat};
 
 /// What one camera's frames work in. What a frame does not ask for again is freed.
 #[derive(Default)]
@@ -57,9 +57,15 @@ impl Transients {
         self.buffers.take(suits, make).map(Buffer::from_region)
     }
 
-    pub(crate) fn image(&mut self, device: &Arc<Device>, name: &'static str, size: [u32; 2]) -> Result<Image> {
-        let suits = |image: &Image| image.0.name == name && image.size() == size;
-        self.images.take(suits, || Image::target(device, name, size))
+    pub(crate) fn image(
+        &mut self,
+        device: &Arc<Device>,
+        name: &'static str,
+        format: WorkFormat,
+        size: [u32; 2],
+    ) -> Result<Image> {
+        let suits = |image: &Image| image.0.name == name && image.0.format == format.vulkan() && image.size() == size;
+        self.images.take(suits, || Image::for_work(device, name, format, size))
     }
 
     pub(crate) fn end_frame(&mut self) {

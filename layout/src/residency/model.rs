@@ -12,7 +12,7 @@ shared! {
     const DOUBLE_SIDED: u32 = 1 << 16;
     /// Material flag: alpha is tested against the cutoff. Also set in [`Cluster::shape`].
     const MASKED: u32 = 1 << 17;
-    /// Material flag: at least one of the five textures is present.
+    /// Material flag: at least one of the five textures is present. Also set in [`Cluster::shape`].
     const TEXTURED: u32 = 1 << 18;
     /// Material flag, always with `MASKED`: what is neither clear nor opaque is blended. Also set in [`Cluster::shape`].
     const BLENDED: u32 = 1 << 19;
@@ -20,6 +20,12 @@ shared! {
     const UNLIT: u32 = 1 << 20;
     /// Material flag: light shines through from behind.
     const LEAFY: u32 = 1 << 21;
+    /// Material flag: it has a texture besides the base colour's. Also set in [`Cluster::shape`].
+    const DETAIL_MAPS: u32 = 1 << 22;
+    /// Material flag: it has a hook. Also set in [`Cluster::shape`].
+    const HOOKED: u32 = 1 << 23;
+    /// A [`Cluster::cone`] that stands for "some triangle may face any eye".
+    const NO_CONE: u32 = 0;
     /// Where [`Cluster::shape`] keeps four bits that rise with the cluster's error, for showing the levels of detail.
     const COARSENESS_SHIFT: u32 = 24;
     /// Vertex attribute: two floats.
@@ -108,11 +114,12 @@ shared! {
         /// Offset of the [`ClusterVertex`]es. After them come the triangles (a word each: three byte indices), then
         /// for each vertex the attributes that the material's flags name, in the order of the flags.
         geometry: u32,
-        /// Vertex count in bits 0 to 7, triangle count in bits 8 to 15, `DOUBLE_SIDED` and `MASKED`.
+        /// Vertex count in bits 0 to 7, triangle count in bits 8 to 15, and some of the material's flags.
         shape: u32,
         /// Offset of the [`MaterialRecord`].
         material: u32,
-        unused: u32,
+        /// Holds every triangle's normal. Four signed bytes: its axis, and the sine of its half angle.
+        cone: u32,
     }
 
     /// What every vertex has.

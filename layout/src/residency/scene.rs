@@ -3,8 +3,10 @@
 shared! {
     /// Instances in a chunk at most, and children of a node in the tree above the chunks.
     const CHUNK_SLOTS: u32 = 32;
-    /// Levels of the tree, the chunks included. A node of the top one spans 32,768 slots.
-    const TREE_LEVELS: u32 = 3;
+    /// Levels of the tree, the chunks included. A node of the top one spans 1,024 slots.
+    const TREE_LEVELS: u32 = 2;
+    /// Invocations that share the chunks of one node of the top level.
+    const NODE_LANES: u32 = 8;
     /// Side of a cell in metres. A power of two, so that the distance between two cells is exact in a float.
     const CELL_SIZE: f32 = 64.0;
     /// Set in a slot's or a model's word when it is empty or hidden.
@@ -15,15 +17,20 @@ shared! {
     /// Side of a layer of the array texture that stands in for bindless textures.
     const TEXTURE_LAYER_SIZE: u32 = 1024;
     ---
-    /// How the instances of one model are drawn.
-    struct ModelRecord {
-        /// Of the model in `geometry`, or `NOT_DRAWN`.
+    /// A model's regular version, or its low-detail one.
+    struct ModelVersion {
+        /// In `geometry`, or `NOT_DRAWN`.
         offset: u32,
-        /// The same for its low-detail version.
-        low_detail: u32,
         /// How far the wind moves its top at most, at a scale of 1.
         sway: f32,
-        low_detail_sway: f32,
+        /// It changes when the model's content does.
+        digest: u32,
+    }
+
+    /// How the instances of one model are drawn.
+    struct ModelRecord {
+        regular: ModelVersion,
+        low_detail: ModelVersion,
         /// 1 if the view distance does not apply to it.
         unlimited: u32,
     }

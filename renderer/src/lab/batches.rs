@@ -1,7 +1,7 @@
 //! Gathers the instances that the CPU has chosen into one instanced draw for each mesh.
 
 use gleaner_gpu::{GROUP_SIZE, Graph, GrowingBuffer, OpenList};
-use gleaner_layout::{Batch, LOW_DETAIL_PIECE, NO_PART, Part};
+use gleaner_layout::{Batch, LOW_DETAIL_PIECE, NO_PART, Part, Piece};
 use gleaner_world::World;
 use rustc_hash::FxHashMap;
 
@@ -11,13 +11,6 @@ use crate::error::Result;
 use crate::request::Request;
 use crate::residency::{Geometry, UPLOAD};
 use crate::visibility::{Call, DirectDraws, Lists};
-
-/// One mesh of one instance.
-struct Piece {
-    slot: u32,
-    /// The index of the part or `NO_PART`, and `LOW_DETAIL_PIECE`.
-    word: u32,
-}
 
 /// By the mesh's digest.
 type PiecesByMesh = FxHashMap<u128, Vec<Piece>>;
@@ -40,8 +33,7 @@ pub(super) struct Batches {
     calls: Vec<Call>,
     /// One for each call.
     table: GrowingBuffer<Batch>,
-    piece_slots: GrowingBuffer<u32>,
-    piece_words: GrowingBuffer<u32>,
+    pieces: GrowingBuffer<Piece>,
 }
 
 impl Default for Batches {
@@ -52,8 +44,7 @@ impl Default for Batches {
             versions: None,
             calls: Vec::new(),
             table: GrowingBuffer::new("batches"),
-            piece_slots: GrowingBuffer::new("pieces"),
-            piece_words: GrowingBuffer::new("pieces"),
+            pieces: GrowingBuffer::new("pieces"),
         }
     }
 }
@@ -88,10 +79,9 @@ impl Batches {
         lists.require_clusters(self.totals.clusters)?;
 
         let shapes = self.shapes.insert(shapes);
-        let piece_slots = self.piece_slots.reserve(graph, UPLOAD, self.totals.pieces as usize)?;
+        let pieces = self.pieces.reserve(graph, UPLOAD, self.totals.pieces as usize)?;
         Ok(DirectDraws {
-            piece_slots: OpenList::filled(graph, &piece_slots, self.totals.pieces as u32, GROUP_SIZE)?,
-            piece_words: self.piece_words.read(),
+            pieces: OpenList::filled(graph, &pieces, self.totals.pieces as u32, GROUP_SIZE)?,
             batches: self.table.read(),
             templates: shapes.templates.read(),
             indices: shapes.indices.clone(),
@@ -132,11 +122,9 @@ impl Batches {
                 first_piece += instances;
             }
         }
-        let slots: Vec<u32> = by_mesh.values().flatten().map(|piece| piece.slot).collect();
-        let words: Vec<u32> = by_mesh.values().flatten().map(|piece| piece.word).collect();
-        self.totals = BatchTotals { pieces: slots.len() as u64, ..totals };
-        self.piece_slots.replace(graph, UPLOAD, &slots)?;
-        self.piece_words.replace(graph, UPLOAD, &words)?;
+        let pieces: Vec<Piece> = by_mesh.values().flatten().copied().collect();
+        self.totals = BatchTotals { pieces: pieces.len() as u64, ..totals };
+        self.pieces.replace(graph, UPLOAD, &pieces)?;
         self.table.replace(graph, UPLOAD, &table)?;
         Ok(())
     }
@@ -160,7 +148,8 @@ fn pieces_by_mesh(world: &World, mut versions: Vec<ChosenVersion>, lists: &Lists
         for (part_index, mesh) in part_meshes.chain(own_mesh) {
             piece_count += group.len() as u64;
             lists.require_draws(piece_count)?;
-            let pieces = group.iter().map(|chosen| Piece { slot: chosen.slot, word: part_index | version_bit });
+            let pieces =
+                group.iter().map(|chosen| Piece { slot: chosen.slot, word: part_index | version_bit, pages: 0 });
             by_mesh.entry(mesh.digest()).or_default().extend(pieces);
         }
     }

@@ -26,7 +26,7 @@ struct MeshShapes {
 /// Those of all the world's models and their parts.
 pub(super) struct Shapes {
     pub indices: Buffer<u32>,
-    /// Each shape's clusters, but for the draw that they belong to.
+    /// Each shape's clusters. In place of its draw, each has its index in its model.
     pub templates: Buffer<VisibleCluster>,
     /// Of the world's table of models.
     pub revision: u64,
@@ -72,10 +72,10 @@ impl Builder {
         let first_index = self.indices.len() as u32;
         let first_template = self.templates.len() as u32;
         let clusters: &[Cluster] = records(mesh, mesh.header().clusters, mesh.header().cluster_count);
-        let finest = clusters.iter().filter(|cluster| cluster.error == 0.0 && wanted(cluster));
-        for (place, cluster) in (0..).zip(finest) {
+        let finest = (0..).zip(clusters).filter(|(_, cluster)| cluster.error == 0.0 && wanted(cluster));
+        for (place, (index, cluster)) in (0..).zip(finest) {
             self.templates.push(VisibleCluster {
-                draw: 0,
+                draw: index,
                 geometry: offset + cluster.geometry,
                 shape: cluster.shape,
                 material: offset + cluster.material,

@@ -1,10 +1,11 @@
 //! Lighting: shades each pixel of the visibility buffer once, by the sun, the sky and the fog.
 
 mod ambient_occlusion;
+mod classes;
 mod sky;
 
-use gleaner_gpu::{Buffer, Graph, Out, Over, Recompiled};
-use gleaner_shaders::common::ColorTarget;
+use gleaner_gpu::{Atomic, Buffer, Entries, Graph, Image, OpenList, Over, Recompiled, WorkFormat};
+use gleaner_layout::{DETAIL_MAPS, HOOKED, TEXTURED};
 use gleaner_shaders::lighting::{Daylight, Reprojection, Shade};
 use gleaner_shaders::shadows::ShadowMaps;
 
@@ -13,10 +14,16 @@ use crate::error::Result;
 use crate::request::Request;
 use crate::residency::GpuScene;
 use crate::temporal::Temporal;
-use crate::view::{self, area};
+use crate::view;
 use crate::visibility::Seen;
 pub(crate) use ambient_occlusion::ambient_occlusion;
+use classes::Class;
+pub(crate) use classes::Lighting;
 pub(crate) use sky::daylight;
+
+const PASS: &str = "shade";
+/// Of an image that the pass must be given, and does not write.
+const UNUSED_SIZE: [u32; 2] = [1, 1];
 
 /// All that decides how a surface looks.
 pub(crate) struct Shading<'a> {
@@ -29,10 +36,19 @@ pub(crate) struct Shading<'a> {
 
 /// The light that reaches each pixel, before tone mapping.
 pub(crate) struct Light {
-    /// Three half floats, and how loosely anti-aliasing may hold the pixel to its past.
-    pub radiance: Buffer<[u32; 2]>,
-    /// With anti-aliasing, two half floats: the way to where each pixel's point was in the last frame.
-    pub velocities: Option<Buffer<u32>>,
+    /// Its alpha is a mark for anti-aliasing, which `common/color.glsl` explains.
+    pub radiance: Image,
+    /// With anti-aliasing, the way to where each pixel's point was in the last frame.
+    pub velocities: Image,
+}
+
+impl Light {
+    fn new(graph: &mut Graph, radiance_size: [u32; 2], velocities_size: [u32; 2]) -> Result<Self> {
+        Ok(Self {
+            radiance: graph.image("radiance", WorkFormat::Color, radiance_size)?,
+            velocities: graph.image("velocities", WorkFormat::Pair, velocities_size)?,
+        })
+    }
 }
 
 impl Shading<'_> {
@@ -49,16 +65,21 @@ impl Shading<'_> {
 }
 
 /// Shades what is `seen`, for more passes to work on.
-pub(crate) fn shade(graph: &mut Graph, request: &Request, seen: &Seen, shading: &Shading) -> Result<Light> {
-    let pixels = area(seen.view.size);
-    let mut light = Light { radiance: graph.buffer("radiance", pixels)?, velocities: None };
-    let mut pass =
-        Shade { keeps_radiance: true, radiance: light.radiance.write(), ..parameters(request, seen, shading) };
+pub(crate) fn shade(
+    graph: &mut Graph,
+    request: &Request,
+    seen: &Seen,
+    shading: &Shading,
+    state: &mut Lighting,
+) -> Result<Light> {
+    let size = seen.view.size;
+    let light = Light::new(graph, size, if request.temporal.is_some() { size } else { UNUSED_SIZE })?;
+    let mut pass = Shade { keeps_light: true, ..parameters(request, seen, shading, &light) };
     if let Some(temporal) = &request.temporal {
-        let velocities = light.velocities.insert(graph.buffer("velocities", pixels)?);
-        pass.reprojection = reprojection(graph, request, temporal, velocities)?;
+        pass.reprojection = reprojection(graph, request, temporal)?;
     }
-    run(graph, request, pass)?;
+    let classes = classes::sort(graph, PASS, shading.scene, seen, state)?;
+    run(graph, request, &pass, classes)?;
     Ok(light)
 }
 
@@ -68,15 +89,18 @@ pub(crate) fn shade_to_picture(
     request: &Request,
     seen: &Seen,
     shading: &Shading,
+    state: &mut Lighting,
 ) -> Result<ColorBuffer> {
     let picture = ColorBuffer::new(graph, request)?;
-    let pass = Shade { picture: picture.write(), ..parameters(request, seen, shading) };
-    run(graph, request, pass)?;
+    let light = Light::new(graph, UNUSED_SIZE, UNUSED_SIZE)?;
+    let pass = Shade { picture: picture.pixels.write_part(), ..parameters(request, seen, shading, &light) };
+    let classes = classes::sort(graph, PASS, shading.scene, seen, state)?;
+    run(graph, request, &pass, classes)?;
     Ok(picture)
 }
 
-/// The parameters of shading, but for what it writes.
-fn parameters(request: &Request, seen: &Seen, shading: &Shading) -> Shade {
+/// The parameters of shading, but for its class and for what it writes.
+fn parameters(request: &Request, seen: &Seen, shading: &Shading, light: &Light) -> Shade {
     Shade {
         view: seen.view,
         scene: shading.scene.buffers.clone(),
@@ -87,30 +111,40 @@ fn parameters(request: &Request, seen: &Seen, shading: &Shading) -> Shade {
         has_ambient_occlusion: shading.openness.is_some(),
         ambient_occlusion: shading.openness.as_ref().map(Buffer::read).unwrap_or_default(),
         reprojection: Reprojection::default(),
-        keeps_radiance: false,
-        radiance: Out::default(),
-        picture: ColorTarget::default(),
+        is_sorted: false,
+        tiles: Entries::default(),
+        picture: Atomic::default(),
+        bgra: request.bgra,
+        keeps_light: false,
+        light: light.radiance.write_part(),
+        velocities: light.velocities.write_part(),
         has_effects: shading.has_effects(request),
-        has_textures: shading.scene.has_textures,
+        has_textures: false,
+        has_detail_maps: false,
         textures: shading.scene.textures.clone(),
     }
 }
 
-fn run(graph: &mut Graph, request: &Request, parameters: Shade) -> Result<()> {
-    let pixels = Over::grid(parameters.view.size);
-    Ok(graph.compute("shade", pixels, &Recompiled { parameters, code: request.hooks.shade.code() })?)
+fn run(graph: &mut Graph, request: &Request, pass: &Shade, classes: Vec<Class>) -> Result<()> {
+    for Class { features, tiles } in classes {
+        let parameters = Shade {
+            is_sorted: tiles.is_some(),
+            tiles: tiles.as_ref().map(OpenList::entries).unwrap_or_default(),
+            has_textures: features & TEXTURED != 0,
+            has_detail_maps: features & DETAIL_MAPS != 0,
+            ..pass.clone()
+        };
+        let code = request.hooks.shade.code().filter(|_| features & HOOKED != 0);
+        let pixels = tiles.as_ref().map_or(Over::grid(pass.view.size), OpenList::workgroups);
+        graph.compute(PASS, pixels, &Recompiled { parameters, code })?;
+    }
+    Ok(())
 }
 
-fn reprojection(
-    graph: &mut Graph,
-    request: &Request,
-    temporal: &Temporal,
-    velocities: &Buffer<u32>,
-) -> Result<Reprojection> {
+fn reprojection(graph: &mut Graph, request: &Request, temporal: &Temporal) -> Result<Reprojection> {
     let last_camera = &temporal.last.camera;
     Ok(Reprojection {
         enabled: true,
-        velocities: velocities.write(),
         moved: graph.stage("moved instances", &temporal.moved)?.read(),
         moved_bits: temporal.moved.iter().fold(0, |bits, moved| bits | 1 << (moved.slot % 64)),
         moved_count: temporal.moved.len() as u32,

@@ -1,6 +1,6 @@
 //! Draws the fires and the plumes into images of their own, and lays those over the scene.
 
-use gleaner_gpu::{Buffer, Graph, Image, OpenList, Over, Recompiled, Rendering, Target};
+use gleaner_gpu::{Buffer, Graph, Image, OpenList, Over, Recompiled, Rendering, Target, WorkFormat};
 use gleaner_layout::PlumeVerdict;
 use gleaner_shaders::plumes::{Composite, Fires, Plumes};
 
@@ -54,7 +54,7 @@ pub(super) fn draw(
     let composite = Composite {
         view: seen.view,
         visibility: seen.visibility.read(),
-        radiance: light.radiance.write(),
+        light: light.radiance.write(),
         has_full_size: full_size.is_some(),
         has_half_size: half_size.is_some(),
         full_size: full_size.as_ref().map(Image::sampled).unwrap_or_default(),
@@ -69,7 +69,7 @@ impl Backdrop<'_> {
         if draws.fires.is_none() && draws.plumes.is_none() {
             return Ok(None);
         }
-        let image = graph.image("overlay", size)?;
+        let image = graph.image("overlay", WorkFormat::Color, size)?;
         graph.render(name, Target::Blended(&image), |rendering| {
             if let Some(fires) = draws.fires {
                 self.add_fires(rendering, fires)?;
@@ -99,7 +99,7 @@ impl Backdrop<'_> {
             view: self.seen.view,
             daylight: self.shading.daylight,
             visibility: self.seen.visibility.read(),
-            radiance: self.light.radiance.read(),
+            scene_light: self.light.radiance.sampled(),
             nozzles: plumes.nozzles.poses,
             jets: plumes.nozzles.jets,
             verdicts: plumes.verdicts.read(),

@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use gleaner_gpu::{Graph, GrowingBuffer, Image, Target};
+use gleaner_gpu::{Graph, GrowingBuffer, Image, Target, WorkFormat};
 use gleaner_layout::CanvasVertex;
 use gleaner_shaders as shaders;
 
@@ -54,7 +54,7 @@ pub(super) fn draw(
         image_size: [canvas.width, height],
         output_size: size,
     };
-    let drawn = graph.image("canvas", size)?;
+    let drawn = graph.image("canvas", WorkFormat::Color, size)?;
     graph.render(name, Target::Blended(&drawn), |rendering| rendering.draw(vertex_count, &pass))?;
     Ok(Some(drawn))
 }

@@ -7,7 +7,7 @@ mod canvas;
 pub(crate) mod outline;
 mod output;
 
-use gleaner_gpu::{Graph, Out, Over};
+use gleaner_gpu::{Graph, Over, Stored, WorkFormat};
 use gleaner_layout::Sky;
 use gleaner_shaders::common::ColorTarget;
 use gleaner_shaders::post::ToneMap;
@@ -17,7 +17,6 @@ use crate::error::Result;
 use crate::lighting::Light;
 use crate::request::Request;
 use crate::settings::Settings;
-use crate::view::area;
 pub(crate) use antialias::Antialiasing;
 pub use canvas::Canvas;
 pub(crate) use canvas::CanvasImage;
@@ -38,27 +37,24 @@ pub(crate) fn resolve(
 ) -> Result<ColorBuffer> {
     const PASS: &str = "tone map";
     let size = request.view.size;
-    let bloom = request.settings.bloom.then(|| bloom::spread(graph, &light.radiance, size)).transpose()?;
-    let picture = ColorBuffer::new(graph, request)?;
+    let bloom = request.settings.bloom.then(|| bloom::spread(graph, &light.radiance)).transpose()?;
     let tone_map = ToneMap {
         view: request.view,
-        radiance: light.radiance.read(),
-        has_bloom: bloom.is_some(),
-        bloom: bloom.unwrap_or_default(),
         exposure: sky.exposure,
-        is_antialiased: false,
-        toned: Out::default(),
         picture: ColorTarget::default(),
+        light: light.radiance.read(),
+        has_bloom: bloom.is_some(),
+        // The shader must be given an image, even if it reads none.
+        bloom: bloom.as_ref().unwrap_or(&light.radiance).sampled(),
+        is_antialiased: false,
+        toned: Stored::default(),
     };
-    if let Some(temporal) = &request.temporal
-        && let Some(velocities) = light.velocities
-    {
-        let toned = graph.buffer("toned colours", area(size))?;
-        graph.compute(PASS, Over::grid(size), &ToneMap { is_antialiased: true, toned: toned.write(), ..tone_map })?;
-        let fresh = antialias::Fresh { view: request.view, toned, velocities, share: temporal.fresh_share() };
-        history.blend(graph, fresh, &picture)?;
-    } else {
+    let Some(temporal) = &request.temporal else {
+        let picture = ColorBuffer::new(graph, request)?;
         graph.compute(PASS, Over::grid(size), &ToneMap { picture: picture.write(), ..tone_map })?;
-    }
-    Ok(picture)
+        return Ok(picture);
+    };
+    let toned = graph.image("toned colours", WorkFormat::TenBits, size)?;
+    graph.compute(PASS, Over::grid(size), &ToneMap { is_antialiased: true, toned: toned.write(), ..tone_map })?;
+    history.blend(graph, request, antialias::Fresh { temporal, toned, velocities: light.velocities })
 }

@@ -2,7 +2,7 @@
 
 use std::time::Instant;
 
-use gleaner_gpu::{Finished, Fit};
+use gleaner_gpu::{Finished, Fit, Ticket};
 
 use super::overflow::Detail;
 use crate::frame::Frame;
@@ -10,6 +10,7 @@ use crate::lab::BatchTotals;
 use crate::plan::Draws;
 use crate::plumes::PlumeTickets;
 use crate::settings::Settings;
+use crate::state::CameraState;
 use crate::stats::{FrameStats, Funnel, Timeline};
 use crate::visibility::SeenTickets;
 
@@ -20,11 +21,13 @@ pub(super) struct PendingFigures {
     counts_funnel: bool,
     seen: SeenTickets,
     plumes: PlumeTickets,
+    shadow_triangles: Option<Ticket<u64>>,
+    layers_cut_short: Option<Ticket<u32>>,
 }
 
 impl PendingFigures {
     /// For a frame whose recording `began` then and has just ended. `drawn` is what became of the settings `asked` for.
-    pub fn new(frame: &Frame, plumes: PlumeTickets, asked: &Settings, drawn: &Settings, began: Instant) -> Self {
+    pub fn new(frame: &Frame, camera: &mut CameraState, asked: &Settings, drawn: &Settings, began: Instant) -> Self {
         let ended = Instant::now();
         let stats = FrameStats {
             timeline: Timeline { recorded: Some([began, ended]), ..Timeline::default() },
@@ -39,7 +42,9 @@ impl PendingFigures {
             stats,
             counts_funnel: drawn.count_funnel,
             seen: frame.seen.tickets.clone(),
-            plumes,
+            plumes: std::mem::take(&mut camera.plumes.tickets),
+            shadow_triangles: camera.shadows.triangles.take(),
+            layers_cut_short: frame.fragments.cut_short(),
         }
     }
 
@@ -71,6 +76,7 @@ impl PendingFigures {
             selected_triangles: counted.selected_triangles,
             framed_triangles: counted.framed_triangles,
         };
+        let lost_layers = self.layers_cut_short.is_some_and(|ticket| finished.read(ticket) != 0);
         FrameStats {
             gpu_ms: timings.stretches.iter().map(|stretch| stretch.milliseconds).sum(),
             passes: timeline.passes(),
@@ -82,7 +88,10 @@ impl PendingFigures {
             funnel: self.counts_funnel.then_some(funnel),
             plumes: self.plumes.plumes(finished),
             fires: self.plumes.fires(finished),
-            overflow: self.detail.is_lowered || finished.fit > Fit::Whole,
+            overflow: self.detail.is_lowered || finished.fit > Fit::Whole || lost_layers,
+            shadow_triangles: self.shadow_triangles.map_or(0, |ticket| finished.read(ticket)),
+            barriers: finished.barriers,
+            submissions: finished.submissions,
             ..stats
         }
     }

@@ -10,7 +10,7 @@ use std::sync::Arc;
 use std::time::Instant;
 
 use gleaner_gpu::{
-    Commands, Device, DeviceInfo, DeviceOptions, FrameDescription, Graph, Pipelines, Surface, Swapchain,
+    Commands, Device, DeviceInfo, DeviceOptions, Fit, FrameDescription, Graph, Pipelines, Surface, Swapchain,
     SwapchainOptions, Transients, Window,
 };
 use gleaner_layout::GUARD_BAND;
@@ -23,12 +23,11 @@ use crate::plan::Draws;
 use crate::post::Canvas;
 use crate::request::Request;
 use crate::residency::UPLOAD;
-use crate::settings::{Culler, RendererOptions, Settings, Survey};
+use crate::settings::{Culler, Raster, RendererOptions, Settings, Survey};
 use crate::state::{CameraState, WorldState};
 use crate::stats::FrameStats;
-use crate::temporal::JITTER;
-use crate::view;
 use crate::visibility::ListScale;
+use crate::{temporal, view};
 use figures::PendingFigures;
 use overflow::Coarsening;
 pub use pick::Hit;
@@ -113,9 +112,13 @@ impl Renderer {
             memory_limit: options.memory_limit,
             desktop_profile: options.poses_as_desktop,
             garbage_in_new_memory: options.poses_as_desktop,
+            keeps_statistics: false,
         };
         let device = Device::open(device_options, surface.as_ref())?;
-        let pipelines = Pipelines::new(&device, options.pipeline_cache.clone())?;
+        let mut pipelines = Pipelines::new(&device, options.pipeline_cache.clone())?;
+        if options.compile_ahead.unwrap_or(surface.is_some() && device.profile().has_idle_cores) {
+            pipelines.compile_ahead(gleaner_shaders::catalogue(&device).into_iter().map(|named| named.recipe));
+        }
         let slot = |_| Ok(Slot { commands: Commands::new(&device)?, pending: None });
         let swapchain = surface.map(|surface| Swapchain::new(&device, surface));
         Ok(Self {
@@ -143,6 +146,18 @@ impl Renderer {
         self.device.allocated_bytes()
     }
 
+    /// The most device memory that has been taken from the driver, with the unused parts of its blocks. Not part of the stable API.
+    #[doc(hidden)]
+    pub fn peak_gpu_bytes(&self) -> u64 {
+        self.device.peak_bytes()
+    }
+
+    /// How many pipelines have been compiled, or are being. For tests.
+    #[doc(hidden)]
+    pub fn known_pipelines(&self) -> usize {
+        self.pipelines.known_count()
+    }
+
     /// Uploads what changed in `world` and starts a frame. It waits only if the GPU is two frames behind.
     pub fn draw(&mut self, world: &World, camera: &Camera, settings: &Settings) -> Result<()> {
         self.try_draw(world, camera, settings).map(drop)
@@ -164,7 +179,7 @@ impl Renderer {
     }
 
     /// Draws until the picture is whole, and waits for it: one frame, or more if lists must grow, or eight with
-    /// anti-aliasing. The result does not depend on the frames before.
+    /// anti-aliasing, or up to 32 if that upscales. The result does not depend on the frames before.
     pub fn settle(&mut self, world: &World, camera: &Camera, settings: &Settings) -> Result<()> {
         self.try_settle(world, camera, settings).map(drop)
     }
@@ -201,7 +216,7 @@ impl Renderer {
             }
         }
         if settings.antialiasing && settings.diagram.is_none() {
-            for _ in 1..JITTER.len() {
+            for _ in 1..temporal::cycle_length(settings) {
                 self.draw(world, camera, settings)?;
             }
         }
@@ -235,6 +250,9 @@ impl Renderer {
     }
 
     fn check(&self, camera: &Camera, settings: &Settings) -> Result<()> {
+        if !Raster::available(self.device()).contains(&settings.raster) {
+            return Err(RenderError::Unsupported(format!("{} has no mesh shaders", self.device().name)));
+        }
         let capabilities = self.device.capabilities();
         let in_viewport = capabilities.longest_viewport_side - 2 * GUARD_BAND;
         let longest_side = in_viewport.min(capabilities.longest_target_side).min(LONGEST_SIDE);
@@ -294,8 +312,7 @@ impl Renderer {
         };
         let frame = frame::record(&mut graph, &request, &plan, world_state, &mut rig.state)?;
 
-        let plumes = std::mem::take(&mut rig.state.plumes.tickets);
-        let mut pending = PendingFigures::new(&frame, plumes, asked, &settings, began);
+        let mut pending = PendingFigures::new(&frame, &mut rig.state, asked, &settings, began);
         if plan.draws != Draws::Indirect {
             pending.count_direct_draws(plan.draws, world_state.lab.batch_totals());
         }
@@ -315,6 +332,9 @@ impl Renderer {
         let slot = &mut self.slots[slot];
         let pending = slot.pending.take();
         let Some((finished, pending)) = slot.commands.wait()?.zip(pending) else { return Ok(()) };
+        if finished.fit > Fit::Whole {
+            self.rig.state.shadows.forget_pages();
+        }
         self.rig.coarsening.review(finished.fit, pending.detail)?;
         if self.rig.stats.len() == KEPT_STATS {
             self.rig.stats.pop_front();

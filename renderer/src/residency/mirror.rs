@@ -72,7 +72,7 @@ fn scatter<T: Pod>(graph: &mut Graph, to: &Buffer<T>, values: &[T], indices: imp
     if record_count > 0 {
         let pass = Scatter {
             records: graph.stage("changed values", &records)?.read(),
-            array: to.as_words().write(),
+            array: to.as_words().write_part(),
             record_count,
             words_per_value: words_of::<T>() as u32,
         };

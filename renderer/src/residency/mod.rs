@@ -10,7 +10,7 @@ mod textures;
 
 use glam::{Vec2, Vec3, Vec3Swizzles};
 use gleaner_gpu::{Graph, In, Pipelines, TextureTable};
-use gleaner_layout::{self as layout, Node, TREE_LEVELS};
+use gleaner_layout::{Node, TREE_LEVELS};
 use gleaner_shaders::residency::{Gusts, Scene};
 
 use crate::error::Result;
@@ -46,12 +46,17 @@ pub(crate) struct GpuScene {
     /// From the chunks up.
     pub tree: [TreeLevel; TREE_LEVELS as usize],
     pub low_detail: LowDetail,
-    /// Whether any material is alpha-tested. A blended one counts, because its opaque parts are.
-    pub has_alpha_test: bool,
-    pub has_blending: bool,
-    pub has_textures: bool,
+    /// Of all materials together.
+    pub material_flags: u32,
     /// Of instances and of the tree, in this frame.
     pub uploaded_bytes: u64,
+}
+
+impl GpuScene {
+    /// Whether any material has one of the layout's `flags`.
+    pub fn has_material(&self, flags: u32) -> bool {
+        self.material_flags & flags != 0
+    }
 }
 
 impl Residency {
@@ -96,15 +101,14 @@ pub(crate) fn upload(graph: &mut Graph, request: &Request, state: &mut Residency
         chunk_count: tree[0].count,
         gusts: gusts(request, models.any_sways),
         finest_mip: !request.settings.mipmaps,
+        filter_width: request.settings.upscaled_from().unwrap_or(1.0),
     };
     Ok(GpuScene {
         low_detail: low_detail::prepare(graph, request, &buffers)?,
         buffers,
         textures: models.textures.table.clone(),
         tree,
-        has_alpha_test: models.material_flags & layout::MASKED != 0,
-        has_blending: models.material_flags & layout::BLENDED != 0,
-        has_textures: !models.textures.is_empty(),
+        material_flags: models.material_flags,
         uploaded_bytes,
     })
 }

@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use gleaner_assets::Model;
 use gleaner_gpu::{Graph, GrowingBuffer, Pipelines};
-use gleaner_layout::{ModelRecord, NOT_DRAWN};
+use gleaner_layout::{ModelRecord, ModelVersion, NOT_DRAWN};
 use gleaner_world::{ModelEntry, World};
 
 use super::UPLOAD;
@@ -46,17 +46,18 @@ impl Models {
         self.geometry.hold(graph, &mut self.textures, &wanted)?;
         self.material_flags = self.geometry.material_flags();
 
-        let offset =
-            |version: &Option<Arc<Model>>| version.as_ref().map_or(NOT_DRAWN, |model| self.geometry.offset(model));
+        let version = |model: Option<&Arc<Model>>, sway: f32| ModelVersion {
+            offset: model.map_or(NOT_DRAWN, |model| self.geometry.offset(model)),
+            sway: sway * world.wind().strength,
+            digest: model.map_or(0, |model| model.digest() as u32),
+        };
         let record = |entry: &ModelEntry| ModelRecord {
-            offset: if table.is_shown(entry) { offset(&entry.regular) } else { NOT_DRAWN },
-            low_detail: offset(&entry.low_detail),
-            sway: entry.sway * world.wind().strength,
-            low_detail_sway: entry.low_detail_sway() * world.wind().strength,
+            regular: version(entry.regular.as_ref().filter(|_| table.is_shown(entry)), entry.sway),
+            low_detail: version(entry.low_detail.as_ref(), entry.low_detail_sway()),
             unlimited: entry.unlimited.into(),
         };
         let records: Vec<ModelRecord> = table.entries().iter().map(record).collect();
-        self.any_sways = records.iter().any(|record| record.sway > 0.0);
+        self.any_sways = records.iter().any(|record| record.regular.sway > 0.0);
         self.records.replace(graph, UPLOAD, &records)?;
         self.textures.upload(graph)
     }

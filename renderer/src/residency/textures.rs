@@ -75,10 +75,6 @@ impl Textures {
         }
     }
 
-    pub fn is_empty(&self) -> bool {
-        self.held.is_empty()
-    }
-
     /// Uploads what is new, and frees what has no user.
     pub fn upload(&mut self, graph: &mut Graph) -> Result<()> {
         self.free_unused(graph);
@@ -144,7 +140,7 @@ impl Textures {
             Some(array) => array.image.clone(),
             None => self.replace_array(graph, needed)?,
         };
-        graph.fill_image(UPLOAD, &image, is_new, |add_mip| {
+        graph.fill_image(UPLOAD, &image, |add_mip| {
             for (texture, held) in self.held.iter().filter(|(_, held)| is_new || !held.is_uploaded) {
                 let resampled = texture.image.resampled(TEXTURE_LAYER_SIZE, texture.wrap, texture.nearest);
                 for (level, texels) in (0..).zip(resampled.mips()) {
@@ -186,8 +182,7 @@ fn upload_image(graph: &mut Graph, source: &assets::Image) -> Result<Image> {
     };
     let shape = TextureShape { size: source.size(first_mip), layers: None, format, srgb: source.is_srgb() };
     let image = Image::texture(graph.device(), shape)?;
-    let is_new = true;
-    graph.fill_image(UPLOAD, &image, is_new, |add_mip| {
+    graph.fill_image(UPLOAD, &image, |add_mip| {
         for (level, texels) in (0..).zip(&source.mips()[first_mip..]) {
             let blocks = blocks_of(first_mip + level as usize).filter(|_| format != TexelFormat::Rgba);
             add_mip(Mip { layer: 0, level, bytes: blocks.unwrap_or(texels.as_flattened()) })?;

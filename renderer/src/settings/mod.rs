@@ -52,7 +52,8 @@ pub struct Settings {
     pub atmosphere: bool,
     /// Whether the sun shines through leaves.
     pub leaf_light: bool,
-    /// The picture is drawn at this times its size, from 0.1 to 2, and then scaled.
+    /// The picture is drawn at this times its size, from 0.1 to 2, and then scaled. Below 1, anti-aliasing fills in the
+    /// detail from the frames before.
     pub render_scale: f32,
     /// Whether a window waits for the display.
     pub vsync: bool,
@@ -74,6 +75,14 @@ pub struct Settings {
     /// measured, and is not part of the stable API.
     #[doc(hidden)]
     pub hybrid_compute_pixels: u32,
+    /// About this many clusters are rasterised in one submission at most. It is here to be tested, and is not part of
+    /// the stable API.
+    #[doc(hidden)]
+    pub clusters_per_submission: u32,
+    /// Whether shadows are kept from frame to frame. The picture is the same either way. It is here to be tested and
+    /// measured, and is not part of the stable API.
+    #[doc(hidden)]
+    pub keep_shadows: bool,
     /// Whether far instances are drawn as impostors.
     pub impostors: bool,
     /// Whether textures are read from their mipmaps. References turn this off.
@@ -108,6 +117,8 @@ impl Default for Settings {
             cull_tests: CullTests::ALL,
             raster: Raster::default(),
             hybrid_compute_pixels: 256,
+            clusters_per_submission: 1 << 20,
+            keep_shadows: true,
             impostors: true,
             mipmaps: true,
         }
@@ -147,6 +158,16 @@ impl Settings {
     /// The size that the picture is drawn at.
     pub(crate) fn drawn_size(&self) -> [u32; 2] {
         self.size.map(|side| ((side as f32 * self.render_scale).round() as u32).max(1))
+    }
+
+    /// The render scale, if anti-aliasing upscales the picture.
+    pub(crate) fn upscaled_from(&self) -> Option<f32> {
+        (self.antialiasing && self.render_scale < 1.0).then_some(self.render_scale)
+    }
+
+    /// The size of what anti-aliasing gives.
+    pub(crate) fn resolved_size(&self) -> [u32; 2] {
+        if self.upscaled_from().is_some() { self.size } else { self.drawn_size() }
     }
 
     /// Takes a preset's distances and fog.

@@ -10,6 +10,10 @@ pub struct RendererOptions {
     pub validate: bool,
     /// A file in which the driver's compiled pipelines are kept from one run to the next.
     pub pipeline_cache: Option<std::path::PathBuf>,
+    /// Whether every pipeline is compiled on the job graph from the start, so that no later frame waits for one. By
+    /// default they are for a window on a GPU.
+    #[doc(hidden)]
+    pub compile_ahead: Option<bool>,
     /// Fails as if the GPU had no more memory than this, to test what happens then.
     #[doc(hidden)]
     pub memory_limit: Option<u64>,

@@ -1,72 +1,106 @@
-//! Shadows: four views from the sun, each culled and drawn as the camera's view is.
+//! Shadows: four cascades of maps from the sun, which are kept from frame to frame in pages.
 //!
+//! A page is drawn only if what it should hold has changed and a visible pixel may read it.
 //! `shaders/glsl/shadows/sunlight.glsl` reads the maps when a point is shaded.
 
 mod cascades;
+mod casters;
+mod pages;
 
 use glam::DVec3;
-use gleaner_gpu::Graph;
-use gleaner_layout::{CASCADES, Sky};
-use gleaner_shaders::shadows::{Cascade, ShadowMaps};
+use gleaner_gpu::{Graph, Ticket};
+use gleaner_layout::Sky;
+use gleaner_shaders::shadows::ShadowMaps;
+use gleaner_shaders::transparency::Layers;
 
 use crate::error::Result;
 use crate::request::Request;
 use crate::residency::GpuScene;
-use crate::visibility::{self, ListScale, Lists};
-use cascades::SunViews;
+use crate::visibility::{ListScale, Seen};
+use cascades::{ANCHOR_RANGE, SunView};
+use casters::{CasterLists, DirtyPages};
+use pages::Pages;
 
-/// The anchor follows the eye once that is this many shadow distances away.
-const ANCHOR_RANGE: f64 = 20.0;
-/// A cascade sees less than the camera does.
-const LIST_SCALE: ListScale = ListScale { shrink: 4, limit: None };
+/// All of it is timed under this name.
+const PASS: &str = "shadows";
 
 /// What lasts from one of a camera's frames to the next.
-#[derive(Default)]
 pub(crate) struct Shadows {
-    /// For each cascade, while there are shadows.
-    lists: Option<[Lists; CASCADES as usize]>,
+    /// Claims how many triangles the last frame with shadows drew, until it is taken.
+    pub triangles: Option<Ticket<u64>>,
+    /// While there are shadows.
+    kept: Option<Kept>,
     /// The texels' grids pass through this point. It is near the camera, so that they turn about that with the sun.
     anchor: Option<DVec3>,
+    list_scale: ListScale,
+}
+
+struct Kept {
+    pages: Pages,
+    lists: CasterLists,
 }
 
 impl Shadows {
+    pub fn new(list_scale: ListScale) -> Self {
+        Self { triangles: None, kept: None, anchor: None, list_scale }
+    }
+
     /// The next frame's texels do not depend on where the camera has been.
     pub fn forget_anchor(&mut self) {
         self.anchor = None;
     }
+
+    /// After a frame whose lists were too short, which may have left casters out of its pages.
+    pub fn forget_pages(&mut self) {
+        if let Some(kept) = &mut self.kept {
+            kept.pages.forget();
+        }
+    }
+
+    /// Gives back the memory.
+    pub fn free(&mut self) {
+        self.kept = None;
+    }
 }
 
-/// Draws the shadow maps, unless the settings have none or the sun has set. All of it is timed as one pass.
+/// Brings the shadow maps up to date for what is `seen`, unless the settings have none or the sun has set.
 pub(crate) fn update(
     graph: &mut Graph,
     request: &Request,
     scene: &GpuScene,
+    seen: &Seen,
+    layers: Layers,
     sky: &Sky,
     state: &mut Shadows,
 ) -> Result<ShadowMaps> {
     let settings = request.settings;
     if settings.shadow_size == 0 || sky.sun_color == [0.0; 3] {
-        state.lists = None;
+        state.free();
         return Ok(ShadowMaps::default());
     }
     let eye = request.camera.eye;
-    state.anchor.take_if(|anchor| anchor.distance(eye) >= ANCHOR_RANGE * f64::from(settings.shadow_distance));
-    let sun = SunViews::new(request, *state.anchor.get_or_insert(eye));
-    let mut maps = ShadowMaps {
+    state.anchor.take_if(|anchor| anchor.distance(eye) >= f64::from(ANCHOR_RANGE * settings.shadow_distance));
+    let sun = SunView::new(request, *state.anchor.get_or_insert(eye));
+    state.kept.take_if(|kept| kept.pages.size != settings.shadow_size);
+    let Kept { pages, lists } = match &mut state.kept {
+        Some(kept) => kept,
+        empty => {
+            let pages = Pages::new(graph, settings.shadow_size)?;
+            empty.insert(Kept { pages, lists: CasterLists::new(state.list_scale) })
+        }
+    };
+
+    let casters = lists.open(graph, request, scene, &sun)?;
+    let signature_steps = Pages::signature_steps(graph)?;
+    casters.survey(graph, &signature_steps)?;
+    let dirty_rows = pages.clear_dirty(graph, request, &sun, &signature_steps, seen, layers)?;
+    state.triangles = Some(casters.draw(graph, &DirtyPages { rows: &dirty_rows, texels: pages.texels.as_words() })?);
+    Ok(ShadowMaps {
         enabled: true,
-        cascades: Default::default(),
+        grid: sun.grid,
+        texels: pages.texels.read(),
         sun_from_view: sun.sun_from_view,
-        size: settings.shadow_size,
-        near: sun.views[0].near,
         surface_error: settings.lod_error_pixels / request.view.focal,
         one_sample: request.temporal.is_some(),
-    };
-    let lists = state.lists.get_or_insert_with(|| std::array::from_fn(|_| Lists::new(LIST_SCALE)));
-    for (index, view) in sun.views.into_iter().enumerate() {
-        let seen = graph
-            .group("shadows", |graph| visibility::draw_for_sun(graph, view, settings, scene, &mut lists[index]))?;
-        maps.cascades[index] =
-            Cascade { texels: seen.visibility.read(), principal: view.principal, focal: view.focal, far: view.far };
-    }
-    Ok(maps)
+    })
 }

@@ -1,14 +1,14 @@
 //! Transparency: the rasterisers link blended fragments into a list for each pixel, and one pass shades them in order.
 
-use gleaner_gpu::{Buffer, Consumer, Graph, List, ListSize, OpenList, Over, Recompiled};
-use gleaner_layout::Layer;
+use gleaner_gpu::{Buffer, Consumer, Counters, Graph, List, ListSize, OpenList, Over, Recompiled, Ticket};
+use gleaner_layout::{BLENDED, DETAIL_MAPS, Layer, TEXTURED};
 use gleaner_shaders::transparency::{BlendLayers, LayerTarget, Layers};
 
 use crate::error::Result;
 use crate::lighting::{Light, Shading};
 use crate::request::Request;
 use crate::residency::GpuScene;
-use crate::view::area;
+use crate::view::banded_area;
 use crate::visibility::{ListScale, Seen};
 
 const FRAGMENTS: ListSize = ListSize { contents: "blended fragments", initial: 1 << 12, limit: 32_000_000 };
@@ -28,6 +28,8 @@ struct PixelLists {
     entries: OpenList<Layer>,
     /// For each pixel, one more than the index of its first entry, or 0.
     first: Buffer<u32>,
+    /// 1 if some pixel has more than are followed.
+    is_cut_short: Counters<u32>,
 }
 
 impl Transparency {
@@ -40,6 +42,11 @@ impl Fragments {
     /// Whether the frame can have any.
     pub fn are_kept(&self) -> bool {
         self.lists.is_some()
+    }
+
+    /// Claims a word that is 1 if some pixel had more than could be blended.
+    pub fn cut_short(&self) -> Option<Ticket<u32>> {
+        self.lists.as_ref().map(|lists| lists.is_cut_short.ticket)
     }
 
     /// For the rasterisers.
@@ -62,13 +69,14 @@ pub(crate) fn begin(
     scene: &GpuScene,
     state: &mut Transparency,
 ) -> Result<Fragments> {
-    if !scene.has_blending || request.settings.diagram.is_some() {
+    if !scene.has_material(BLENDED) || request.settings.diagram.is_some() {
         return Ok(Fragments { lists: None });
     }
-    let first = graph.buffer("blended fragments", area(request.view.size))?;
+    let first = graph.buffer("blended fragments", banded_area(request.view.size))?;
     graph.clear("clear", &first);
     let entries = state.fragments.open(graph, Consumer::Lookup)?;
-    Ok(Fragments { lists: Some(PixelLists { entries, first }) })
+    let is_cut_short = graph.counters("cut lists", 0)?;
+    Ok(Fragments { lists: Some(PixelLists { entries, first, is_cut_short }) })
 }
 
 /// Shades each pixel's blended surfaces, nearest first, and lays them over its `light`.
@@ -80,9 +88,7 @@ pub(crate) fn blend(
     fragments: &Fragments,
     light: Light,
 ) -> Result<Light> {
-    if !fragments.are_kept() {
-        return Ok(light);
-    }
+    let Some(lists) = &fragments.lists else { return Ok(light) };
     let parameters = BlendLayers {
         view: seen.view,
         scene: shading.scene.buffers.clone(),
@@ -91,9 +97,11 @@ pub(crate) fn blend(
         layers: fragments.read(),
         daylight: shading.daylight,
         shadows: shading.shadows.clone(),
-        radiance: light.radiance.write(),
+        is_cut_short: lists.is_cut_short.buffer.write_part(),
+        light: light.radiance.write(),
         has_effects: shading.has_effects(request),
-        has_textures: shading.scene.has_textures,
+        has_textures: shading.scene.has_material(TEXTURED),
+        has_detail_maps: shading.scene.has_material(DETAIL_MAPS),
         textures: shading.scene.textures.clone(),
     };
     let pass = Recompiled { parameters, code: request.hooks.blend_layers.code() };

@@ -1,7 +1,7 @@
 //! A strategy's plan, once what it needs is on the GPU. `lab/` makes these.
 
 use gleaner_gpu::{Buffer, In, OpenList};
-use gleaner_layout::{Batch, VisibleCluster};
+use gleaner_layout::{Batch, Piece, VisibleCluster};
 use gleaner_shaders::lab::CullShaderState;
 
 use crate::plan::{CullShader, CullTests};
@@ -30,12 +30,9 @@ pub(crate) struct UserCulling {
     pub state: CullShaderState,
 }
 
-/// The CPU's own draws. A *piece* is one mesh of one instance: its model, or a part of that.
+/// The CPU's own draws.
 pub(crate) struct DirectDraws<'a> {
-    /// For each piece, its instance's slot.
-    pub piece_slots: OpenList<u32>,
-    /// For each piece, which mesh of its instance it is.
-    pub piece_words: In<u32>,
+    pub pieces: OpenList<Piece>,
     /// One for each call.
     pub batches: In<Batch>,
     /// The full-detail clusters of each mesh.

@@ -1,18 +1,23 @@
-//! Visibility: culls the scene for a view, chooses its detail, and rasterises it into a visibility buffer.
+//! Visibility: culls the scene for the camera, chooses its detail, and rasterises it into a visibility buffer.
 //!
 //! The buffer holds each pixel's depth and a *payload*, which leads back to a triangle or an impostor. Nothing is
-//! shaded here. The camera's view and each of the sun's go through the same passes.
+//! shaded here.
 //!
-//! A strategy's `Plan` becomes a [`Choice`] once it is uploaded. That and the last frame's `Past` make a view's `Rules`,
-//! and a `ViewJob` adds the buffers and lists that its passes share.
+//! A strategy's `Plan` becomes a [`Choice`] once it is uploaded. A `ViewJob` adds the last frame's `Past`, and the
+//! buffers and lists that the passes share.
 
 mod choice;
 mod cull;
 mod direct;
 mod history;
+mod leftovers;
 mod lists;
+pub(crate) mod pieces;
 mod pyramid;
 mod raster;
+pub(crate) mod sizes;
+pub(crate) mod slices;
+mod table;
 mod view_job;
 
 use gleaner_gpu::{Buffer, Finished, Graph, ListTicket, Ticket};
@@ -22,17 +27,17 @@ use gleaner_shaders::transparency::LayerTarget;
 use gleaner_shaders::visibility::{Drawn, PyramidLevel};
 
 use crate::error::Result;
-use crate::plan::CullTests;
 use crate::request::Request;
 use crate::residency::GpuScene;
-use crate::settings::{Diagram, Settings};
+use crate::settings::Diagram;
 pub(crate) use choice::{Call, Candidates, Choice, DirectDraws, UserCulling};
 pub(crate) use history::CullingHistory;
-pub(crate) use lists::{ListScale, Lists};
+pub(crate) use lists::Lists;
 use lists::{Phase, PhaseLists};
-use view_job::{Rules, ViewJob};
+pub(crate) use sizes::ListScale;
+use view_job::ViewJob;
 
-/// What a view sees.
+/// What the camera sees.
 #[derive(Clone)]
 pub(crate) struct Seen {
     pub view: View,
@@ -42,7 +47,7 @@ pub(crate) struct Seen {
     pub drawn: Drawn,
     /// For each pixel, if the frame is a diagram that the rasterisers count for.
     pub tally: Option<Buffer<u32>>,
-    /// From the finest level. The sun's views have none.
+    /// From the finest level.
     pub pyramid: Vec<PyramidLevel>,
     pub tickets: SeenTickets,
 }
@@ -78,49 +83,34 @@ pub(crate) fn draw(
     state: &mut Visibility,
 ) -> Result<Seen> {
     let past = state.history.advance(graph, request, choice.reads_pyramid())?;
-    let rules = Rules::for_camera(request.settings, choice, &past, layers);
-    let job = ViewJob::begin(graph, scene, request.view, rules, &mut state.lists)?;
     let has_late_phase = past.has_pyramid && !past.is_frozen;
-    let retries = has_late_phase.then(|| state.lists.open_retries(graph, scene)).transpose()?;
+    let job = ViewJob::begin(graph, request, scene, choice, past, layers, &mut state.lists)?;
+    let retries = has_late_phase.then(|| state.lists.open_retries(graph)).transpose()?;
 
     match &choice.candidates {
         Candidates::Direct(draws) => direct::draw(graph, &job, draws)?,
-        candidates => draw_phase(graph, &job, candidates, &job.early, Phase::Early(retries.as_ref()))?,
+        Candidates::Tree | Candidates::Slots(_) => draw_phase(graph, &job, &job.early, Phase::Early(retries.as_ref()))?,
     }
     let shows_pyramid = request.settings.diagram == Some(Diagram::Pyramid);
-    if !past.is_frozen && (choice.reads_pyramid() || shows_pyramid) {
-        past.pyramid.build(graph, &job.visibility)?;
+    if !job.past.is_frozen && (choice.reads_pyramid() || shows_pyramid) {
+        job.past.pyramid.build(graph, &job.visibility)?;
     }
     // What the last frame's depth hid is tested against this frame's, so that nothing appears a frame late.
     if let Some(retries) = &retries {
         let late = job.early.continued(graph)?;
-        draw_phase(graph, &job, &choice.candidates, &late, Phase::Late(retries))?;
+        draw_phase(graph, &job, &late, Phase::Late(retries))?;
     }
-    Ok(Seen { pyramid: past.pyramid.levels().into(), ..seen_by(job) })
-}
-
-/// Draws one of the sun's views. Whatever the camera's strategy, the GPU culls it, by the frustum and by size.
-pub(crate) fn draw_for_sun(
-    graph: &mut Graph,
-    view: View,
-    settings: &Settings,
-    scene: &GpuScene,
-    lists: &mut Lists,
-) -> Result<Seen> {
-    let rules = Rules::plain(settings, CullTests { occlusion: false, ..CullTests::ALL });
-    let job = ViewJob::begin(graph, scene, view, rules, lists)?;
-    draw_phase(graph, &job, &Candidates::Tree, &job.early, Phase::Early(None))?;
     Ok(seen_by(job))
 }
 
-fn draw_phase(graph: &mut Graph, job: &ViewJob, from: &Candidates, lists: &PhaseLists, phase: Phase) -> Result<()> {
-    if matches!(from, Candidates::Tree) {
+fn draw_phase(graph: &mut Graph, job: &ViewJob, lists: &PhaseLists, phase: Phase) -> Result<()> {
+    if matches!(job.choice.candidates, Candidates::Tree) {
         cull::nodes(graph, job, lists, phase)?;
     }
-    cull::instances(graph, job, from, lists, phase)?;
+    cull::instances(graph, job, lists, phase)?;
+    cull::meshes(graph, job, lists)?;
     cull::clusters(graph, job, lists, phase)?;
-    raster::in_compute(graph, job, lists)?;
-    raster::in_hardware(graph, job, lists)?;
+    raster::triangles(graph, job, lists)?;
     raster::impostors(graph, job, lists)
 }
 
@@ -129,14 +119,14 @@ fn seen_by(job: ViewJob) -> Seen {
     let tickets = SeenTickets {
         counts: job.counts.ticket,
         clusters: [&lists.opaque, &lists.alpha_tested].iter().filter_map(|kind| kind.clusters.ticket()).collect(),
-        impostors: [&lists.small_impostors, &lists.large_impostors].iter().filter_map(|list| list.ticket()).collect(),
+        impostors: lists.pieces.impostors().iter().filter_map(|impostors| impostors.list.ticket()).collect(),
     };
     Seen {
         view: job.view,
-        drawn: job.drawn(),
+        drawn: Drawn { impostors: job.impostors.entries.read(), ..job.drawn_triangles() },
+        pyramid: job.past.pyramid.levels().into(),
         visibility: job.visibility,
         tally: job.tally,
-        pyramid: Vec::new(),
         tickets,
     }
 }

@@ -10,6 +10,7 @@ use crate::view::{area, shrunk};
 const PASS: &str = "depth pyramid";
 /// Each texel covers this many of the level below, along each side.
 const STEP: u32 = 4;
+const NEAREST_DEPTH: f32 = 1.0;
 
 #[derive(Clone)]
 struct Level {
@@ -38,20 +39,16 @@ impl Pyramid {
     }
 
     pub fn build(&self, graph: &mut Graph, visibility: &Buffer<u64>) -> Result<()> {
-        let mut below: Option<&Level> = None;
-        for level in &self.levels {
-            let pass = DepthPyramid {
-                is_first: below.is_none(),
-                visibility: visibility.read(),
-                below: below.map(|below| below.texels.read()).unwrap_or_default(),
-                source_size: below.map_or(self.picture_size, |below| below.size),
-                texels: level.texels.write(),
-                size: level.size,
-            };
-            graph.compute(PASS, Over::grid(level.size), &pass)?;
-            below = Some(level);
+        // Each texel above the first level becomes the least of those under it.
+        for level in &self.levels[1..] {
+            graph.fill(PASS, &level.texels, NEAREST_DEPTH.to_bits());
         }
-        Ok(())
+        let pass = DepthPyramid {
+            visibility: visibility.read(),
+            picture_size: self.picture_size,
+            levels: std::array::from_fn(|index| self.levels[index].texels.as_words().atomic()),
+        };
+        Ok(graph.compute(PASS, Over::grid(self.levels[0].size), &pass)?)
     }
 
     /// For passes that read it.

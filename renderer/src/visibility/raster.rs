@@ -1,107 +1,177 @@
-//! The three rasterisers. They all write the visibility buffer by atomics, so they may overlap each other.
+//! The rasterisers. They all write the visibility buffer by atomics, so they may overlap each other.
 
-use gleaner_gpu::{Entries, GROUP_SIZE, Graph, Target};
-use gleaner_layout::{FROM_CLUSTERS, FROM_TRIANGLES, GUARD_BAND};
-use gleaner_shaders::visibility::{RasterCompute, RasterHardware, RasterImpostors};
+use gleaner_gpu::{Append, Atomic, DepthTest, Entries, Graph, In, Over, Rendering};
+use gleaner_layout::{FROM_CLUSTERS, FROM_TRIANGLES, MASKED};
+use gleaner_shaders::visibility::{RasterCompute, RasterHardware, RasterImpostors, RasterMesh};
 
+use super::leftovers::OpenLeftovers;
 use super::lists::{PhaseLists, RasterLists};
+use super::pieces::ImpostorList;
+use super::slices::{self, Rows, Slice};
 use super::view_job::ViewJob;
 use crate::error::Result;
-use crate::settings::Raster;
+use crate::settings::{Diagram, Raster};
 
-/// The lists of one kind of material.
-struct Kind<'a> {
+const COMPUTE: &str = "raster compute";
+pub(super) const HARDWARE: &str = "raster hardware";
+
+/// One slice of the clusters of one kind of material.
+struct Work<'a> {
     lists: &'a RasterLists,
+    slice: Slice,
     alpha_test: bool,
 }
 
-/// Draws small triangles in compute, and lists the rest for the hardware.
-pub(super) fn in_compute(graph: &mut Graph, job: &ViewJob, lists: &PhaseLists) -> Result<()> {
-    let most_pixels = match job.rules.settings.raster {
-        Raster::Hardware => return Ok(()),
-        Raster::Hybrid => job.rules.settings.hybrid_compute_pixels,
-        Raster::Compute => u32::MAX,
-    };
-    for Kind { lists, alpha_test } in kinds(job, lists) {
-        let pass = RasterCompute {
-            view: job.view,
-            scene: job.scene.buffers.clone(),
-            drawn: job.drawn(),
-            target: job.target(),
-            layers: job.rules.layers.clone(),
-            clusters: lists.clusters.entries(),
-            large_triangles: lists.large_triangles.append(),
-            most_pixels,
-            team_size: graph.device().profile().team_size,
-            textures: job.scene.textures.clone(),
-            alpha_test,
-        };
-        graph.compute("raster compute", lists.clusters.workgroups(), &pass)?;
+/// What compute has left of that.
+struct LeftOver {
+    triangles: OpenLeftovers,
+    alpha_test: bool,
+}
+
+/// Draws the listed clusters.
+pub(super) fn triangles(graph: &mut Graph, job: &ViewJob, lists: &PhaseLists) -> Result<()> {
+    let mut kinds = vec![&lists.opaque];
+    kinds.extend(job.scene.has_material(MASKED).then_some(&lists.alpha_tested));
+    let slice_count = kinds.iter().map(|kind| slices::count(&kind.clusters, job.settings)).fold(1, u32::max);
+    let is_all_hardware = job.settings.raster == Raster::Hardware;
+    let (name, rows) = if is_all_hardware { (HARDWARE, Rows::OfOneInstance) } else { (COMPUTE, Rows::OfWorkgroups) };
+    for index in 0..slice_count {
+        let mut work = Vec::new();
+        for (&lists, alpha_test) in kinds.iter().zip([false, true]) {
+            let slice = slices::slice(graph, name, &lists.clusters, rows, index, job.settings)?;
+            work.extend(slice.map(|slice| Work { lists, slice, alpha_test }));
+        }
+        graph.apart(slice_count > 1, |graph| match is_all_hardware {
+            true => whole_clusters(graph, job, &work),
+            false => small_then_large(graph, job, &work),
+        })?;
     }
     Ok(())
 }
 
-/// Draws what compute left over, or else every cluster, with one indirect draw for each kind of material.
-pub(super) fn in_hardware(graph: &mut Graph, job: &ViewJob, lists: &PhaseLists) -> Result<()> {
-    graph.render("raster hardware", hardware_target(job), |rendering| {
-        for Kind { lists, alpha_test } in kinds(job, lists) {
-            if job.rules.settings.raster == Raster::Hardware {
-                let clusters = lists.clusters.entries();
-                let pass = RasterHardware { clusters, ..hardware_pass(job, FROM_CLUSTERS, alpha_test) };
-                rendering.draw_indirect(lists.clusters.command(), &pass)?;
-            } else {
-                let triangles = lists.large_triangles.entries();
-                let pass = RasterHardware { triangles, ..hardware_pass(job, FROM_TRIANGLES, alpha_test) };
-                rendering.draw_indirect(lists.large_triangles.command(), &pass)?;
-            }
+/// With one instance of an indirect draw for each cluster.
+fn whole_clusters(graph: &mut Graph, job: &ViewJob, work: &[Work]) -> Result<()> {
+    Ok(graph.render(HARDWARE, job.next_hardware_target(), |rendering| {
+        for Work { lists, slice, alpha_test } in work {
+            let pass = RasterHardware {
+                clusters: lists.clusters.entries(),
+                first_cluster: slice.first,
+                ..hardware_pass(job, FROM_CLUSTERS, *alpha_test)
+            };
+            rendering.draw_indirect(&slice.command, &pass)?;
         }
         Ok(())
-    })?;
-    Ok(())
+    })?)
+}
+
+fn small_then_large(graph: &mut Graph, job: &ViewJob, work: &[Work]) -> Result<()> {
+    let left_over: Vec<LeftOver> = work.iter().map(|work| in_compute(graph, job, work)).collect::<Result<_>>()?;
+    Ok(graph.render(HARDWARE, job.next_hardware_target(), |rendering| {
+        left_over.iter().try_for_each(|left_over| in_hardware(rendering, job, left_over))
+    })?)
+}
+
+/// Draws small triangles, and lists the rest.
+fn in_compute(graph: &mut Graph, job: &ViewJob, work: &Work) -> Result<LeftOver> {
+    let mut pass = RasterCompute {
+        view: job.view,
+        scene: job.scene.buffers.clone(),
+        drawn: job.drawn_triangles(),
+        target: job.target(),
+        tallies: job.tally.is_some(),
+        layers: job.layers.clone(),
+        clusters: work.lists.clusters.entries(),
+        first_cluster: work.slice.first,
+        large_masks: Append::default(),
+        large_indices: Append::default(),
+        large_payloads: Atomic::default(),
+        most_pixels: match job.settings.raster {
+            Raster::Hardware | Raster::Mesh => 0,
+            Raster::Hybrid => job.settings.hybrid_compute_pixels,
+            Raster::Compute => u32::MAX,
+        },
+        feeds_mesh_shader: false,
+        textures: job.scene.textures.clone(),
+        alpha_test: work.alpha_test,
+    };
+    let triangles = work.lists.leftovers.restarted(graph)?;
+    match &triangles {
+        OpenLeftovers::Masks(masks) => {
+            pass.large_masks = masks.append();
+            pass.feeds_mesh_shader = true;
+        }
+        OpenLeftovers::Indexed { indices, payloads } => {
+            pass.large_indices = indices.append();
+            pass.large_payloads = payloads.write_part();
+        }
+    }
+    graph.compute(COMPUTE, Over::indirect(&work.slice.command), &pass)?;
+    Ok(LeftOver { triangles, alpha_test: work.alpha_test })
+}
+
+fn in_hardware(rendering: &mut Rendering, job: &ViewJob, left_over: &LeftOver) -> gleaner_gpu::Result<()> {
+    let alpha_test = left_over.alpha_test;
+    rendering.depth_test = match job.settings.diagram {
+        // It counts hidden fragments too.
+        Some(Diagram::Overdraw) => DepthTest::Off,
+        _ if alpha_test => DepthTest::Reads,
+        _ => DepthTest::Writes,
+    };
+    match &left_over.triangles {
+        OpenLeftovers::Masks(masks) => {
+            let pass = RasterMesh {
+                view: job.view,
+                scene: job.scene.buffers.clone(),
+                drawn: job.drawn_triangles(),
+                target: job.target(),
+                tallies: job.tally.is_some(),
+                layers: job.layers.clone(),
+                large_masks: masks.entries(),
+                textures: job.scene.textures.clone(),
+                alpha_test,
+            };
+            rendering.draw_meshes(masks.command(), &pass)
+        }
+        OpenLeftovers::Indexed { indices, payloads } => {
+            let large_payloads = payloads.read();
+            let pass = RasterHardware { large_payloads, ..hardware_pass(job, FROM_TRIANGLES, alpha_test) };
+            rendering.draw_indexed_indirect(indices.buffer(), indices.command(), &pass)
+        }
+    }
 }
 
 /// Draws each large impostor with a workgroup, and each small one with an invocation.
 pub(super) fn impostors(graph: &mut Graph, job: &ViewJob, lists: &PhaseLists) -> Result<()> {
-    const PASS: &str = "raster impostors";
-    let large = RasterImpostors {
-        view: job.view,
-        scene: job.scene.buffers.clone(),
-        drawn: job.drawn(),
-        target: job.target(),
-        impostors: lists.large_impostors.entries(),
-        workgroup_size: graph.device().profile().team_size,
-        large: true,
-    };
-    graph.compute(PASS, lists.large_impostors.workgroups(), &large)?;
-    let impostors = lists.small_impostors.entries();
-    let small = RasterImpostors { impostors, workgroup_size: GROUP_SIZE, large: false, ..large };
-    graph.compute(PASS, lists.small_impostors.workgroups(), &small)?;
+    for ImpostorList { list, large } in lists.pieces.impostors() {
+        let pass = RasterImpostors {
+            view: job.view,
+            scene: job.scene.buffers.clone(),
+            target: job.target(),
+            tallies: job.tally.is_some(),
+            pieces: list.entries(),
+            impostors: job.impostors.entries.write_part(),
+            places: job.impostors.places(),
+            large,
+        };
+        graph.compute("raster impostors", list.workgroups(), &pass)?;
+    }
     Ok(())
 }
 
-pub(super) fn hardware_target(job: &ViewJob) -> Target<'static> {
-    Target::Buffers { size: job.view.size, guard_band: GUARD_BAND }
-}
-
-/// `source` is one of the layout's `FROM_` constants. The list that it reads, if any, is still to be named.
+/// `source` is one of the layout's `FROM_` constants. The list that it reads is still to be named.
 pub(super) fn hardware_pass(job: &ViewJob, source: u32, alpha_test: bool) -> RasterHardware {
     RasterHardware {
         view: job.view,
         scene: job.scene.buffers.clone(),
-        drawn: job.drawn(),
+        drawn: job.drawn_triangles(),
         target: job.target(),
-        layers: job.rules.layers.clone(),
-        triangles: Entries::default(),
+        tallies: job.tally.is_some(),
+        layers: job.layers.clone(),
+        large_payloads: In::default(),
         clusters: Entries::default(),
+        first_cluster: 0,
         source,
         textures: job.scene.textures.clone(),
         alpha_test,
     }
-}
-
-/// The opaque kind, and the alpha-tested one if the scene has any of it.
-fn kinds<'a>(job: &ViewJob, lists: &'a PhaseLists) -> impl Iterator<Item = Kind<'a>> {
-    let opaque = Kind { lists: &lists.opaque, alpha_test: false };
-    let alpha_tested = job.scene.has_alpha_test.then_some(Kind { lists: &lists.alpha_tested, alpha_test: true });
-    std::iter::once(opaque).chain(alpha_tested)
 }

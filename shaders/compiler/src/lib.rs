@@ -32,8 +32,9 @@ pub fn compile(job: Job, read: impl Fn(&str) -> Result<String, String>) -> Resul
     let kind = match job.file.rsplit('.').next() {
         Some("comp") => ShaderKind::Compute,
         Some("vert") => ShaderKind::Vertex,
+        Some("mesh") => ShaderKind::Mesh,
         Some("frag") => ShaderKind::Fragment,
-        _ => return Err(format!("{}: not a .comp, .vert or .frag file", job.file)),
+        _ => return Err(format!("{}: not a .comp, .vert, .mesh or .frag file", job.file)),
     };
     let text = read(job.file)?;
     let files = RefCell::new(vec![job.file.to_owned()]);

@@ -1,10 +1,17 @@
-// Appends to a list from a compute shader, with one atomic for each subgroup. The active invocations of a subgroup
-// must agree on the list. What does not fit is counted but not stored.
+// Appends to a list from a compute shader. What does not fit is counted but not stored.
+//
+// Vulkan does not promise that a subgroup is whole again after a branch, so each invocation takes its own entries, and
+// a desktop driver merges their atomics. Where subgroups are known to run in step, one invocation takes them for all,
+// and so the active ones must agree on the list.
 #include "common/lists.glsl"
+#include "common/profile.glsl"
 
-// Raises the list's indirect command to cover `count` entries.
-void cover(ListHead list, uint count) {
-    uint units = (count * list.units_per_entry + (1u << list.unit_shift) - 1) >> list.unit_shift;
+uint units_of(ListHead list, uint count) {
+    return (count * list.units_per_entry + (1u << list.unit_shift) - 1) >> list.unit_shift;
+}
+
+// Raises the list's indirect command to cover `units`.
+void cover(ListHead list, uint units) {
     uint width = min(units, 1u << list.row_shift);
     uint rows = (units + (1u << list.row_shift) - 1) >> list.row_shift;
     // Atomics on one address queue up, and nearly all of these would change nothing.
@@ -12,15 +19,20 @@ void cover(ListHead list, uint count) {
     if (rows > list.counter.value.command[1]) atomicMax(list.counter.value.command[1], rows);
 }
 
-// Takes `total` entries for the subgroup, and returns the index of the first.
-uint reserve_together(ListHead list, uint total) {
-    uint start = 0;
-    if (subgroupElect()) {
-        uint earlier = earlier_entries(list);
-        start = earlier + atomicAdd(list.counter.value.count, total);
-        cover(list, min(start + total, list.capacity) - earlier);
-    }
-    return list.first_index + subgroupBroadcastFirst(start);
+// Returns the index of the first of `amount` entries.
+uint take_entries(ListHead list, uint amount) {
+    uint earlier = earlier_entries(list);
+    uint room = list.capacity - earlier;
+    uint before = atomicAdd(list.counter.value.count, amount);
+    uint units = units_of(list, min(before + amount, room));
+    if (units > units_of(list, min(before, room))) cover(list, units);
+    return list.first_index + earlier + before;
+}
+
+uint take_for_subgroup(ListHead list, uint total) {
+    uint first = 0;
+    if (subgroupElect()) first = take_entries(list, total);
+    return subgroupBroadcastFirst(first);
 }
 
 bool has_room_at(ListHead list, uint index) {
@@ -29,14 +41,19 @@ bool has_room_at(ListHead list, uint index) {
 
 // The index of the first of `amount` entries. There may be no room at some of them.
 uint reserve_many(ListHead list, uint amount) {
-    uint before = subgroupExclusiveAdd(amount);
-    return reserve_together(list, subgroupAdd(amount)) + before;
+    if (!RUNS_IN_STEP) return take_entries(list, amount);
+    return take_for_subgroup(list, subgroupAdd(amount)) + subgroupExclusiveAdd(amount);
 }
 
 // The index of one entry, or NO_ENTRY.
 uint reserve(ListHead list) {
-    uvec4 takers = subgroupBallot(true);
-    uint index = reserve_together(list, subgroupBallotBitCount(takers)) + subgroupBallotExclusiveBitCount(takers);
+    uint index;
+    if (RUNS_IN_STEP) {
+        uvec4 takers = subgroupBallot(true);
+        index = take_for_subgroup(list, subgroupBallotBitCount(takers)) + subgroupBallotExclusiveBitCount(takers);
+    } else {
+        index = take_entries(list, 1);
+    }
     return has_room_at(list, index) ? index : NO_ENTRY;
 }
 

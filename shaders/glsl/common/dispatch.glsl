@@ -1,11 +1,10 @@
-// The shapes in which the frame graph runs compute passes.
+// The shapes in which the frame graph runs compute passes over items and lists.
+#include "common/profile.glsl"
 
 // Invocations in a workgroup of a pass over items.
 const uint GROUP_SIZE = 64;
 // Workgroups in a row of a pass over items or over a list.
 const uint DISPATCH_WIDTH = 1024;
-// Invocations along each side of a workgroup of a pass over a grid.
-const uint TILE_SIDE = 8;
 
 uint group_index() {
     return gl_WorkGroupID.y * DISPATCH_WIDTH + gl_WorkGroupID.x;
@@ -13,5 +12,5 @@ uint group_index() {
 
 // In a pass whose workgroups have GROUP_SIZE invocations.
 uint item_index() {
-    return group_index() * GROUP_SIZE + gl_LocalInvocationIndex;
+    return group_index() * GROUP_SIZE + LANE_INDEX;
 }

@@ -1,7 +1,7 @@
 // The twins of the frame graph's types of the same names, which explain them. The build checks that they agree.
 
 struct ListCounter {
-    uint command[4];
+    uint command[5];
     uint count;
 };
 

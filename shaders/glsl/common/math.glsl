@@ -62,6 +62,10 @@ vec2 sines(vec2 angles) {
     return sin(within_half_turn(angles));
 }
 
+// The nearest integer to a number from -2 to 6 million, as the low bits of a sum. A conversion is no faster on any
+// device: a GPU has few units for it, and lavapipe converts lane by lane.
+#define NEAREST_INT(value) (floatBitsToInt((value) + 10485760.0) - 0x4b200000)
+
 float cross2(vec2 a, vec2 b) {
     return a.x * b.y - a.y * b.x;
 }

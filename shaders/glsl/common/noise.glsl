@@ -6,6 +6,11 @@ uint scramble(uint bits) {
     return bits ^ bits >> 16;
 }
 
+// A hash of all that `hashed` is one of, and `word`.
+uint hash_with(uint hashed, uint word) {
+    return scramble(hashed ^ word) + 0x9e3779b9u;
+}
+
 // Four numbers from 0 to 1.
 vec4 randoms(uint seed) {
     return vec4(unpackUnorm2x16(scramble(seed + 0x9e3779b9u)), unpackUnorm2x16(scramble(seed ^ 0x68e31da4u)));

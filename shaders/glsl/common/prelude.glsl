@@ -22,7 +22,6 @@
 #include "lighting/bindings.glsl"
 #include "transparency/bindings.glsl"
 #include "plumes/bindings.glsl"
-#include "post/bindings.glsl"
 #include "lab/bindings.glsl"
 
 #include "common/math.glsl"

@@ -5,14 +5,9 @@ mat3 view_rotation() {
     return linear_part(pass.view.view_from_world);
 }
 
-// What x and y are divided by on the way to the picture.
-float lens(float z) {
-    return pass.view.orthographic ? 1.0 : z;
-}
-
-// 1 at the near plane. In either kind of view it changes linearly across a triangle's pixels.
+// 1 at the near plane. It changes linearly across a triangle's pixels.
 float depth_of(float z) {
-    return pass.view.orthographic ? 0.5 + 0.5 * z / pass.view.near : pass.view.near / z;
+    return pass.view.near / z;
 }
 
 // From the eye to the centre of `cell`, along the world's axes.

@@ -1,7 +1,7 @@
 // What a user's culling shader is given, and the calls to it. `docs/culling-lab.md` describes each field. The user
 // knows these types as Instance, Cluster and View. Their names and meanings are a promise.
 //
-// Needs `pass.view`, `pass.scene`, `pass.culling` and `pass.user`.
+// Needs `pass.view`, `pass.scene`, `pass.culling`, `pass.detail` and `pass.user`.
 #include "residency/instance.glsl"
 #include "visibility/culling.glsl"
 
@@ -37,7 +37,7 @@ struct LabView {
 
 // From a point as the user sees it, relative to the culling camera's eye along the world's axes, to view space.
 vec3 lab_to_view(vec3 point) {
-    return view_rotation() * point + pass.culling.detail_eye;
+    return view_rotation() * point + pass.detail.eye;
 }
 
 bool is_occluded(vec3 center, vec3 half_size) {
@@ -85,7 +85,7 @@ uint lab_own_word(uint slot) {
 LabView lab_view() {
     mat3 turn = view_rotation();
     LabView view;
-    view.eye = vec3(pass.view.cell) * CELL_SIZE + pass.view.eye + pass.culling.detail_eye * turn;
+    view.eye = vec3(pass.view.cell) * CELL_SIZE + pass.view.eye + pass.detail.eye * turn;
     if (pass.culling.frozen) turn = linear_part(pass.culling.previous_from_view) * turn;
     vec2 low = pass.view.principal / pass.view.focal;
     vec2 high = vec2(pass.view.size) / pass.view.focal - low;
@@ -109,7 +109,7 @@ void lab_bounds(Box box, out vec3 center, out vec3 half_size, out float radius) 
     mat3 axes = world_from_view * box.axes;
     // Rounding and snapping to the sub-pixel grid both grow with the distance.
     float slack = rounding(box) + LEAF_MARGIN * abs(box.center.z) / pass.view.focal;
-    center = world_from_view * (box.center - pass.culling.detail_eye);
+    center = world_from_view * (box.center - pass.detail.eye);
     half_size = reach(axes) + slack;
     float diagonal = max(length(axes * vec3(1.0, 1.0, 1.0)), length(axes * vec3(-1.0, 1.0, 1.0)));
     float other_diagonal = max(length(axes * vec3(1.0, -1.0, 1.0)), length(axes * vec3(1.0, 1.0, -1.0)));

@@ -16,12 +16,10 @@ struct Parameters {
 };
 
 #include "common/color.glsl"
-#include "common/dispatch.glsl"
+#include "common/grid.glsl"
 #include "common/noise.glsl"
 #include "visibility/depth.glsl"
 #include "visibility/payload.glsl"
-
-layout(local_size_x = TILE_SIDE, local_size_y = TILE_SIDE) in;
 
 const vec3 BACKGROUND = vec3(0.08);
 const vec3 IMPOSTOR_PURPLE = vec3(0.85, 0.3, 0.9);
@@ -55,9 +53,9 @@ float edge_shade(ivec2 at) {
 }
 
 void main() {
-    ivec2 at = ivec2(gl_GlobalInvocationID.xy);
+    ivec2 at = grid_place();
     if (!is_in_picture(at)) return;
-    uint pixel = pixel_index(at);
+    uint pixel = seen_index(at);
     Seen seen = seen_at(pixel);
     vec3 color = BACKGROUND;
     if (pass.kind == DIAGRAM_OVERDRAW) {
@@ -69,5 +67,5 @@ void main() {
     } else if (seen.depth_bits != 0) {
         color = surface_color(pixel, seen.payload) * edge_shade(at);
     }
-    pass.picture.pixels.at[pixel] = pack_color(color, pass.picture.bgra);
+    pass.picture.pixels.at[pixel_index(at)] = pack_color(color, pass.picture.bgra);
 }

@@ -12,16 +12,15 @@ struct Parameters {
     bool gives_payloads;
 };
 
-#include "common/dispatch.glsl"
+#include "common/grid.glsl"
 #include "visibility/depth.glsl"
 #include "visibility/payload.glsl"
-
-layout(local_size_x = TILE_SIDE, local_size_y = TILE_SIDE) in;
 
 // A blended surface counts where it is at least half opaque.
 Seen nearest_surface(uint pixel) {
     Seen seen = seen_at(pixel);
-    for (uint next = pass.layers.enabled ? pass.layers.first.at[pixel] : 0; next != 0;) {
+    uint next = pass.layers.enabled ? pass.layers.first.at[pixel] : 0;
+    for (uint count = 0; next != 0 && count < LONGEST_LAYER_LIST; count++) {
         Layer layer = pass.layers.entries.at[next - 1];
         uint depth_bits = floatBitsToUint(layer.depth);
         if (layer.alpha >= 0.5 && depth_bits > seen.depth_bits) seen = Seen(layer.payload, depth_bits);
@@ -31,14 +30,14 @@ Seen nearest_surface(uint pixel) {
 }
 
 void main() {
-    ivec2 at = ivec2(gl_GlobalInvocationID.xy);
+    ivec2 at = grid_place();
     if (!is_in_picture(at)) return;
-    uint pixel = pixel_index(at);
+    uint pixel = seen_index(at);
     Seen seen = nearest_surface(pixel);
     Identity found = Identity(NOT_DRAWN, uintBitsToFloat(0x7f800000));
     if (seen.depth_bits != 0) {
         found.source = pass.gives_payloads ? seen.payload : slot_of(seen.payload);
         found.z = pass.view.near / uintBitsToFloat(seen.depth_bits);
     }
-    pass.identities.at[pixel] = found;
+    pass.identities.at[pixel_index(at)] = found;
 }

@@ -9,10 +9,8 @@ struct Parameters {
     Out_uint texels;
 };
 
-#include "common/dispatch.glsl"
+#include "common/grid.glsl"
 #include "visibility/depth.glsl"
-
-layout(local_size_x = TILE_SIDE, local_size_y = TILE_SIDE) in;
 
 const int SAMPLES = 6;
 // It looks this share of the picture's height around a pixel, but no more than this many metres.
@@ -40,10 +38,10 @@ float blocked_around(ivec2 texel, vec3 here, float pixels) {
     float metres = pixels * here.z / pass.view.focal;
     // Each texel of a 2 × 2 block looks other ways, and shading averages the four.
     float turn = fract(0.25 * float(2 * ((texel.x ^ texel.y) & 1) + (texel.y & 1)) + pass.view.dither_phase);
-    vec2 direction = vec2(cos(6.2831853 * turn), sin(6.2831853 * turn));
+    vec2 direction = sines(6.2831853 * (turn + vec2(0.25, 0.0)));
     float blocked = 0.0;
     [[unroll]] for (int i = 0; i < SAMPLES; i++) {
-        ivec2 offset = ivec2(round(direction * (1.0 + pixels * (float(i) + turn) / SAMPLES)));
+        ivec2 offset = NEAREST_INT(direction * (1.0 + pixels * (float(i) + turn) / SAMPLES));
         vec3 other = (position_at(pixel + offset) - here) / metres;
         float squared = dot(other, other) + 1e-6;
         blocked += max(dot(other, normal) * inversesqrt(squared) - 0.12, 0.0) * clamp(2.0 - 0.8 * squared, 0.0, 1.0);
@@ -53,12 +51,12 @@ float blocked_around(ivec2 texel, vec3 here, float pixels) {
 }
 
 void main() {
-    ivec2 at = ivec2(gl_GlobalInvocationID.xy);
+    ivec2 at = grid_place();
     ivec2 size = (ivec2(pass.view.size) + 1) / 2;
     if (any(greaterThanEqual(at, size))) return;
     vec3 here = position_at(2 * at);
     float pixels = min(REACH * float(pass.view.size.y), MOST_METRES * pass.view.focal / here.z);
     float blocked = pixels > 1.5 ? blocked_around(at, here, pixels) : 0.0;
-    uint openness = uint(255.0 * max(1.0 - 2.4 * blocked / SAMPLES, 0.15));
+    uint openness = NEAREST_INT(255.0 * max(1.0 - 2.4 * blocked / SAMPLES, 0.15));
     pass.texels.at[at.y * size.x + at.x] = (floatBitsToUint(here.z) & ~255u) | openness;
 }

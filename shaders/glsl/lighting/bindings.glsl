@@ -11,8 +11,6 @@ struct Daylight {
 // Where each point was in the last frame, for anti-aliasing.
 struct Reprojection {
     bool enabled;
-    // For each pixel, two half floats: the pixels to where it was.
-    Out_uint velocities;
     // By ascending slot.
     In_Moved moved;
     // A bit for each moved slot, modulo 64.

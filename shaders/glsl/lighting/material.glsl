@@ -1,12 +1,15 @@
 // Finds the surface and the normal at a pixel of a triangle. `assets/src/cook/surface.rs` does the same for baking.
 // Needs `pass.view`, `pass.scene` and `pass.drawn`.
 #include "common/noise.glsl"
+#include "common/profile.glsl"
 #include "residency/instance.glsl"
 #include "residency/textures.glsl"
 #include "visibility/vertices.glsl"
 
-// False when no material in the scene has a texture, which leaves a much smaller shader.
+// Whether any of the pass's materials has a texture. Each of these two leaves a much smaller shader if it is false.
 layout(constant_id = 1) const bool HAS_TEXTURES = true;
+// Whether any has one besides the base colour's.
+layout(constant_id = 2) const bool HAS_DETAIL_MAPS = true;
 
 #ifdef HOOKS
 // What a material's hook is told. All is in world space.
@@ -20,8 +23,7 @@ struct Point {
     float time;
 };
 
-// Generated: every hook, and `run_hook`.
-#include "hooks.glsl"
+#include "common/hooks.glsl"
 #endif
 
 // Where a pixel's ray meets a triangle.
@@ -101,32 +103,53 @@ vec3 bend_normal(Hit hit, Draw draw, mat2x3 edges, vec3 normal) {
     return normalize_or(sideways * material.at[0].normal_scale + normal * bent.z, normal);
 }
 
-// The material's factors, and the vertices' colours.
-Surface untextured_surface(Hit hit) {
-    In_MaterialRecord material = In_MaterialRecord(geometry_at(hit.cluster.material));
-    Surface surface;
-    surface.base_color = material.at[0].base_color.rgb;
-    surface.roughness = material.at[0].roughness;
-    surface.emissive = material.at[0].emissive;
-    surface.metallic = material.at[0].metallic;
-    surface.occlusion = 1.0;
-    surface.translucency = float((hit.flags & LEAFY) != 0);
-    surface.unused = vec2(0.0);
-    if ((hit.flags & HAS_COLOR) != 0) {
-        vec3 color = vec3(0.0);
-        [[unroll]] for (uint i = 0; i < 3; i++) {
-            color += vertex_color(hit.cluster, hit.flags, hit.vertices[i]).rgb * hit.weights[i];
-        }
-        surface.base_color *= color;
-    }
-    return surface;
+// What all of a cluster's pixels have in common.
+struct Owner {
+    VisibleCluster cluster;
+    Draw draw;
+    // The material's.
+    uint flags;
+    Surface factors;
+};
+
+Owner read_owner(uint payload) {
+    Owner owner;
+    owner.cluster = cluster_of(payload);
+    owner.draw = draw_of(owner.cluster);
+    In_MaterialRecord material = In_MaterialRecord(geometry_at(owner.cluster.material));
+    owner.flags = material.at[0].flags;
+    owner.factors.base_color = material.at[0].base_color.rgb;
+    owner.factors.roughness = material.at[0].roughness;
+    owner.factors.emissive = material.at[0].emissive;
+    owner.factors.metallic = material.at[0].metallic;
+    owner.factors.occlusion = 1.0;
+    owner.factors.translucency = float((owner.flags & LEAFY) != 0);
+    owner.factors.unused = vec2(0.0);
+    return owner;
 }
 
-// All but the normal map.
-void apply_textures(Hit hit, inout Surface surface) {
+// A CPU reads a value once far faster than once for each lane, and neighbours mostly show one cluster.
+Owner owner_of(uint payload) {
+    if (RUNS_IN_STEP) {
+        uint first = subgroupBroadcastFirst(payload);
+        bool is_other = payload / CLUSTER_TRIANGLES != first / CLUSTER_TRIANGLES;
+        if (subgroupBallot(is_other) == uvec4(0)) return read_owner(first);
+    }
+    return read_owner(payload);
+}
+
+vec3 mixed_vertex_color(Hit hit) {
+    vec3 color = vec3(0.0);
+    [[unroll]] for (uint i = 0; i < 3; i++) {
+        color += vertex_color(hit.cluster, hit.flags, hit.vertices[i]).rgb * hit.weights[i];
+    }
+    return color;
+}
+
+// All but the base colour and the normal map.
+void apply_detail_maps(Hit hit, inout Surface surface) {
     float occlusion_strength = In_MaterialRecord(geometry_at(hit.cluster.material)).at[0].occlusion_strength;
     vec4 metallic_roughness = read_texture(hit, METALLIC_ROUGHNESS_TEXTURE);
-    surface.base_color *= read_texture(hit, BASE_COLOR_TEXTURE).rgb;
     surface.roughness *= metallic_roughness.g;
     surface.metallic *= metallic_roughness.b;
     surface.emissive *= read_texture(hit, EMISSIVE_TEXTURE).rgb;
@@ -151,11 +174,12 @@ vec3 turn_normal(Draw draw, vec3 normal, vec3 fallback) {
 // `ray` is the pixel's, with a z of 1. The swing is zero unless it is wanted.
 SurfacePoint triangle_point(uint payload, vec3 ray, bool wants_swing) {
     Hit hit;
-    hit.cluster = cluster_of(payload);
+    Owner owner = owner_of(payload);
+    hit.cluster = owner.cluster;
     hit.vertices = triangle_vertices(hit.cluster, triangle_of(payload));
-    Draw draw = draw_of(hit.cluster);
+    Draw draw = owner.draw;
     In_MaterialRecord material = In_MaterialRecord(geometry_at(hit.cluster.material));
-    hit.flags = material.at[0].flags;
+    hit.flags = owner.flags;
     mat3 corners;
     mat3 normals;
     mat3 at_rest;
@@ -186,15 +210,19 @@ SurfacePoint triangle_point(uint payload, vec3 ray, bool wants_swing) {
     SurfacePoint point;
     point.slot = draw.slot;
     point.swing = vec3(0.0);
-    if (wants_swing && pass.scene.gusts.blow) point.swing = wind_swing(hit.cluster, draw, at_rest * hit.weights);
+    if (wants_swing && (draw.word & AT_REST) == 0) point.swing = wind_swing(hit.cluster, draw, at_rest * hit.weights);
     point.normal = turn_normal(draw, normals * hit.weights, face);
-    point.surface = untextured_surface(hit);
+    point.surface = owner.factors;
+    if ((hit.flags & HAS_COLOR) != 0) point.surface.base_color *= mixed_vertex_color(hit);
     if (HAS_TEXTURES && (hit.flags & TEXTURED) != 0) {
-        vec2 per_x = rightwards * dual * metres_per_pixel;
-        vec2 per_y = downwards * dual * metres_per_pixel;
+        vec2 per_x = rightwards * dual * (metres_per_pixel * pass.scene.filter_width);
+        vec2 per_y = downwards * dual * (metres_per_pixel * pass.scene.filter_width);
         hit.weights_per_x = vec3(-per_x.x - per_x.y, per_x);
         hit.weights_per_y = vec3(-per_y.x - per_y.y, per_y);
-        apply_textures(hit, point.surface);
+        point.surface.base_color *= read_texture(hit, BASE_COLOR_TEXTURE).rgb;
+    }
+    if (HAS_TEXTURES && HAS_DETAIL_MAPS && (hit.flags & DETAIL_MAPS) != 0) {
+        apply_detail_maps(hit, point.surface);
         if (material.at[0].textures[NORMAL_TEXTURE].texture != NO_TEXTURE) {
             point.normal = bend_normal(hit, draw, edges, point.normal);
         }

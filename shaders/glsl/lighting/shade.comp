@@ -13,19 +13,27 @@ struct Parameters {
     // What ambient_occlusion.comp wrote.
     In_uint ambient_occlusion;
     Reprojection reprojection;
-    // More passes will work on the light, so it goes to `radiance`. Otherwise it is tone-mapped into `picture`.
-    bool keeps_radiance;
-    Out_uvec2 radiance;
-    ColorTarget picture;
+    // Whether the pass shades `tiles`, and not the whole picture.
+    bool is_sorted;
+    Entries_uint tiles;
+    // The `ColorTarget` of the picture. The passes of several classes may write it at once.
+    Atomic_uint picture;
+    bool bgra;
 };
 
 #include "common/dispatch.glsl"
+#include "common/grid.glsl"
+#include "common/lists.glsl"
 #include "visibility/depth.glsl"
 #include "visibility/impostor.glsl"
 #include "lighting/surface_light.glsl"
 #include "post/tone.glsl"
 
-layout(local_size_x = TILE_SIDE, local_size_y = TILE_SIDE) in;
+// More passes will work on the light, so it goes to `light`. Otherwise it is tone-mapped into `picture`.
+layout(constant_id = 3) const bool KEEPS_LIGHT = true;
+layout(set = 3, binding = 0, rgba16f) writeonly uniform image2D light;
+// The pixels to where each pixel's point was.
+layout(set = 3, binding = 1, rg16f) writeonly uniform image2D velocities;
 
 SurfacePoint impostor_point(uint payload, ivec2 pixel) {
     Impostor impostor = impostor_of(payload);
@@ -58,9 +66,9 @@ float openness(ivec2 at, float z) {
     return sum / total_weight;
 }
 
-// Where a point of an instance was before the instance was last moved.
-vec3 before_moving(vec3 position, uint slot) {
-    if ((pass.reprojection.moved_bits >> (slot & 63) & 1) == 0) return position;
+// Its index among the instances that have been moved since the last frame, or NO_ENTRY.
+uint find_moved(uint slot) {
+    if ((pass.reprojection.moved_bits >> (slot & 63) & 1) == 0) return NO_ENTRY;
     In_Moved moved = pass.reprojection.moved;
     uint low = 0;
     uint high = pass.reprojection.moved_count - 1;
@@ -70,29 +78,42 @@ vec3 before_moving(vec3 position, uint slot) {
         low = is_after ? middle + 1 : low;
         high = is_after ? high : middle;
     }
-    if (moved.at[low].slot != slot) return position;
+    return moved.at[low].slot == slot ? low : NO_ENTRY;
+}
+
+// Where a point of an instance was before that.
+vec3 before_moving(vec3 position, Moved moved) {
     mat3 turn = view_rotation();
-    vec3 origin = instance_origin(slot);
-    return turn * (origin + apply(moved.at[low].before, position * turn - origin));
+    vec3 origin = instance_origin(moved.slot);
+    return turn * (origin + apply(moved.before, position * turn - origin));
 }
 
 // `last` is where the pixel's point was, in the last frame's view space.
-void write_velocity(uint pixel, vec3 ray, vec3 last) {
+void write_velocity(ivec2 at, vec3 ray, vec3 last) {
     const float FAR_OUTSIDE = 3e4;
     vec2 velocity = vec2(FAR_OUTSIDE);
     if (last.z > 0.0) velocity = last.xy / last.z * pass.reprojection.last_focal - ray.xy * pass.view.focal;
-    pass.reprojection.velocities.at[pixel] = packHalf2x16(clamp(velocity, -FAR_OUTSIDE, FAR_OUTSIDE));
+    imageStore(velocities, at, vec4(clamp(velocity, -FAR_OUTSIDE, FAR_OUTSIDE), 0.0, 0.0));
+}
+
+// It may lie outside the picture.
+ivec2 find_pixel() {
+    if (!pass.is_sorted) return grid_place();
+    uint entry = entry_at(pass.tiles.head, group_index());
+    if (entry == NO_ENTRY) return ivec2(pass.view.size);
+    uint tile = pass.tiles.entries.at[entry];
+    return place_in_tile(uvec2(tile & 0xffff, tile >> 16));
 }
 
 void main() {
-    ivec2 at = ivec2(gl_GlobalInvocationID.xy);
+    ivec2 at = find_pixel();
     if (!is_in_picture(at)) return;
-    uint pixel = at.y * pass.view.size.x + at.x;
-    Seen seen = seen_at(pixel);
-    bool reprojects = HAS_EFFECTS && pass.reprojection.enabled;
+    Seen seen = seen_at(seen_index(at));
+    bool reprojects = HAS_EFFECTS && KEEPS_LIGHT && pass.reprojection.enabled;
     vec3 ray = pixel_ray(vec2(at));
     vec3 last = linear_part(pass.reprojection.last_from_view) * ray;
     vec3 radiance;
+    float mark = 0.0;
     if (seen.depth_bits == 0) {
         radiance = sky_radiance(normalize(ray));
     } else {
@@ -103,15 +124,22 @@ void main() {
         } else {
             point = triangle_point(seen.payload, ray, reprojects);
         }
+        if (reprojects) {
+            last = position + point.swing;
+            uint moved = find_moved(point.slot);
+            if (moved != NO_ENTRY) {
+                last = before_moving(last, pass.reprojection.moved.at[moved]);
+                mark = MOVED;
+            }
+            last = apply(pass.reprojection.last_from_view, last);
+        }
         if (HAS_EFFECTS && pass.has_ambient_occlusion) point.surface.occlusion *= openness(at, position.z);
         radiance = light_at(point.surface, position, point.normal, at);
-        if (reprojects)
-            last = apply(pass.reprojection.last_from_view, before_moving(position + point.swing, point.slot));
     }
-    if (reprojects) write_velocity(pixel, ray, last);
-    if (pass.keeps_radiance) {
-        pass.radiance.at[pixel] = pack_radiance(radiance, 0);
+    if (reprojects) write_velocity(at, ray, last);
+    if (KEEPS_LIGHT) {
+        imageStore(light, at, vec4(tamed(radiance), mark));
     } else {
-        pass.picture.pixels.at[pixel] = pack_color(tone_map(radiance, pass.daylight.sky.exposure), pass.picture.bgra);
+        pass.picture.at[pixel_index(at)] = pack_color(tone_map(radiance, pass.daylight.sky.exposure), pass.bgra);
     }
 }

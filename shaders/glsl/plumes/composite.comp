@@ -5,18 +5,17 @@
 struct Parameters {
     View view;
     In_uint64_t visibility;
-    Out_uvec2 radiance;
 };
 
 #include "common/color.glsl"
-#include "common/dispatch.glsl"
+#include "common/grid.glsl"
 #include "visibility/depth.glsl"
 
-layout(local_size_x = TILE_SIDE, local_size_y = TILE_SIDE) in;
 layout(constant_id = 0) const bool HAS_FULL_SIZE = true;
 layout(constant_id = 1) const bool HAS_HALF_SIZE = false;
 layout(set = 2, binding = 0) uniform sampler2D full_size;
 layout(set = 2, binding = 1) uniform sampler2D half_size;
+layout(set = 3, binding = 0, rgba16f) uniform image2D light;
 
 // The four nearest texels, each trusted as far as the scene under it has this pixel's depth.
 vec4 upsampled(ivec2 at) {
@@ -46,14 +45,13 @@ vec4 upsampled(ivec2 at) {
 }
 
 void main() {
-    ivec2 at = ivec2(gl_GlobalInvocationID.xy);
+    ivec2 at = grid_place();
     if (!is_in_picture(at)) return;
     vec4 under = HAS_FULL_SIZE ? texelFetch(full_size, at, 0) : vec4(0.0);
     vec4 over = HAS_HALF_SIZE ? upsampled(at) : vec4(0.0);
     if (under == vec4(0.0) && over == vec4(0.0)) return;
-    uint pixel = pixel_index(at);
-    vec3 scene = unpack_radiance(pass.radiance.at[pixel]);
-    vec3 radiance = (scene * (1.0 - under.a) + under.rgb) * (1.0 - over.a) + over.rgb;
-    uint looseness = uint(clamp(12.0 * luminance(under.rgb + over.rgb) + 3.0 * (under.a + over.a), 0.0, 3.0));
-    pass.radiance.at[pixel] = pack_radiance(radiance, looseness);
+    vec4 scene = imageLoad(light, at);
+    vec3 radiance = (scene.rgb * (1.0 - under.a) + under.rgb) * (1.0 - over.a) + over.rgb;
+    float looseness = min(floor(8.0 * luminance(under.rgb + over.rgb) + 2.0 * (under.a + over.a) + 0.3), LOOSEST);
+    imageStore(light, at, vec4(tamed(radiance), max(scene.a, looseness)));
 }

@@ -5,7 +5,7 @@
 bool is_shown(Pose pose) {
     if (pose.scale <= 0.0 || length((cell_offset(pose.cell) + pose.position).xz) > pass.range.view_distance)
         return false;
-    return pose.model == NOT_DRAWN || pass.range.model_records.at[pose.model].offset != NOT_DRAWN;
+    return pose.model == NOT_DRAWN || pass.range.model_records.at[pose.model].regular.offset != NOT_DRAWN;
 }
 
 bool sphere_in_view(vec3 center, float radius) {

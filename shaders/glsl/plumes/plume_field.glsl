@@ -3,7 +3,7 @@
 #include "common/pass.glsl"
 
 // Of the eddies' noise.
-layout(constant_id = 0) const uint OCTAVES = 2;
+layout(constant_id = 0) const uint OCTAVES = 3;
 // Noise is read from the volume, and not computed.
 layout(constant_id = 1) const bool BAKED_NOISE = true;
 layout(set = 2, binding = 0) uniform sampler3D noise_volume;
@@ -32,7 +32,7 @@ struct Gas {
 };
 
 #ifdef HOOKS
-#include "hooks.glsl"
+#include "common/hooks.glsl"
 #endif
 
 // Two channels of gradient noise, from about -1 to 1, that repeat every 16 cells.

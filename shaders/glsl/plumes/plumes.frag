@@ -11,6 +11,8 @@ layout(location = 0) flat in uint nozzle;
 layout(location = 1) flat in vec3 eye;
 layout(location = 2) flat in mat3 plume_from_view;
 layout(location = 0) out vec4 result;
+// Hot gas bends it.
+layout(set = 2, binding = 1) uniform sampler2D scene_light;
 
 // A ray's way through the plume's space. Distances are from the eye.
 struct Chord {
@@ -111,7 +113,7 @@ March march(Jet jet, PlumeVerdict verdict, Chord chord, float scale, vec3 scatte
 }
 
 vec3 radiance_at(ivec2 pixel) {
-    return unpack_radiance(pass.radiance.at[pixel_index(pixel)]);
+    return texelFetch(scene_light, clamp(pixel, ivec2(0), ivec2(pass.view.size) - 1), 0).rgb;
 }
 
 // The background as the hot gas bends it. `point` is in the gas, and `heat` from 0 to 1.

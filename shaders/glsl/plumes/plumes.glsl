@@ -5,8 +5,6 @@ struct Parameters {
     View view;
     Daylight daylight;
     In_uint64_t visibility;
-    // The scene's, which hot gas bends.
-    In_uvec2 radiance;
     In_Pose nozzles;
     In_Jet jets;
     In_PlumeVerdict verdicts;

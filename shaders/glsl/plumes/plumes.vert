@@ -22,7 +22,7 @@ void main() {
     uint side = (gl_VertexIndex / 12 + (CORNERS[index] >> 1)) % HULL_SIDES;
     float angle = 6.2831853 * float(side) / float(HULL_SIDES);
     float radius = index == 0 || index == 9 ? 0.0 : hull[end];
-    vec3 point = vec3(cos(angle) * radius, sin(angle) * radius, float(end) * pass.jets.at[nozzle].span);
+    vec3 point = vec3(sines(angle + vec2(1.5707963, 0.0)) * radius, float(end) * pass.jets.at[nozzle].span);
     mat3 axes = pose_axes(pose);
     vec3 origin = pose_origin(pose);
     gl_Position = overlay_position(origin + axes * point * pose.scale, pass.shrink);

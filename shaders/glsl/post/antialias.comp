@@ -1,78 +1,102 @@
 #version 460
-// Blends this frame into the last one's result, found through each pixel's velocity.
+// Blends this frame into the last one's result, found through each pixel's velocity. The result may be larger than
+// the frame: its samples then fall on other pixels from frame to frame, and each counts most where it falls.
 //
 // The history is held to the spread of the colours around the pixel. In a field that spread is wide, so many frames
-// are averaged and nothing shimmers; where something has moved away it is narrow, so nothing trails.
+// are averaged and nothing shimmers. A thing that moves over a field would trail there, so the history also says where
+// such things were, and is dropped where one has left.
 #include "common/prelude.glsl"
 
 struct Parameters {
     View view;
-    // What tone_map.comp wrote.
-    In_uint toned;
-    In_uint velocities;
-    // The last frame's `resolved`.
-    In_uint history;
-    // For each pixel, ten bits of each channel.
-    Out_uint resolved;
+    // Of the result.
+    uvec2 size;
+    // In the frame's pixels: how far it is shifted from the result.
+    vec2 jitter;
     ColorTarget picture;
     // The least share that this frame has in the result; 1 if there is no history.
     float fresh_share;
 };
 
 #include "common/color.glsl"
-#include "common/dispatch.glsl"
+#include "common/grid.glsl"
+#include "common/filters.glsl"
 #include "common/view.glsl"
 
-layout(local_size_x = TILE_SIDE, local_size_y = TILE_SIDE) in;
+layout(constant_id = 0) const bool UPSCALES = true;
+// What tone_map.comp wrote: for single texels, and for filtering.
+layout(set = 3, binding = 1, rgb10_a2) readonly uniform image2D toned;
+layout(set = 2, binding = 0) uniform sampler2D filtered_toned;
+layout(set = 3, binding = 2, rg16f) readonly uniform image2D velocities;
+// The last frame's `resolved`.
+layout(set = 2, binding = 1) uniform sampler2D history;
+// Its alpha is 3 at and beside a moving thing, and counts down to 0 in the frames after that has left.
+layout(set = 3, binding = 0, rgb10_a2) writeonly uniform image2D resolved;
 
-vec3 history_at(ivec2 pixel) {
-    return unpack_toned(pass.history.at[pixel_index(pixel)]);
-}
+// A sample's weight is a Gaussian of its distance in the result's pixels, with this in the exponent (Karis 2014).
+const float SHARPNESS = 2.29;
 
-// Catmull-Rom without its four corners. A bilinear filter would blur a little more in every frame.
-vec3 history_between(vec2 place) {
-    if (all(lessThan(abs(place - round(place)), vec2(0.02)))) return history_at(ivec2(round(place)));
-    vec2 t = fract(place);
-    vec2 weights[4];
-    weights[0] = t * (t * (1.0 - 0.5 * t) - 0.5);
-    weights[1] = 1.0 + t * t * (1.5 * t - 2.5);
-    weights[2] = t * (0.5 + t * (2.0 - 1.5 * t));
-    weights[3] = t * t * (0.5 * t - 0.5);
-    vec4 sum = vec4(0.0);
-    [[unroll]] for (int i = 0; i < 16; i++) {
-        ivec2 step = ivec2(i & 3, i >> 2);
-        if (step.x % 3 != 0 || step.y % 3 != 0) {
-            sum += vec4(history_at(ivec2(floor(place)) + step - 1), 1.0) * weights[step.x].x * weights[step.y].y;
-        }
-    }
-    return sum.rgb / sum.a;
-}
+// What the frame has at and around a pixel.
+struct Surroundings {
+    vec3 color;
+    float looseness;
+    vec3 least;
+    vec3 most;
+    bool has_moved;
+};
 
-vec3 blend_with_history(ivec2 at, vec3 color, vec2 velocity, uint looseness) {
-    vec3 least = color;
-    vec3 most = color;
+Surroundings surroundings(ivec2 pixel) {
+    vec4 own = imageLoad(toned, pixel);
+    vec4 least = own;
+    vec4 most = own;
     [[unroll]] for (int i = 0; i < 9; i++) {
-        vec3 near = i == 4 ? color : unpack_toned(pass.toned.at[pixel_index(at + ivec2(i % 3, i / 3) - 1)]);
+        if (i == 4) continue;
+        ivec2 beside = clamp(pixel + ivec2(i % 3, i / 3) - 1, ivec2(0), ivec2(pass.view.size) - 1);
+        vec4 near = imageLoad(toned, beside);
         least = min(least, near);
         most = max(most, near);
     }
-    // What stands still may stray a little further, so that a wire thinner than a pixel does not blink.
-    float speed = min(length(velocity), 1.0);
-    vec3 slack = (most - least) * 0.25 * (1.0 - speed);
-    float share = max(pass.fresh_share, mix(0.05, 0.1, speed) + 0.11 * float(looseness));
-    return mix(clamp(history_between(vec2(at) + velocity), least - slack, most + slack), color, share);
+    float mark = round(own.a * MOVED);
+    return Surroundings(own.rgb, mark <= LOOSEST ? mark : 0.0, least.rgb, most.rgb, most.a > 0.9);
+}
+
+// How much more than on average a sample counts that lies `offset` from a pixel of the result.
+float sample_weight(vec2 offset, vec2 scale) {
+    float mean = min(3.14159265 / SHARPNESS * scale.x * scale.y, 1.0);
+    return exp(-SHARPNESS * dot(offset, offset)) / mean;
 }
 
 void main() {
-    ivec2 at = ivec2(gl_GlobalInvocationID.xy);
-    if (!is_in_picture(at)) return;
-    uint pixel = pixel_index(at);
-    uint word = pass.toned.at[pixel];
-    vec3 color = unpack_toned(word);
-    vec2 velocity = unpackHalf2x16(pass.velocities.at[pixel]);
-    vec2 last = vec2(at) + velocity;
-    bool was_in_picture = last == clamp(last, vec2(-0.5), vec2(pass.view.size) - 0.5);
-    if (pass.fresh_share < 1.0 && was_in_picture) color = blend_with_history(at, color, velocity, word >> 30);
-    pass.resolved.at[pixel] = pack_toned(color, dither(vec2(at)));
-    pass.picture.pixels.at[pixel] = pack_color(color, pass.picture.bgra);
+    ivec2 at = grid_place();
+    if (any(greaterThanEqual(at, pass.size))) return;
+    vec2 scale = UPSCALES ? vec2(pass.view.size) / vec2(pass.size) : vec2(1.0);
+    vec2 place = (vec2(at) + 0.5) * scale + pass.jitter;
+    ivec2 pixel = UPSCALES ? clamp(ivec2(place), ivec2(0), ivec2(pass.view.size) - 1) : at;
+    Surroundings fresh = surroundings(pixel);
+    vec2 velocity = imageLoad(velocities, pixel).xy / scale;
+    vec2 last = vec2(at) + 0.5 + velocity;
+
+    bool has_history = pass.fresh_share < 1.0 && last == clamp(last, vec2(0.0), vec2(pass.size));
+    vec4 past = vec4(0.0);
+    if (has_history) past = texelFetch(history, min(NEAREST_INT(floor(last)), ivec2(pass.size) - 1), 0);
+    float countdown = round(past.a * MOVED);
+    vec3 color = fresh.color;
+    if (has_history && (fresh.has_moved || countdown < MOVED)) {
+        if (any(greaterThan(abs(velocity), vec2(0.02)))) past.rgb = sharply_between(history, last);
+        // What stands still may stray a little further, so that a wire thinner than a pixel does not blink.
+        float speed = min(length(velocity), 1.0);
+        vec3 slack = (fresh.most - fresh.least) * 0.25 * (1.0 - speed);
+        float share = max(pass.fresh_share, mix(0.05, 0.1, speed) + 0.165 * fresh.looseness);
+        if (!fresh.has_moved && countdown > 0.0) share = max(share, 1.0 / (MOVED + 1.0 - countdown));
+        if (UPSCALES) {
+            float weighted = share * sample_weight((vec2(pixel) + 0.5 - place) / scale, scale);
+            share = weighted / (weighted + 1.0 - share);
+        }
+        color = mix(clamp(past.rgb, fresh.least - slack, fresh.most + slack), color, share);
+    } else if (UPSCALES) {
+        color = between_texels(filtered_toned, place).rgb;
+    }
+    countdown = fresh.has_moved ? MOVED : max(countdown - 1.0, 0.0);
+    imageStore(resolved, at, vec4(color + (dither(vec2(at)) - 0.5) / 1023.0, countdown / MOVED));
+    pass.picture.pixels.at[at.y * pass.size.x + at.x] = pack_color(color, pass.picture.bgra);
 }

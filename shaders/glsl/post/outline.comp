@@ -11,13 +11,11 @@ struct Parameters {
 };
 
 #include "common/color.glsl"
-#include "common/dispatch.glsl"
+#include "common/grid.glsl"
 #include "visibility/depth.glsl"
 
-layout(local_size_x = TILE_SIDE, local_size_y = TILE_SIDE) in;
-
 void main() {
-    ivec2 at = ivec2(gl_GlobalInvocationID.xy);
+    ivec2 at = grid_place();
     if (!is_in_picture(at)) return;
     float beside = max(scene_z(at - ivec2(1, 0)), scene_z(at + ivec2(1, 0)));
     float above_or_below = max(scene_z(at - ivec2(0, 1)), scene_z(at + ivec2(0, 1)));

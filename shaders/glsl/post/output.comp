@@ -13,15 +13,14 @@ struct Parameters {
 
 #include "common/pass.glsl"
 #include "common/bilinear.glsl"
-#include "common/dispatch.glsl"
+#include "common/grid.glsl"
 
-layout(local_size_x = TILE_SIDE, local_size_y = TILE_SIDE) in;
 #ifdef HAS_CANVAS
 layout(set = 2, binding = 0) uniform sampler2D canvas;
 #endif
 
 void main() {
-    uvec2 at = gl_GlobalInvocationID.xy;
+    uvec2 at = uvec2(grid_place());
     if (any(greaterThanEqual(at, pass.size))) return;
     vec2 place = (vec2(at) + 0.5) * vec2(pass.picture_size) / vec2(pass.size);
     vec4 color = bilinear(pass.picture, pass.picture_size, place);

@@ -2,40 +2,41 @@
 // Adds bloom and turns light into colour, when shading was not the last pass.
 #include "common/prelude.glsl"
 
+// Anti-aliasing follows, so the colour goes to `toned`, and not to `picture`.
+#pragma variant IS_ANTIALIASED
+
 struct Parameters {
     View view;
-    In_uvec2 radiance;
-    bool has_bloom;
-    RadianceImage bloom;
     float exposure;
-    // Anti-aliasing follows, so the colour goes to `toned`, and not to `picture`.
-    bool is_antialiased;
-    // For each pixel, ten bits of each channel, and the two of the radiance's looseness.
-    Out_uint toned;
     ColorTarget picture;
 };
 
-#include "common/dispatch.glsl"
+#include "common/color.glsl"
+#include "common/grid.glsl"
+#include "common/filters.glsl"
 #include "common/view.glsl"
-#include "post/bloom.glsl"
 #include "post/tone.glsl"
 
-layout(local_size_x = TILE_SIDE, local_size_y = TILE_SIDE) in;
+layout(constant_id = 0) const bool HAS_BLOOM = true;
+layout(set = 3, binding = 1, rgba16f) readonly uniform image2D light;
+layout(set = 2, binding = 0) uniform sampler2D bloom;
+#ifdef IS_ANTIALIASED
+// Its two bits of alpha are the light's mark.
+layout(set = 3, binding = 0, rgb10_a2) writeonly uniform image2D toned;
+#endif
 
 // The share of all light that the lens scatters.
 const float BLOOM_SHARE = 0.07;
 
 void main() {
-    ivec2 at = ivec2(gl_GlobalInvocationID.xy);
+    ivec2 at = grid_place();
     if (!is_in_picture(at)) return;
-    uint pixel = pixel_index(at);
-    uvec2 words = pass.radiance.at[pixel];
-    vec3 radiance = unpack_radiance(words);
-    if (pass.has_bloom) radiance = mix(radiance, bloom_between(pass.bloom, (vec2(at) + 0.5) / 4.0), BLOOM_SHARE);
-    vec3 color = tone_map(radiance, pass.exposure);
-    if (pass.is_antialiased) {
-        pass.toned.at[pixel] = pack_toned(color, 0.5) | unpack_looseness(words) << 30;
-    } else {
-        pass.picture.pixels.at[pixel] = pack_color(color, pass.picture.bgra);
-    }
+    vec4 radiance = imageLoad(light, at);
+    if (HAS_BLOOM) radiance.rgb = mix(radiance.rgb, between_texels(bloom, (vec2(at) + 0.5) / 4.0).rgb, BLOOM_SHARE);
+    vec3 color = tone_map(radiance.rgb, pass.exposure);
+#ifdef IS_ANTIALIASED
+    imageStore(toned, at, vec4(color, radiance.a / MOVED));
+#else
+    pass.picture.pixels.at[pixel_index(at)] = pack_color(color, pass.picture.bgra);
+#endif
 }

@@ -1,6 +1,6 @@
 // The wind, along the world's axes.
 struct Gusts {
-    // Whether any model sways. If not, draws have no `Motion`.
+    // Whether any model sways.
     bool blow;
     vec3 direction;
     float turns_per_metre;
@@ -27,6 +27,8 @@ struct Scene {
     Gusts gusts;
     // Textures are read at mip 0.
     bool finest_mip;
+    // Shading filters textures over this share of a pixel. It is less than 1 in a picture that will be upscaled.
+    float filter_width;
 };
 
 // Where a model gives way to its low-detail version.

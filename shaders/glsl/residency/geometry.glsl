@@ -30,7 +30,11 @@ uvec3 triangle_vertices(VisibleCluster cluster, uint triangle) {
 }
 
 ClusterVertex cluster_vertex(VisibleCluster cluster, uint vertex) {
-    return In_ClusterVertex(geometry_at(cluster.geometry)).at[vertex];
+    // A GPU merges any loads of its four words. A CPU gathers each from every lane, and so is faster with two long
+    // ones.
+    In_uint64_t halves = In_uint64_t(geometry_at(cluster.geometry + 4 * vertex));
+    uvec4 words = uvec4(unpackUint2x32(halves.at[0]), unpackUint2x32(halves.at[1]));
+    return ClusterVertex(uintBitsToFloat(words.xyz), words.w);
 }
 
 // The offset of a vertex's attribute `which`, where `flags` are its material's.

@@ -5,7 +5,8 @@
 struct Parameters {
     // Each is an index, and then the value's words.
     In_uint records;
-    Out_uint array;
+    // The copies of longer ranges write other values at the same time.
+    Atomic_uint array;
     uint record_count;
     uint words_per_value;
 };

@@ -11,38 +11,41 @@ struct Parameters {
     Layers layers;
     Daylight daylight;
     ShadowMaps shadows;
-    Out_uvec2 radiance;
+    // Set to 1 if a pixel's list is longer than is followed.
+    Atomic_uint is_cut_short;
 };
 
-#include "common/dispatch.glsl"
+#include "common/grid.glsl"
 #include "visibility/depth.glsl"
 #include "lighting/surface_light.glsl"
 
-layout(local_size_x = TILE_SIDE, local_size_y = TILE_SIDE) in;
+layout(set = 3, binding = 0, rgba16f) uniform image2D light;
 
 // What lies behind this many is left out.
 const uint MOST_LAYERS = 16;
 
-// Of two at one depth, that of the greater identity is in front, as in the visibility buffer.
+// Of two at one depth, that of the greater payload is in front, as in the visibility buffer.
 bool is_nearer(Layer a, Layer b) {
-    return a.depth != b.depth ? a.depth > b.depth : identity(a.payload) > identity(b.payload);
+    return a.depth != b.depth ? a.depth > b.depth : a.payload > b.payload;
 }
 
 // The nearest layer that is behind `done` and before the opaque surface. Its depth is negative if there is none.
 Layer next_layer(uint first, Layer done, float opaque_depth) {
     Layer best = Layer(-1.0, 0, 0.0, 0);
-    for (uint next = first; next != 0;) {
+    uint next = first;
+    for (uint count = 0; next != 0 && count < LONGEST_LAYER_LIST; count++) {
         Layer layer = pass.layers.entries.at[next - 1];
         if (layer.depth >= opaque_depth && is_nearer(done, layer) && is_nearer(layer, best)) best = layer;
         next = layer.next;
     }
+    if (next != 0) pass.is_cut_short.at[0] = 1;
     return best;
 }
 
 void main() {
-    ivec2 at = ivec2(gl_GlobalInvocationID.xy);
+    ivec2 at = grid_place();
     if (!is_in_picture(at)) return;
-    uint pixel = pixel_index(at);
+    uint pixel = seen_index(at);
     uint first = pass.layers.first.at[pixel];
     if (first == 0) return;
     vec3 ray = pixel_ray(vec2(at));
@@ -59,6 +62,7 @@ void main() {
         radiance += light_at(point.surface, position, point.normal, at) * (transmittance * layer.alpha);
         transmittance *= 1.0 - layer.alpha;
     }
-    vec3 behind = unpack_radiance(pass.radiance.at[pixel]);
-    pass.radiance.at[pixel] = pack_radiance(radiance + behind * transmittance, transmittance < 0.7 ? 1 : 0);
+    vec4 behind = imageLoad(light, at);
+    float mark = max(behind.a, float(transmittance < 0.7));
+    imageStore(light, at, vec4(tamed(radiance + behind.rgb * transmittance), mark));
 }

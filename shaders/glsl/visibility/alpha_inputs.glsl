@@ -12,3 +12,14 @@ vec3 alpha_inputs(VisibleCluster cluster, uint vertex) {
     if ((flags & HAS_COLOR) != 0) inputs.z *= vertex_color(cluster, flags, vertex).a;
     return inputs;
 }
+
+// A column for each vertex.
+mat3 triangle_alpha_inputs(VisibleCluster cluster, uvec3 vertices) {
+    return mat3(
+        alpha_inputs(cluster, vertices.x), alpha_inputs(cluster, vertices.y), alpha_inputs(cluster, vertices.z));
+}
+
+// Twice the triangle's signed area in the texture.
+float uv_cross(mat3 inputs) {
+    return cross2(inputs[1].xy - inputs[0].xy, inputs[2].xy - inputs[0].xy);
+}

@@ -1,10 +1,45 @@
-// The lists that a pixel's payload leads back into.
+// The tables that a pixel's payload leads back into.
 struct Drawn {
     In_Draw draws;
-    // One for each draw, if the wind blows.
+    // One for each draw that is not at rest.
     In_Motion motions;
     In_VisibleCluster clusters;
     In_Impostor impostors;
+};
+
+// Which places of one of those tables are in use.
+struct Places {
+    // A bit for each.
+    Atomic_uint taken;
+    // A multiple of 32.
+    uint count;
+};
+
+// What decides the level of detail, and what is near enough to be drawn at all.
+struct Detail {
+    // In view space: where distances are measured from.
+    vec3 eye;
+    // The error allowed at a distance of one metre.
+    float error_per_metre;
+    float view_distance;
+};
+
+// Where a pass lists the instances that it keeps.
+struct PieceLists {
+    // Models' own clusters.
+    Append_Piece meshes;
+    // Each entry is the first of a run of an assembly's parts.
+    Append_Piece part_runs;
+    Append_ImpostorPiece small_impostors;
+    Append_ImpostorPiece large_impostors;
+};
+
+// Where a pass lists the pieces that it places.
+struct DrawLists {
+    Append_Draw draws;
+    Atomic_Motion motions;
+    // Runs of the draws' clusters.
+    Append_DrawCluster runs;
 };
 
 // One level of the depth pyramid.
@@ -14,7 +49,7 @@ struct PyramidLevel {
     uvec2 size;
 };
 
-// The tests of one culling pass, and what decides the level of detail.
+// The tests of one culling pass.
 struct Culling {
     // If this is false, the pass makes none of the next three tests.
     bool enabled;
@@ -30,11 +65,6 @@ struct Culling {
     bool frozen;
     // To the view of that camera.
     Affine previous_from_view;
-    // In view space: where distances are measured from for detail.
-    vec3 detail_eye;
-    // The error allowed at a distance of one metre; in the sun's view, at any.
-    float error_per_metre;
-    float view_distance;
     PyramidLevel pyramid[PYRAMID_LEVELS];
 };
 

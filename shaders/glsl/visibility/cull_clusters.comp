@@ -6,6 +6,7 @@ struct Parameters {
     View view;
     Scene scene;
     Culling culling;
+    Detail detail;
     CullShaderState user;
     In_Draw draws;
     In_Motion motions;
@@ -16,30 +17,45 @@ struct Parameters {
     bool counts_funnel;
     Atomic_CullCounts counts;
     Append_DrawCluster retries;
-    Append_VisibleCluster opaque;
-    Append_VisibleCluster alpha_tested;
+    Atomic_VisibleCluster visible;
+    Places places;
+    // The places of the clusters to draw.
+    Append_uint opaque;
+    Append_uint alpha_tested;
 };
 
 #include "common/append.glsl"
 #include "common/dispatch.glsl"
-#include "residency/geometry.glsl"
 #include "visibility/culling.glsl"
+#include "visibility/detail.glsl"
 #include "visibility/funnel.glsl"
+#include "visibility/places.glsl"
+#include "visibility/select_clusters.glsl"
 #ifdef CULL_SHADER
 #include "lab/cull_shader.glsl"
 #endif
 
 layout(local_size_x = GROUP_SIZE) in;
 
-// A cluster asks this of its own level, and its children ask it of their parent's with the same numbers. So they agree.
-bool is_fine_enough(Draw draw, vec4 sphere, float error) {
-    precise float radius = sphere.w * abs(draw.scale);
-    return error <= allowed_error(apply(draw.view_from_model, sphere.xyz), radius) / abs(draw.scale);
-}
-
 void count_triangles(uint triangles) {
     uint total = subgroupAdd(triangles);
     if (subgroupElect()) atomicAdd(pass.counts.at[0].triangles, uint64_t(total));
+}
+
+void list_visible(VisibleCluster cluster, uint hashed) {
+    uint entry;
+    Out_uint entries;
+    if ((cluster.shape & MASKED) == 0) {
+        entry = reserve(pass.opaque.head);
+        entries = pass.opaque.entries;
+    } else {
+        entry = reserve(pass.alpha_tested.head);
+        entries = pass.alpha_tested.entries;
+    }
+    if (entry == NO_ENTRY) return;
+    uint place = take_place(pass.places, hashed);
+    pass.visible.at[place] = cluster;
+    entries.at[entry] = place;
 }
 
 void main() {
@@ -50,18 +66,17 @@ void main() {
     candidate.cluster += item_index() % each;
     Draw draw = pass.draws.at[candidate.draw];
     if (candidate.cluster >= draw.cluster_count) return;
-    uint clusters_offset = In_ModelHeader(geometry_at(draw.model)).at[0].clusters;
-    Cluster cluster = In_Cluster(geometry_at(draw.model + clusters_offset)).at[candidate.cluster];
-    if (!pass.are_retries) {
-        if (!is_fine_enough(draw, cluster.lod_sphere, cluster.error)) return;
-        if (is_fine_enough(draw, cluster.parent_sphere, cluster.parent_error)) return;
-    }
+    Cluster cluster = draw_cluster(draw, candidate.cluster);
+    if (!pass.are_retries && !is_selected(draw, cluster)) return;
 
-    if (pass.scene.gusts.blow) cluster.half_size += abs(pass.motions.at[candidate.draw].reach);
-    mat3 axes = scale_columns(linear_part(draw.view_from_model), cluster.half_size);
-    Box box = Box(apply(draw.view_from_model, cluster.center), axes);
     uint triangles = triangle_count(cluster.shape);
-    uint verdict = judge(box, footprint(box, LEAF_MARGIN));
+    VisibleCluster visible = as_visible(candidate.draw, draw, cluster);
+    uint hashed = hash_of_cluster(draw, visible);
+    bool is_back = faces_away(draw, cluster);
+    if (is_back) visible.shape = without_triangles(visible.shape);
+    Box box = cluster_box(candidate.draw, draw, cluster);
+    uint verdict = OUTSIDE;
+    if (!is_back || !pass.culling.enabled || !pass.culling.frustum) verdict = judge(box, footprint(box, LEAF_MARGIN));
 #ifdef CULL_SHADER
     if (verdict == KEEP) verdict = ask_of_cluster(box, draw.slot, triangles);
 #endif
@@ -71,13 +86,6 @@ void main() {
         APPEND(pass.retries, candidate);
     }
     if (verdict != KEEP) return;
-
     count_triangles(triangles);
-    VisibleCluster visible =
-        VisibleCluster(candidate.draw, draw.model + cluster.geometry, cluster.shape, draw.model + cluster.material);
-    if ((cluster.shape & MASKED) == 0) {
-        APPEND(pass.opaque, visible);
-    } else {
-        APPEND(pass.alpha_tested, visible);
-    }
+    list_visible(visible, hashed);
 }

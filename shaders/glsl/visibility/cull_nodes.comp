@@ -1,49 +1,66 @@
 #version 460
-// Culls one level of the tree, chunks being the lowest. One invocation a node.
+// Walks down the tree to the chunks that may be visible. NODE_LANES invocations each test a node of the top level, and
+// then share its chunks, so that the whole walk is one pass.
 #include "common/prelude.glsl"
 
 struct Parameters {
     View view;
     Culling culling;
-    // The whole level.
+    Detail detail;
     In_Node nodes;
     uint node_count;
-    // The nodes of the level above that passed, or those of this level that are tested again.
+    In_Node chunks;
+    uint chunk_count;
+    // In the late phase, what is tested again.
     Entries_uint candidates;
-    // How many nodes each candidate stands for. At 0 there are no candidates, and every node is tested.
-    uint nodes_per_candidate;
+    // They are chunks, and have an invocation each.
+    bool are_chunks;
     Append_uint kept;
-    Append_uint retries;
+    Append_uint retried_nodes;
+    Append_uint retried_chunks;
 };
 
 #include "common/append.glsl"
 #include "common/dispatch.glsl"
 #include "visibility/culling.glsl"
+#include "visibility/range.glsl"
 
 layout(local_size_x = GROUP_SIZE) in;
 
-// NO_ENTRY if this invocation has none.
-uint find_node() {
-    uint each = pass.nodes_per_candidate;
-    if (each == 0) return item_index();
-    uint entry = entry_at(pass.candidates.head, item_index() / each);
-    return entry == NO_ENTRY ? NO_ENTRY : pass.candidates.entries.at[entry] * each + item_index() % each;
+uint judge_node(Node node) {
+    Box box;
+    return place_node(node, box) ? judge(box, footprint(box, NODE_MARGIN)) : OUTSIDE;
+}
+
+// NO_ENTRY if there is none at that place.
+uint candidate(uint place) {
+    if (!pass.culling.is_late) return place;
+    uint entry = entry_at(pass.candidates.head, place);
+    return entry == NO_ENTRY ? NO_ENTRY : pass.candidates.entries.at[entry];
 }
 
 void main() {
-    uint index = find_node();
-    if (index >= pass.node_count) return;
-    Node node = pass.nodes.at[index];
-    if (node.half_size.x < 0.0) return;
-    vec3 center = cell_offset(node.cell) + node.center;
-    if (node.unlimited == 0 && beyond_view_distance(center, node.half_size + length(center) * 1e-5)) return;
-
-    Box box = Box(view_rotation() * center, scale_columns(view_rotation(), node.half_size));
-    uint verdict = judge(box, footprint(box, NODE_MARGIN));
-    if (verdict == KEEP) {
-        APPEND(pass.kept, index);
+    uint found = candidate(pass.are_chunks ? item_index() : item_index() / NODE_LANES);
+    if (found >= (pass.are_chunks ? pass.chunk_count : pass.node_count)) return;
+    uint first = found;
+    uint end = found + 1;
+    if (!pass.are_chunks) {
+        uint lane = item_index() % NODE_LANES;
+        uint verdict = judge_node(pass.nodes.at[found]);
+        if (verdict == RETRY && lane == 0) {
+            APPEND(pass.retried_nodes, found);
+        }
+        if (verdict != KEEP) return;
+        first = found * CHUNK_SLOTS + lane;
+        end = min((found + 1) * CHUNK_SLOTS, pass.chunk_count);
     }
-    if (verdict == RETRY) {
-        APPEND(pass.retries, index);
+    for (uint chunk = first; chunk < end; chunk += NODE_LANES) {
+        uint verdict = judge_node(pass.chunks.at[chunk]);
+        if (verdict == KEEP) {
+            APPEND(pass.kept, chunk);
+        }
+        if (verdict == RETRY) {
+            APPEND(pass.retried_chunks, chunk);
+        }
     }
 }

@@ -1,19 +1,7 @@
 // The tests that nodes, instances and clusters share. Each may keep too much, but never drops what reaches a pixel.
 // Needs `pass.view` and `pass.culling`.
 #include "common/view.glsl"
-
-// In view space. The columns of `axes` reach from the centre to three faces.
-struct Box {
-    vec3 center;
-    mat3 axes;
-};
-
-// The pixels whose centres a box may cover, which may lie outside the picture, and its least z.
-struct Footprint {
-    ivec2 first;
-    ivec2 last;
-    float nearest;
-};
+#include "visibility/box.glsl"
 
 const uint KEEP = 0;
 // The last frame's depth hides it, so the late phase will test it again.
@@ -29,16 +17,6 @@ const float NODE_MARGIN = 1.0 / 64.0;
 // What an occluder must be nearer by. It allows for a rasteriser's depth straying beyond a sliver's corners.
 const float DEPTH_MARGIN = 1.0 + 1.0 / 1024.0;
 
-// Half the size of the box along the space's own axes that holds a box with these `axes`.
-vec3 reach(mat3 axes) {
-    return abs(axes[0]) + abs(axes[1]) + abs(axes[2]);
-}
-
-// A bound on how far rounding may have moved a point of the box.
-float rounding(Box box) {
-    return 1e-6 * dot(abs(box.center) + reach(box.axes), vec3(1.0));
-}
-
 bool reaches(Box box, vec3 normal, float distance) {
     return dot(normal, box.center) + dot(abs(normal * box.axes), vec3(1.0)) >= distance;
 }
@@ -53,11 +31,6 @@ bool in_frustum(Box box) {
     float slack = rounding(box);
     vec2 low = pass.view.principal / pass.view.focal;
     vec2 high = vec2(pass.view.size) / pass.view.focal - low;
-    if (pass.view.orthographic) {
-        vec3 extent = reach(box.axes) + slack;
-        return all(greaterThanEqual(box.center + extent, vec3(-low, pass.view.near)))
-            && all(lessThanEqual(box.center - extent, vec3(high, pass.view.far)));
-    }
     return reaches(box, vec3(0.0, 0.0, 1.0), pass.view.near - slack) && reaches(box, vec3(1.0, 0.0, low.x), -slack)
         && reaches(box, vec3(-1.0, 0.0, high.x), -slack) && reaches(box, vec3(0.0, 1.0, low.y), -slack)
         && reaches(box, vec3(0.0, -1.0, high.y), -slack);
@@ -70,16 +43,16 @@ Footprint footprint(Box box, float margin) {
     vec2 high = vec2(-1e30);
     [[unroll]] for (uint i = 0; i < 8; i++) {
         vec3 corner = box.center + box.axes * (vec3(i & 1, i >> 1 & 1, i >> 2) * 2.0 - 1.0);
-        vec2 slope = corner.xy * (1.0 / lens(corner.z));
+        vec2 slope = corner.xy * (1.0 / corner.z);
         low = min(low, slope);
         high = max(high, slope);
     }
-    float pad = margin + pass.view.focal * slack / lens(nearest);
+    float pad = margin + pass.view.focal * slack / nearest;
     low = ceil(low * pass.view.focal + pass.view.principal - 0.5 - pad);
     high = floor(high * pass.view.focal + pass.view.principal - 0.5 + pad);
     // A box that crosses the near plane may cover anything.
     bool bounded = nearest > pass.view.near;
-    const vec2 FAR = vec2(1e8);
+    const vec2 FAR = vec2(FARTHEST_PIXEL);
     ivec2 first = ivec2(bounded ? clamp(low, -FAR, FAR) : -FAR);
     ivec2 last = ivec2(bounded ? clamp(high, -FAR, FAR) : FAR);
     return Footprint(first, last, nearest);
@@ -87,10 +60,6 @@ Footprint footprint(Box box, float margin) {
 
 Footprint within_picture(Footprint area) {
     return Footprint(max(area.first, 0), min(area.last, ivec2(pass.view.size) - 1), area.nearest);
-}
-
-bool is_empty(Footprint area) {
-    return any(greaterThan(area.first, area.last));
 }
 
 // Whether the depth pyramid is nearer everywhere in `area`.
@@ -131,20 +100,4 @@ uint judge(Box box, Footprint area) {
     if (!pass.culling.occlusion) return KEEP;
     if (!pass.culling.is_late) area = footprint(before, LEAF_MARGIN);
     return is_hidden(area) ? verdict_on_hidden() : KEEP;
-}
-
-// `center` is relative to the eye, and both are along the world's axes.
-bool beyond_view_distance(vec3 center, vec3 half_size) {
-    if (pass.culling.frozen) center -= pass.culling.detail_eye * view_rotation();
-    return length(max(abs(center.xz) - half_size.xz, 0.0)) > pass.culling.view_distance;
-}
-
-// The error that is too small to see anywhere in a sphere. It depends on the distance alone, and not on where the
-// camera points.
-float allowed_error(vec3 center, float radius) {
-    if (pass.view.orthographic) return pass.culling.error_per_metre;
-    center -= pass.culling.detail_eye;
-    precise float squared = center.x * center.x + center.y * center.y + center.z * center.z;
-    precise float error = max(sqrt(squared) - radius, 0.0) * pass.culling.error_per_metre;
-    return error;
 }

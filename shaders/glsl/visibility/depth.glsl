@@ -1,5 +1,6 @@
 // Reads the finished visibility buffer. Needs `pass.view` and `pass.visibility`.
 #include "common/view.glsl"
+#include "visibility/bands.glsl"
 
 struct Seen {
     uint payload;
@@ -7,8 +8,13 @@ struct Seen {
     uint depth_bits;
 };
 
+// The functions below take this, of the nearest pixel that there is.
+uint seen_index(ivec2 pixel) {
+    return band_index(pass.view.size.x, clamp(pixel, ivec2(0), ivec2(pass.view.size) - 1));
+}
+
 Seen seen_at(uint pixel) {
-    uvec2 words = In_uvec2(pass.visibility).at[pixel];
+    uvec2 words = unpackUint2x32(pass.visibility.at[pixel]);
     return Seen(words.x, words.y);
 }
 
@@ -18,5 +24,5 @@ float depth_at(uint pixel) {
 
 // Along the view axis. The sky is very far, but finite.
 float scene_z(ivec2 pixel) {
-    return pass.view.near / max(depth_at(pixel_index(pixel)), pass.view.near * 1e-12);
+    return pass.view.near / max(depth_at(seen_index(pixel)), pass.view.near * 1e-12);
 }

@@ -4,16 +4,22 @@
 #include "common/prelude.glsl"
 
 struct Parameters {
+    Scene scene;
     In_Batch batches;
     In_VisibleCluster templates;
     In_Draw draws;
-    Out_VisibleCluster clusters;
+    Atomic_VisibleCluster visible;
+    Places places;
+    // The place of each cluster.
+    Out_uint listed;
     uint batch_count;
     uint cluster_count;
 };
 
 #include "common/pass.glsl"
 #include "common/dispatch.glsl"
+#include "visibility/cone.glsl"
+#include "visibility/places.glsl"
 
 layout(local_size_x = GROUP_SIZE) in;
 
@@ -37,8 +43,18 @@ void main() {
     Batch batch = batch_of(index);
     uint within = index - batch.first_cluster;
     VisibleCluster cluster = pass.templates.at[batch.first_template + within % batch.template_count];
+    uint index_in_model = cluster.draw;
     cluster.draw = batch.first_piece + within / batch.template_count;
-    // A piece beyond the view distance is left with no triangles.
-    if (pass.draws.at[cluster.draw].cluster_count == 0) cluster.shape = 0;
-    pass.clusters.at[index] = cluster;
+    Draw draw = pass.draws.at[cluster.draw];
+    uint hashed = scramble(index);
+    // A piece beyond the view distance has no clusters, and the rest of its draw is not written.
+    bool is_drawn = draw.cluster_count > 0;
+    if (is_drawn) {
+        hashed = hash_of_cluster(draw, cluster);
+        is_drawn = !faces_away(draw, draw_cluster(draw, index_in_model));
+    }
+    if (!is_drawn) cluster.shape = without_triangles(cluster.shape);
+    uint place = take_place(pass.places, hashed);
+    pass.visible.at[place] = cluster;
+    pass.listed.at[index] = place;
 }

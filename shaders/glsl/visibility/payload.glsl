@@ -1,13 +1,8 @@
 // From a pixel's payload to what was drawn there. Needs `pass.drawn`.
 #include "common/pass.glsl"
 
-// The values of `RasterTarget.tally`'s low bits.
-const uint BY_COMPUTE = 1;
-const uint BY_HARDWARE = 2;
-const uint BY_IMPOSTOR = 3;
-
-uint triangle_payload(uint cluster_index, uint triangle) {
-    return cluster_index << 7 | triangle;
+uint triangle_payload(uint cluster_place, uint triangle) {
+    return cluster_place << 7 | triangle;
 }
 
 bool is_impostor(uint payload) {
@@ -31,14 +26,7 @@ Draw draw_of(VisibleCluster cluster) {
     return pass.drawn.draws.at[cluster.draw];
 }
 
-// The instance's slot in the high word, and the triangle's place in the geometry buffer in the low one. Unlike the
-// payload, which follows the order of atomic appends, this is the same in every frame.
-uint64_t identity(uint payload) {
-    if (is_impostor(payload)) return packUint2x32(uvec2(0, impostor_of(payload).slot));
-    VisibleCluster cluster = cluster_of(payload);
-    return packUint2x32(uvec2(cluster.geometry + triangle_of(payload), draw_of(cluster).slot));
-}
-
 uint slot_of(uint payload) {
-    return uint(identity(payload) >> 32);
+    if (is_impostor(payload)) return impostor_of(payload).slot;
+    return draw_of(cluster_of(payload)).slot;
 }

@@ -1,8 +1,14 @@
-// Chooses the baked view that an impostor shows, and maps the picture's pixels to its texels. It is a part of
-// cull_instances.comp.
+// Chooses the baked view that an impostor shows, and maps a picture's pixels to its texels. Needs `pass.view` and
+// `pass.scene`.
+#include "visibility/placed_instance.glsl"
 
-// The rectangle's sides are stored in bytes.
-const int MAX_IMPOSTOR_SIDE = 255;
+// From view space to pixels.
+struct Lens {
+    // The sun's rays are. Then a pixel is xy × `focal` + `principal`, with no division by z.
+    bool is_parallel;
+    float focal;
+    vec2 principal;
+};
 
 // The cell of the grid of baked views. `towards` points to the eye, in the model's space.
 //
@@ -15,22 +21,22 @@ vec2 choose_baked_view(PlacedInstance instance, vec3 towards, float pixels_per_m
     return clamp(round((to_octahedron(towards) * 0.5 + 0.5) * steps + scatter), 0.0, steps);
 }
 
-// `area` lies within the picture.
-Impostor place_impostor(PlacedInstance instance, Footprint area) {
+Impostor place_impostor(ImpostorPiece piece, Lens lens) {
+    PlacedInstance instance = place_piece(piece.slot, piece.word);
     ModelHeader header = instance.header;
-    vec3 center = instance.box.center;
-    vec3 to_eye = pass.view.orthographic ? vec3(0.0, 0.0, -1.0) : -center;
-    vec3 towards = normalize(to_eye * instance.turn / instance.scale);
+    vec3 center = view_rotation() * world_center(instance);
+    vec3 to_eye = lens.is_parallel ? vec3(0.0, 0.0, -1.0) : -center;
+    vec3 towards = normalize(to_eye * view_rotation() * instance.rotation / instance.scale);
 
     // The wind becomes the shear about the foot that is nearest to its parabola.
-    Motion motion = instance.motion;
+    Motion motion = find_motion(instance);
     vec3 top_shift =
         motion.reach * gust(along(motion.phase, motion.phase_slope, header.center), pass.scene.gusts.phases);
-    mat3 view_from_model = scale_columns(instance.turn, instance.scale);
+    mat3 view_from_model = view_axes(instance);
     vec3 lean = view_from_model * top_shift * 0.375;
     view_from_model[1] += lean / max(header.half_size.y, 1e-20);
     center += lean;
-    float focal = pass.view.focal / lens(center.z);
+    float focal = lens.is_parallel ? lens.focal : lens.focal / center.z;
 
     float steps = float(header.impostor_grid - 1);
     vec2 cell = choose_baked_view(instance, towards, focal);
@@ -46,28 +52,27 @@ Impostor place_impostor(PlacedInstance instance, Footprint area) {
     up = view_from_model * (up - dot(up, towards) * bend);
 
     // The projection is as good as linear over so few pixels.
-    vec2 slope = pass.view.orthographic ? vec2(0.0) : center.xy / center.z;
+    vec2 slope = lens.is_parallel ? vec2(0.0) : center.xy / center.z;
     vec2 right_pixels = (right.xy - slope * right.z) * focal;
     vec2 up_pixels = (up.xy - slope * up.z) * focal;
     mat2 plane_from_pixel =
         mat2(up_pixels.y, -right_pixels.y, -up_pixels.x, right_pixels.x) / cross2(right_pixels, up_pixels);
-    vec2 first = plane_from_pixel * (vec2(area.first) + 0.5 - pass.view.principal - center.xy * focal);
+    vec2 first = plane_from_pixel * (vec2(piece.first) + 0.5 - lens.principal - center.xy * focal);
 
     const float LIMIT = 1e9;
     vec2 fixed_point = 65536.0 / baked.texel_size;
-    uvec2 size = uvec2(area.last - area.first + 1);
     vec2 plane_z = vec2(right.z, up.z);
     float depth_step = (view_from_model * towards).z * header.radius / 127.0;
     Impostor impostor;
     impostor.texel = ivec2(floor(clamp((first - baked.corner) * fixed_point, -LIMIT, LIMIT)));
-    impostor.first_pixel = uint(area.first.x | area.first.y << 16);
+    impostor.first_pixel = uint(piece.first.x | piece.first.y << 16);
     impostor.texels = instance.model + baked.texels;
     impostor.texel_per_x = ivec2(clamp(plane_from_pixel[0] * fixed_point, -LIMIT, LIMIT));
     impostor.texel_per_y = ivec2(clamp(plane_from_pixel[1] * fixed_point, -LIMIT, LIMIT));
-    impostor.sizes = baked.width | baked.height << 8 | size.x << 16 | size.y << 24;
+    impostor.sizes = baked.width | baked.height << 8 | piece.size << 16;
     impostor.slot = instance.slot;
     impostor.z = center.z + dot(plane_z, first) - 128.0 * depth_step;
-    impostor.nearest_z = area.nearest;
+    impostor.nearest_z = piece.nearest;
     impostor.z_slope = vec3(plane_z * plane_from_pixel, depth_step);
     impostor.palette = instance.model + header.impostor_palette;
     return impostor;

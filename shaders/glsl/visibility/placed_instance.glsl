@@ -1,10 +1,8 @@
-// Puts an instance into view space, and finds how the wind moves it. Needs `pass.view`, `pass.scene`, `pass.culling`
-// and `pass.low_detail`.
+// Puts an instance into view space, and finds how the wind moves it. Needs `pass.view` and `pass.scene`.
 #include "residency/geometry.glsl"
 #include "residency/instance.glsl"
-#include "residency/low_detail.glsl"
 #include "residency/wind.glsl"
-#include "visibility/culling.glsl"
+#include "visibility/box.glsl"
 
 struct PlacedInstance {
     uint slot;
@@ -13,51 +11,82 @@ struct PlacedInstance {
     // The offset of its model in the geometry buffer.
     uint model;
     ModelHeader header;
-    // From the eye, along the world's axes.
+    // From the view's origin, along the world's axes.
     vec3 origin;
+    mat3 rotation;
     vec3 scale;
     float largest_scale;
     // 1, or -1 if it is mirrored, or 0 if it is flat.
     float handedness;
-    // From the model to view space, without the scale.
-    mat3 turn;
-    Motion motion;
-    // It holds the model in any wind.
-    Box box;
+    // How many metres the wind moves its top at most.
+    float sway;
 };
 
-// `metres` is how far the top moves in the world, where every plant bends the same way however it is turned.
-Motion find_motion(ModelHeader header, mat3 rotation, vec3 scale, vec3 origin, float metres) {
-    vec3 downwind = pass.scene.gusts.direction * rotation;
-    float per_y = 0.5 / max(header.half_size.y, 1e-20);
+ModelRecord record_of(uint slot_word) {
+    return pass.scene.model_records.at[model_index(slot_word)];
+}
+
+// `piece_word` says which.
+ModelVersion version_of(ModelRecord record, uint piece_word) {
+    if ((piece_word & LOW_DETAIL_PIECE) != 0) return record.low_detail;
+    return record.regular;
+}
+
+PlacedInstance place_instance(uint slot, uint word, ModelVersion version, vec3 origin) {
+    PlacedInstance instance;
+    instance.slot = slot;
+    instance.word = word;
+    instance.model = version.offset;
+    instance.header = model_header(version.offset);
+    instance.origin = origin;
+    instance.rotation = instance_rotation(slot);
+    vec3 scale = pass.scene.scales.at[slot];
+    instance.scale = scale;
+    instance.largest_scale = max(abs(scale.x), max(abs(scale.y), abs(scale.z)));
+    instance.handedness = sign(scale.x) * sign(scale.y) * sign(scale.z);
+    instance.sway = pass.scene.gusts.blow ? version.sway * instance.largest_scale * abs(instance.handedness) : 0.0;
+    return instance;
+}
+
+// The instance that a piece is of.
+PlacedInstance place_piece(uint slot, uint piece_word) {
+    uint word = pass.scene.models.at[slot];
+    ModelVersion version = version_of(record_of(word), piece_word);
+    if ((piece_word & AT_REST) != 0) version.sway = 0.0;
+    return place_instance(slot, word, version, instance_origin(slot));
+}
+
+// From the model to view space.
+mat3 view_axes(PlacedInstance instance) {
+    return scale_columns(view_rotation() * instance.rotation, instance.scale);
+}
+
+// Of its bounds, from the view's origin and along the world's axes.
+vec3 world_center(PlacedInstance instance) {
+    return instance.origin + instance.rotation * (instance.scale * instance.header.center);
+}
+
+// Along the world's axes, at rest.
+vec3 world_half_size(PlacedInstance instance) {
+    return reach(scale_columns(instance.rotation, instance.scale * instance.header.half_size));
+}
+
+// Every plant bends the same way in the world, however it is turned.
+Motion find_motion(PlacedInstance instance) {
+    vec3 downwind = pass.scene.gusts.direction * instance.rotation;
+    float per_y = 0.5 / max(instance.header.half_size.y, 1e-20);
     Motion motion;
-    motion.reach = metres > 0.0 ? downwind * metres / scale : vec3(0.0);
-    motion.phase = dot(origin, pass.scene.gusts.direction) * pass.scene.gusts.turns_per_metre;
-    motion.phase_slope = downwind * scale * pass.scene.gusts.turns_per_metre;
-    motion.height = 0.5 - header.center.y * per_y;
+    motion.reach = instance.sway > 0.0 ? downwind * instance.sway / instance.scale : vec3(0.0);
+    motion.phase = dot(instance.origin, pass.scene.gusts.direction) * pass.scene.gusts.turns_per_metre;
+    motion.phase_slope = downwind * instance.scale * pass.scene.gusts.turns_per_metre;
+    motion.height = 0.5 - instance.header.center.y * per_y;
     motion.height_slope = vec3(0.0, per_y, 0.0);
     motion.unused = 0.0;
     return motion;
 }
 
-// `record` has the offset and the sway of the version that is drawn. False if it is beyond the view distance.
-bool place_instance(uint slot, uint word, ModelRecord record, vec3 origin, out PlacedInstance instance) {
-    ModelHeader header = model_header(record.offset);
-    vec3 scale = pass.scene.scales.at[slot];
-    mat3 rotation = instance_rotation(slot);
-    mat3 world_from_model = scale_columns(rotation, scale);
-    vec3 center = origin + world_from_model * header.center;
-
-    float largest = max(abs(scale.x), max(abs(scale.y), abs(scale.z)));
-    float handedness = sign(scale.x) * sign(scale.y) * sign(scale.z);
-    Motion motion = Motion(vec3(0.0), 0.0, vec3(0.0), 0.0, vec3(0.0), 0.0);
-    if (pass.scene.gusts.blow) {
-        motion = find_motion(header, rotation, scale, origin, record.sway * largest * abs(handedness));
-    }
-    mat3 turn = view_rotation() * rotation;
-    mat3 axes = scale_columns(scale_columns(turn, scale), header.half_size + abs(motion.reach));
-    Box box = Box(view_rotation() * center, axes);
-    instance = PlacedInstance(slot, word, record.offset, header, origin, scale, largest, handedness, turn, motion, box);
-    vec3 half_size = reach(scale_columns(world_from_model, header.half_size));
-    return record.unlimited != 0 || !beyond_view_distance(center, half_size);
+// It holds the model in any wind.
+Box bounding_box(PlacedInstance instance) {
+    vec3 half_size = instance.header.half_size + abs(find_motion(instance).reach);
+    return Box(view_rotation() * world_center(instance), scale_columns(view_axes(instance), half_size));
 }

@@ -10,10 +10,11 @@ struct Parameters {
     RasterTarget target;
     LayerTarget layers;
     // For `FROM_TRIANGLES`: their payloads.
-    Entries_uint triangles;
-    // For `FROM_CLUSTERS`.
-    Entries_VisibleCluster clusters;
+    In_uint large_payloads;
+    // For the others: the clusters' places. `FROM_CLUSTERS` starts at `first_cluster` of them.
+    Entries_uint clusters;
+    uint first_cluster;
 };
 
 // One of the `FROM_` constants.
-layout(constant_id = 0) const uint SOURCE = FROM_TRIANGLES;
+layout(constant_id = 0) const uint SOURCE = FROM_BATCH;

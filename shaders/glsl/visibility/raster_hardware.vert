@@ -17,36 +17,49 @@ layout(location = 2) flat out uint material;
 layout(location = 3) out vec3 inputs;
 #endif
 
-uint find_payload() {
+// One corner of a triangle.
+struct Corner {
+    // Only that of a triangle's first corner reaches its fragments.
+    uint payload;
+    // Within the cluster; NO_ENTRY if that has no such triangle.
+    uint vertex;
+};
+
+Corner large_corner() {
+    uint index = gl_VertexIndex;
+    if (index < FIRST_CORNER_INDEX) return Corner(index, triangle_of(index));
+    uint found = pass.large_payloads.at[index - FIRST_CORNER_INDEX];
+    return Corner(found, triangle_vertices(cluster_of(found), triangle_of(found)).x);
+}
+
+Corner listed_corner() {
     uint triangle = gl_VertexIndex / 3;
-    if (SOURCE == FROM_TRIANGLES) return pass.triangles.entries.at[first_entry(pass.triangles.head) + triangle];
-    if (SOURCE == FROM_CLUSTERS) return triangle_payload(first_entry(pass.clusters.head) + gl_InstanceIndex, triangle);
-    // A batch's indices count the triangles from the instance's first cluster on, at 128 to a cluster.
-    return triangle_payload(batch.first_cluster + gl_InstanceIndex * batch.clusters_per_instance, 0) + triangle;
+    uint entry = first_entry(pass.clusters.head) + pass.first_cluster + gl_InstanceIndex;
+    if (SOURCE == FROM_BATCH) {
+        // A batch's indices count the triangles from the instance's first cluster on, at 128 to a cluster.
+        entry = batch.first_cluster + gl_InstanceIndex * batch.clusters_per_instance + triangle / CLUSTER_TRIANGLES;
+        triangle %= CLUSTER_TRIANGLES;
+    }
+    uint found = triangle_payload(pass.clusters.entries.at[entry], triangle);
+    VisibleCluster cluster = cluster_of(found);
+    if (triangle >= triangle_count(cluster.shape)) return Corner(found, NO_ENTRY);
+    return Corner(found, triangle_vertices(cluster, triangle)[gl_VertexIndex % 3]);
 }
 
 void main() {
-    uint found = find_payload();
-    VisibleCluster cluster = cluster_of(found);
-    payload = found;
-    if (triangle_of(found) >= triangle_count(cluster.shape)) {
+    Corner corner = SOURCE == FROM_TRIANGLES ? large_corner() : listed_corner();
+    payload = corner.payload;
+    if (corner.vertex == NO_ENTRY) {
         gl_Position = vec4(0.0, 0.0, -1.0, 1.0);
         return;
     }
+    VisibleCluster cluster = cluster_of(corner.payload);
     Draw draw = draw_of(cluster);
-    uint vertex = triangle_vertices(cluster, triangle_of(found))[gl_VertexIndex % 3];
-    vec3 position = view_position(cluster, draw, cluster_vertex(cluster, vertex));
-    // A vertex that is already on the grid cannot be rounded to another place than the one that compute gave it.
-    vec2 snapped;
-    bool is_snapped = snap(position, snapped);
-    float w = lens(position.z);
-    vec2 scaled = is_snapped ? snapped / SUBPIXELS * w : position.xy * pass.view.focal + pass.view.principal * w;
-    vec2 middle = vec2(pass.view.size) / 2.0;
-    float z = pass.view.orthographic ? depth_of(position.z) : pass.view.near;
-    gl_Position = vec4((scaled - middle * w) / (middle + float(GUARD_BAND)), z, w);
-    culled = culled_sign(cluster, draw);
+    gl_Position = clip_position(view_position(cluster, draw, cluster_vertex(cluster, corner.vertex)));
+    // Compute has left no back face.
+    culled = SOURCE == FROM_TRIANGLES ? 0 : culled_sign(cluster, draw);
 #ifdef ALPHA_TEST
     material = cluster.material;
-    inputs = alpha_inputs(cluster, vertex);
+    inputs = alpha_inputs(cluster, corner.vertex);
 #endif
 }

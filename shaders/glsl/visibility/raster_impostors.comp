@@ -2,42 +2,55 @@
 // Draws impostors, one texel for each pixel of their rectangles: a small one by one invocation, a large by a workgroup.
 #include "common/prelude.glsl"
 
+#pragma variant LARGE
+
 struct Parameters {
     View view;
     Scene scene;
-    Drawn drawn;
     RasterTarget target;
-    Entries_Impostor impostors;
+    Entries_ImpostorPiece pieces;
+    // Where shading finds them again.
+    Atomic_Impostor impostors;
+    Places places;
 };
 
-#include "common/dispatch.glsl"
-#include "common/lists.glsl"
-#include "common/view.glsl"
 #include "visibility/impostor.glsl"
+#include "visibility/impostor_team.glsl"
+#include "visibility/place_impostor.glsl"
+#include "visibility/places.glsl"
 #include "visibility/write_pixel.glsl"
 
-// For small impostors it must be GROUP_SIZE.
-layout(constant_id = 0) const uint WORKGROUP_SIZE = 64;
-layout(constant_id = 1) const bool LARGE = false;
-layout(local_size_x_id = 0) in;
+#ifdef LARGE
+shared uint team_place;
+#endif
+
+// Returns its payload.
+uint keep_for_shading(Impostor impostor) {
+    uint place = 0;
+    if (first_of_share() == 0) {
+        place = take_place(pass.places, scramble(impostor.slot));
+        pass.impostors.at[place] = impostor;
+    }
+#ifdef LARGE
+    if (first_of_share() == 0) team_place = place;
+    barrier();
+    place = team_place;
+#endif
+    return FIRST_IMPOSTOR_PAYLOAD + place;
+}
 
 void main() {
-    uint index = entry_at(pass.impostors.head, LARGE ? group_index() : item_index());
-    if (index == NO_ENTRY) return;
-    Impostor impostor = pass.impostors.entries.at[index];
-    uint width = impostor.sizes >> 16 & 255;
-    uint pixels = width * (impostor.sizes >> 24);
-    float per_width = 1.0 / float(width);
-    for (uint i = LARGE ? gl_LocalInvocationIndex : 0; i < pixels; i += LARGE ? gl_WorkGroupSize.x : 1) {
-        uint y = uint((float(i) + 0.5) * per_width);
-        ivec2 offset = ivec2(i - y * width, y);
+    ImpostorPiece piece;
+    if (!find_impostor(piece)) return;
+    Impostor impostor = place_impostor(piece, Lens(false, pass.view.focal, pass.view.principal));
+    uint payload = keep_for_shading(impostor);
+    for (uint index = first_of_share(); index < pixel_count(impostor); index += share_step()) {
+        ivec2 offset = pixel_offset(impostor, index);
         uint texel = impostor_texel(impostor, offset);
         if (texel == 0) continue;
-        float z = max(impostor.z + dot(impostor.z_slope, vec3(offset, texel & 255)), impostor.nearest_z);
-        float depth = depth_of(z);
-        ivec2 at = first_pixel(impostor) + offset;
-        uint pixel = at.y * pass.view.size.x + at.x;
-        if (depth > 0.0 && may_win(pixel, depth))
-            write_pixel(pixel, depth, FIRST_IMPOSTOR_PAYLOAD + index, BY_IMPOSTOR);
+        float depth = depth_of(impostor_z(impostor, offset, texel));
+        ivec2 at = piece.first + offset;
+        uint pixel = band_index(pass.view.size.x, at);
+        if (depth > 0.0 && may_win(pixel, depth)) write_pixel(pixel, depth, payload, BY_IMPOSTOR);
     }
 }

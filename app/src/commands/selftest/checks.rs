@@ -57,6 +57,9 @@ impl fmt::Display for Finding {
 
 /// Hands each finding to `found` as soon as there is one.
 pub fn run_all(renderer: &mut Renderer, demo: &LoadedDemo, found: &mut dyn FnMut(Finding) -> Result<()>) -> Result<()> {
+    let mut rasters = Raster::available(renderer.device());
+    // The others are compared with the first.
+    rasters.sort_by_key(|&raster| raster != Raster::Hardware);
     let mut draw = |camera: &Camera, settings: &Settings| renderer.capture(&demo.scene.world, camera, settings);
     let camera = &demo.camera;
     found(against_stored(&draw(camera, &demo.stored_settings)?, &demo.stored))?;
@@ -72,7 +75,7 @@ pub fn run_all(renderer: &mut Renderer, demo: &LoadedDemo, found: &mut dyn FnMut
     }
 
     let mut by_hardware = None;
-    for raster in [Raster::Hardware, Raster::Hybrid, Raster::Compute] {
+    for raster in rasters {
         let mut settings = demo.plain.clone();
         settings.raster = raster;
         let reference = draw(camera, &with_strategy(&settings, Strategy::None))?;
@@ -89,7 +92,10 @@ pub fn run_all(renderer: &mut Renderer, demo: &LoadedDemo, found: &mut dyn FnMut
 
     // A missing barrier or a race seldom gives the same picture twice.
     let first = draw(camera, &demo.full)?;
-    found(Finding::between("every effect, drawn twice", &draw(camera, &demo.full)?, &first, 0.0))
+    found(Finding::between("every effect, drawn twice", &draw(camera, &demo.full)?, &first, 0.0))?;
+    let mut afresh = demo.full.clone();
+    afresh.keep_shadows = false;
+    found(Finding::between("kept shadows against fresh ones", &first, &draw(camera, &afresh)?, 0.0))
 }
 
 fn with_strategy(settings: &Settings, strategy: Strategy) -> Settings {

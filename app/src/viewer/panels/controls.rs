@@ -2,15 +2,18 @@
 
 use clap::ValueEnum;
 use egui::{ComboBox, Slider, SliderClamping, Ui};
-use gleaner::{Diagram, PlumeSettings, Preset, Raster};
+use gleaner::{DeviceInfo, Diagram, PlumeSettings, Preset, Raster};
 
 use crate::cli::Test;
-use crate::quality::{Effect, Quality};
+use crate::quality::{Effect, FRAME_TIMES_MS, Quality};
 use crate::stage::Stage;
 use crate::strategies;
 use crate::viewer::input::Action;
 use crate::viewer::pilot::Mode;
 use crate::viewer::state::Shown;
+
+/// The target that ticking its box gives: 60 frames a second, with a little to spare.
+const FIRST_FRAME_TIME_MS: f32 = 16.0;
 
 fn choice<T: PartialEq, N: Into<String>>(
     ui: &mut Ui,
@@ -35,6 +38,7 @@ fn slider(ui: &mut Ui, label: &str, value: &mut f32, range: std::ops::RangeInclu
 pub fn quality(ui: &mut Ui, quality: &mut Quality) {
     choice(ui, "Preset", &mut quality.preset, Preset::ALL.iter().copied(), |preset| preset.name());
     slider(ui, "Render scale", &mut quality.render_scale, 0.1..=2.0);
+    frame_time(ui, &mut quality.frame_time_ms);
     slider(ui, "LOD error", &mut quality.lod_error, 0.0..=8.0);
     choice(ui, "Shadow maps", &mut quality.shadow_size, [256, 512, 1024, 2048, 4096], u32::to_string);
     for &effect in Effect::value_variants() {
@@ -53,7 +57,18 @@ pub fn quality(ui: &mut Ui, quality: &mut Quality) {
     ui.checkbox(&mut quality.vsync, "vsync");
 }
 
-pub fn culling(ui: &mut Ui, Stage { args, settings, .. }: &mut Stage) {
+fn frame_time(ui: &mut Ui, target_ms: &mut Option<f32>) {
+    let mut has_target = target_ms.is_some();
+    if ui.checkbox(&mut has_target, "lower the scale to hold a frame time").changed() {
+        *target_ms = has_target.then_some(FIRST_FRAME_TIME_MS);
+    }
+    if let Some(target_ms) = target_ms {
+        let slider = Slider::new(target_ms, FRAME_TIMES_MS).logarithmic(true).clamping(SliderClamping::Edits);
+        ui.add(slider.suffix(" ms").text("Frame time"));
+    }
+}
+
+pub fn culling(ui: &mut Ui, Stage { args, settings, .. }: &mut Stage, device: &DeviceInfo) {
     // A file that was named as the strategy is on offer while it is in use.
     let file = Some(args.cull.strategy[0].clone()).filter(|name| strategies::is_file(name));
     let names = strategies::names().into_iter().map(String::from).chain(file);
@@ -67,7 +82,7 @@ pub fn culling(ui: &mut Ui, Stage { args, settings, .. }: &mut Stage) {
             }
         }
     });
-    choice(ui, "Rasteriser", &mut args.raster, Raster::ALL.iter().copied(), |raster| raster.name());
+    choice(ui, "Rasteriser", &mut args.raster, Raster::available(device), |raster| raster.name());
     let views = [None].into_iter().chain(Diagram::ALL.iter().copied().map(Some));
     choice(ui, "View", &mut args.look.show, views, |view| view.map_or("picture", Diagram::name));
     ui.checkbox(&mut settings.freeze_culling, "freeze culling");

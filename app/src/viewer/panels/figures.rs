@@ -7,6 +7,7 @@ use gleaner::{FrameStats, PlumeCounts, Renderer, Scene};
 use indicatif::HumanBytes;
 
 use super::table;
+use crate::stage::Stage;
 use crate::terminal::grouped;
 use crate::viewer::state::PLOTTED_FRAMES;
 
@@ -19,6 +20,14 @@ pub fn frame_times(ui: &mut Ui, frame_ms: &VecDeque<f32>, stats: &FrameStats) {
     plot(ui, frame_ms, 2.0 * mean_ms);
     if stats.overflow {
         ui.colored_label(Color32::YELLOW, format!("A list is full: the LOD error is {lod_error_pixels} pixels"));
+    }
+}
+
+/// What a frame-time target has made of the render scale.
+pub fn render_scale(ui: &mut Ui, Stage { settings, quality, .. }: &Stage) {
+    if let Some(target_ms) = quality.frame_time_ms {
+        let present = settings.render_scale;
+        ui.label(format!("Render scale {present:.2} of {:.2}, for {target_ms:.1} ms", quality.render_scale));
     }
 }
 

@@ -67,11 +67,12 @@ fn panels(ui: &mut Ui, viewer: &mut Viewer) {
     let Viewer { shown: Some(shown), renderer, stats, frame_ms, input, recording, .. } = viewer else { return };
     ui.set_width(PANELS_WIDTH);
     figures::frame_times(ui, frame_ms, stats);
+    figures::render_scale(ui, &shown.stage);
     let mut section = |title: &str, fill: &mut dyn FnMut(&mut Ui)| _ = CollapsingHeader::new(title).show(ui, fill);
     section("Passes", &mut |ui| figures::passes(ui, stats));
     section("Culling", &mut |ui| {
         figures::funnel(ui, &shown.stage.scene, stats);
-        controls::culling(ui, &mut shown.stage);
+        controls::culling(ui, &mut shown.stage, renderer.device());
     });
     section("Streaming and memory", &mut |ui| figures::memory(ui, &shown.stage.scene, renderer, stats));
     section("Plumes", &mut |ui| figures::plumes(ui, stats));

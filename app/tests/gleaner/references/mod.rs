@@ -14,7 +14,7 @@ pub mod sets;
 
 use std::path::Path;
 
-use gleaner::{Camera, Diagram, Picture, Raster, Settings, Strategy, Sun};
+use gleaner::{Camera, Diagram, Picture, Settings, Strategy, Sun};
 
 use crate::support::*;
 use plate::{Deviation, Plate};
@@ -137,7 +137,7 @@ fn antialiasing_while_the_camera_an_instance_and_the_wind_move() {
 fn each_rasteriser_and_each_strategy() {
     let mut review = Review::default();
     let yard = &mut sets::yard();
-    for &raster in Raster::ALL {
+    for raster in rasters() {
         review.draw("plain", yard, |settings| settings.raster = raster);
     }
     for strategy in Strategy::ALL {
@@ -164,7 +164,7 @@ fn materials_alpha_tests_and_blending() {
     let mut review = Review::default();
     review.draw("finishes", &mut sets::finishes(), |_| {});
     review.draw("textures", &mut sets::textures(), |_| {});
-    for &raster in Raster::ALL {
+    for raster in rasters() {
         let shadowed = |settings: &mut Settings| {
             with_shadows(settings);
             settings.raster = raster;

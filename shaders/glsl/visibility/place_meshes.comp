@@ -1,0 +1,44 @@
+#version 460
+// Puts meshes into view space, and lists the clusters that each may need. One invocation a mesh.
+//
+// The pieces that the CPU has chosen for its own draws come through here too, because only the same compiled code is
+// sure to give every strategy the same matrices.
+#include "common/prelude.glsl"
+
+struct Parameters {
+    View view;
+    Scene scene;
+    Detail detail;
+    Entries_Piece pieces;
+    bool are_part_runs;
+    // The CPU will draw them, and each becomes the draw of its own index.
+    bool are_direct;
+    DrawLists lists;
+};
+
+#include "visibility/detail.glsl"
+#include "visibility/place_mesh.glsl"
+#include "visibility/range.glsl"
+
+layout(local_size_x = GROUP_SIZE) in;
+
+// What culling would have left out of the CPU's choice.
+bool is_left_out(PlacedInstance instance) {
+    bool is_beyond = beyond_view_distance(world_center(instance), world_half_size(instance));
+    return instance.largest_scale == 0.0 || (is_beyond && record_of(instance.word).unlimited == 0);
+}
+
+void main() {
+    Piece piece;
+    if (!find_piece(piece)) return;
+    PlacedInstance instance = place_piece(piece.slot, piece.word);
+    if (!has_mesh(instance, piece)) return;
+    if (pass.are_direct && is_left_out(instance)) {
+        pass.lists.draws.entries.at[item_index()].cluster_count = 0;
+        return;
+    }
+    uint index = pass.are_direct ? item_index() : reserve(pass.lists.draws.head);
+    if (index == NO_ENTRY) return;
+    uint cluster_count = write_draw(index, instance, piece, vec3(0.0));
+    if (!pass.are_direct) list_runs(index, cluster_count);
+}
