@@ -122,9 +122,11 @@ impl Device {
         // SAFETY: nothing has been made from the device.
         let allocator = allocator.inspect_err(|_| unsafe { raw.destroy_device(None) })?;
         let allocator = ManuallyDrop::new(Mutex::new(allocator));
-        let profile = match adapter.capabilities.is_software && !options.desktop_profile {
-            true => Profile::software(adapter.capabilities.subgroup_size),
-            false => Profile::DESKTOP,
+        let Capabilities { is_software, subgroup_size, .. } = adapter.capabilities;
+        let profile = match (is_software, options.desktop_profile) {
+            (true, false) => Profile::software(subgroup_size),
+            (true, true) => Profile::posing_as_desktop(subgroup_size),
+            (false, _) => Profile::DESKTOP,
         };
         Ok(Arc::new(Self {
             mesh_shaders: adapter.info.mesh_shaders.then(|| ash::ext::mesh_shader::Device::new(&instance.raw, &raw)),

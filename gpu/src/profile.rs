@@ -56,6 +56,12 @@ impl Profile {
         }
     }
 
+    /// For a software driver that is to take a GPU's paths.
+    pub(crate) fn posing_as_desktop(subgroup_size: u32) -> Self {
+        // With wider subgroups, Mesa 22.3 can crash while it compiles a depth test.
+        Self { early_depth: subgroup_size <= 8, ..Self::DESKTOP }
+    }
+
     /// How many workgroups cover a grid of this size, across and down.
     pub fn tiles_over(&self, size: [u32; 2]) -> [u32; 2] {
         [0, 1].map(|axis| size[axis].div_ceil(self.tile[axis]))
