@@ -4,7 +4,7 @@ pub use glam;
 pub use gleaner_assets::{
     Hook, LoadErrorKind, Material, Mesh, Model, TextureError, TextureMap, TextureRole, Vertex, Wrap,
 };
-pub use gleaner_scenes::{Label, LoadError, LoadOptions, Progress, Scene, Streaming, pack};
+pub use gleaner_scenes::{Label, LoadError, LoadOptions, Progress, Scene, Streaming, pack, pack_all};
 pub use gleaner_world::{
     Camera, FireHandle, Fog, Instance, InstanceHandle, ModelId, Mount, NozzleHandle, Plume, Preset, Sun, Transform,
     Wind, World, WorldError,

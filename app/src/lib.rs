@@ -72,5 +72,7 @@ pub use gleaner_renderer::{
     Plan, PlumeCounts, PlumeSettings, Raster, RenderError, Renderer, RendererOptions, Selection, Settings, Strategy,
     Survey, Window, devices,
 };
+#[doc(hidden)]
+pub use gleaner_renderer::{ResidencyStats, Shot};
 #[cfg(feature = "cli")]
 pub use program::run;

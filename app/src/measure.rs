@@ -1,11 +1,11 @@
 //! Times frames, for the command line and the benchmarks.
 
-use std::time::Instant;
+use std::time::{Duration, Instant};
 
 use glam::{DVec2, DVec3, Quat};
 use serde::Serialize;
 
-use crate::{Camera, FrameStats, InstanceHandle, RenderError, Renderer, Settings, Transform, World, WorldError};
+use crate::{Camera, FrameStats, InstanceHandle, RenderError, Renderer, Settings, Shot, Transform, World, WorldError};
 
 /// Frames drawn after the lists have settled and before the clock starts. They compile the late phase's pipelines
 /// and fill the queue.
@@ -68,10 +68,46 @@ impl Timing {
     }
 }
 
+/// What a frame does about content that has not arrived.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
+#[cfg_attr(feature = "cli", derive(clap::ValueEnum))]
+#[serde(rename_all = "lowercase")]
+pub enum Pacing {
+    /// Wait for streaming before each timed frame
+    Settled,
+    /// Time streaming as a player would meet it
+    Live,
+}
+
+/// One frame that is ready to be drawn.
+pub struct Cue<'a> {
+    pub world: &'a World,
+    pub shot: Shot,
+    /// For streaming, while it was readied. That does not count as its time.
+    pub waited: Duration,
+    /// Parcels that it should have and has not.
+    pub missing: u64,
+}
+
+impl<'a> Cue<'a> {
+    pub fn new(world: &'a World, camera: Camera, settings: Settings) -> Self {
+        Self { world, shot: Shot { camera, settings }, waited: Duration::ZERO, missing: 0 }
+    }
+}
+
+/// What is known of a frame from readying it.
+struct Readied {
+    ms: f64,
+    missing: u64,
+    /// Whether the GPU may have run dry before it, through no fault of its own.
+    follows_pause: bool,
+}
+
 /// The frames of one measurement.
 #[derive(Clone, Debug, Default)]
 pub struct Run {
-    /// From the end of the frame before to each one's end, with all waiting.
+    /// From the end of the frame before to each one's end. For one that was held back until streaming had ended, it is
+    /// the longer of its times on the GPU and on the main thread.
     pub frame_ms: Vec<f64>,
     pub stats: Vec<FrameStats>,
 }
@@ -85,7 +121,7 @@ impl Run {
         settings: &Settings,
         frames: usize,
     ) -> Result<Self, RenderError> {
-        Self::of(renderer, world, frames, |world, _| Ok((world, *camera, settings.clone())))
+        Self::of(renderer, world, frames, Pacing::Settled, |world, _| Ok(Cue::new(world, *camera, settings.clone())))
     }
 
     /// The same for frames that differ. `advance` readies the frame of this number, which is 0 while warming up. Its
@@ -94,31 +130,50 @@ impl Run {
         renderer: &mut Renderer,
         state: &mut S,
         frames: usize,
-        mut advance: impl FnMut(&mut S, usize) -> Result<(&mut World, Camera, Settings), E>,
+        pacing: Pacing,
+        mut advance: impl FnMut(&mut S, usize) -> Result<Cue, E>,
     ) -> Result<Self, E> {
+        let mut last = None;
         for _ in 0..2 {
-            let (world, camera, settings) = advance(state, 0)?;
-            let mut once = settings.clone();
+            let Cue { world, shot, .. } = advance(state, 0)?;
+            let mut once = shot.settings.clone();
             once.antialiasing = false;
-            renderer.settle(world, &camera, &once)?;
+            renderer.settle(world, &shot.camera, &once)?;
+            last = Some(shot);
         }
         let mut run = Self::default();
-        let mut advance_ms = Vec::new();
+        let mut readied = Vec::new();
         for frame in 1..=WARM_UP_FRAMES + frames {
             let began = Instant::now();
-            let (world, camera, settings) = advance(state, frame.saturating_sub(WARM_UP_FRAMES))?;
-            advance_ms.push(began.elapsed().as_secs_f64() * 1e3);
-            renderer.draw(world, &camera, &settings)?;
+            let Cue { world, shot, waited, missing } = advance(state, frame.saturating_sub(WARM_UP_FRAMES))?;
+            let ms = began.elapsed().saturating_sub(waited).as_secs_f64() * 1e3;
+            let waits_for_pages = pacing == Pacing::Settled && renderer.is_paging();
+            match last.as_ref().filter(|_| waits_for_pages) {
+                Some(last) => renderer.draw_with_pages(world, &shot, last)?,
+                None => renderer.draw(world, &shot.camera, &shot.settings)?,
+            }
+            readied.push(Readied { ms, missing, follows_pause: waits_for_pages || !waited.is_zero() });
             run.stats.extend(renderer.take_stats());
+            last = Some(shot);
         }
         renderer.finish()?;
         run.stats.extend(renderer.take_stats());
         run.frame_ms = intervals(&run.stats[run.stats.len().saturating_sub(frames + 1)..]);
         run.stats.drain(..run.stats.len().saturating_sub(frames));
-        for (stats, ms) in run.stats.iter_mut().zip(&advance_ms[WARM_UP_FRAMES..]) {
-            stats.cpu_ms += ms;
+        for ((stats, frame_ms), readied) in run.stats.iter_mut().zip(&mut run.frame_ms).zip(&readied[WARM_UP_FRAMES..])
+        {
+            stats.cpu_ms += readied.ms;
+            stats.missing += readied.missing;
+            if readied.follows_pause {
+                *frame_ms = stats.gpu_ms.max(stats.cpu_ms);
+            }
         }
         Ok(run)
+    }
+
+    /// The most requests that any frame had unmet.
+    pub fn missing(&self) -> u64 {
+        self.stats.iter().map(|stats| stats.missing).max().unwrap_or(0)
     }
 
     pub fn frame(&self) -> Timing {

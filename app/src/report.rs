@@ -100,6 +100,7 @@ pub fn samples(run: &Run) -> Vec<Value> {
             "draw_calls": stats.draw_calls,
             "instance_upload_bytes": stats.instance_upload_bytes,
             "overflow": stats.overflow,
+            "missing": stats.missing,
             "passes": stats.passes.iter().map(|&(name, ms)| (name.into(), json!(ms))).collect::<Map<_, _>>(),
         })
     };
@@ -111,6 +112,7 @@ pub fn frames(stage: &Stage, renderer: &Renderer, run: &Run) -> Value {
     let scene = &stage.scene;
     let last = run.last();
     let PlumeCounts { near, mid, far, culled, .. } = last.plumes;
+    let residency = || run.stats.iter().map(|stats| stats.residency);
     let figures = json!({
         "frames": run.frame_ms.len(),
         "frame_ms": run.frame(),
@@ -132,7 +134,17 @@ pub fn frames(stage: &Stage, renderer: &Renderer, run: &Run) -> Value {
         "overflow": run.overflowed(),
         "plumes": {"nozzles": near + mid + far + culled, "near": near, "mid": mid, "far": far, "culled": culled},
         "fires": {"total": scene.world.fire_count(), "drawn": last.fires},
+        "streaming": {
+            "missing": run.missing(),
+            "frames_behind": run.stats.iter().filter(|stats| stats.missing > 0).count(),
+            "paged": residency().any(|frame| frame.is_paged),
+            "forced_error_pixels": as_typed(residency().map(|frame| frame.error_pixels).fold(0.0, f32::max)),
+            "dropped_mips": residency().map(|frame| frame.dropped_mips).max(),
+        },
         "memory": {
+            "instance_bytes": last.residency.instance_bytes,
+            "geometry_bytes": last.residency.geometry_bytes,
+            "texture_bytes": last.residency.texture_bytes,
             "horizon_metres": scene.memory_horizon(),
             "gpu_bytes": renderer.gpu_bytes(),
             "host_bytes": memory_stats::memory_stats().map(|memory| memory.physical_mem),

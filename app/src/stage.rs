@@ -4,6 +4,7 @@ use std::collections::HashMap;
 
 use anyhow::{Result, ensure};
 use glam::DVec3;
+use gleaner::measure::Cue;
 use gleaner::{Camera, ModelId, Preset, Progress, Renderer, Scene, Settings, Streaming, World, WorldError};
 
 use crate::cli::{DrawArgs, Textures};
@@ -97,16 +98,21 @@ impl Stage {
         Ok(())
     }
 
-    /// One frame's streaming around the camera, and motion.
-    pub fn advance(&mut self) -> Result<()> {
+    /// One frame's streaming around the camera, and motion. Returns whether all that is in range is loaded.
+    pub fn advance(&mut self) -> Result<bool> {
         self.derive_settings();
         if !self.settings.freeze_culling {
             self.streamed_eye = self.camera.eye;
         }
-        self.scene.stream(self.streamed_eye, &self.streaming)?;
+        let is_loaded = self.scene.stream(self.streamed_eye, &self.streaming)?;
         self.scene.animate(self.settings.time)?;
         self.log_warnings();
-        Ok(())
+        Ok(is_loaded)
+    }
+
+    /// What the next frame shows.
+    pub fn cue(&self) -> Cue<'_> {
+        Cue { missing: self.scene.missing_parcels(), ..Cue::new(&self.scene.world, self.camera, self.settings.clone()) }
     }
 
     /// Sets all that follows from the options, the quality and the camera.
@@ -119,7 +125,7 @@ impl Stage {
             settings.view_distance = f32::INFINITY;
             *streaming = Preset::Max.into();
         }
-        streaming.memory_bytes = u64::from(args.memory_budget) << 20;
+        streaming.memory_bytes = args.memory_budget.map_or(u64::MAX, |mebibytes| u64::from(mebibytes) << 20);
         streaming.instance_bytes_per_frame = u64::from(args.upload_budget) << 10;
         settings.fog = (settings.fog || args.fog) && !args.look.plain && !args.debug_camera;
         settings.lod_error_pixels = quality.lod_error;

@@ -1,6 +1,7 @@
 //! Files to GPU-ready models: glTF import, merging, clusters and LOD, impostors, textures and the cache.
 //!
-//! A [`Mesh`] is triangles and materials as authored. [`Model::cook`] turns it into what the renderer uploads.
+//! A [`Mesh`] is triangles and materials as authored. [`Model::cook`] turns it into pages that the renderer reads as it
+//! needs them.
 
 #![warn(unnameable_types)]
 
@@ -15,19 +16,24 @@ pub mod limits;
 mod material;
 mod mesh;
 mod mesh_size;
+mod model;
 pub mod paths;
 pub mod procedural;
+pub mod store;
 mod texture;
 mod texture_map;
 
 pub use bounds::Bounds;
 pub use bvh::Bvh;
 pub use cache::Cache;
-pub use cook::{Model, is_foliage};
+pub use cook::{Cooker, is_foliage};
 pub use error::{Cause, FileError, LoadErrorKind};
 pub use hook::Hook;
 pub use material::{Material, Texture, TextureSlot};
 pub use mesh::{DistinctParts, Mesh, MeshPart, Primitive, Vertex};
 pub use mesh_size::MeshSize;
-pub use texture::{Encoding, Image, Payload, TextureOptions, Wrap, srgb};
+pub use model::{CookedTexture, Model, ModelPieces, PageFacts};
+pub use texture::{
+    CookedImage, Encoding, Image, ImageFacts, MipFormat, StoredMips, TextureOptions, Wrap, mip_count, mip_size, srgb,
+};
 pub use texture_map::{TextureError, TextureMap, TextureRole};

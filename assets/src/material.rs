@@ -7,7 +7,7 @@ use glam::{Affine2, Vec2, Vec3, Vec4};
 use gleaner_layout as layout;
 
 use crate::hook::Hook;
-use crate::texture::{Encoding, Image, Wrap};
+use crate::texture::{Encoding, Image, Mips, Wrap};
 
 /// A glTF metal-rough material. Colours are linear. [`set_texture`](Self::set_texture) gives it textures.
 #[derive(Clone, Debug, PartialEq)]
@@ -89,7 +89,7 @@ impl Material {
             && let Some(slot) = &mut self.textures[layout::BASE_COLOR_TEXTURE as usize]
         {
             let image = &mut slot.texture.image;
-            *image = Arc::new(Image::new(image.size(0), image.mips()[0].clone(), encoding));
+            *image = Arc::new(image.with_encoding(encoding));
         }
     }
 
@@ -139,9 +139,8 @@ pub struct TextureSlot {
 }
 
 impl TextureSlot {
-    /// The linear value at mip 0, as the GPU filters it.
-    pub fn sample(&self, uv_sets: [Vec2; 2]) -> Vec4 {
-        let Texture { image, wrap, nearest } = &self.texture;
-        image.sample(self.transform.transform_point2(uv_sets[self.uv_set]), *wrap, *nearest)
+    /// The linear value at mip 0, as the GPU filters it. `mips` are those of its image.
+    pub(crate) fn sample(&self, mips: &Mips, uv_sets: [Vec2; 2]) -> Vec4 {
+        mips.sample(0, self.transform.transform_point2(uv_sets[self.uv_set]), self.texture.wrap, self.texture.nearest)
     }
 }

@@ -7,7 +7,8 @@ use glam::{Affine3A, Mat3, Vec2, Vec3, Vec4};
 use rustc_hash::FxHashMap;
 
 use crate::limits;
-use crate::material::{Material, Texture};
+use crate::material::Material;
+use crate::texture::Image;
 
 /// A corner of a triangle.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -210,12 +211,12 @@ impl Mesh {
         }
     }
 
-    /// Each that a material uses, once.
+    /// Each that one of its own materials uses, once.
     #[doc(hidden)]
-    pub fn textures(&self) -> Vec<Texture> {
-        let slots = self.materials().flat_map(|material| material.textures.iter().flatten());
+    pub fn own_images(&self) -> Vec<&Arc<Image>> {
+        let slots = self.primitives.iter().flat_map(|primitive| primitive.material.textures.iter().flatten());
         let mut seen = rustc_hash::FxHashSet::default();
-        slots.map(|slot| &slot.texture).filter(|&texture| seen.insert(texture)).cloned().collect()
+        slots.map(|slot| &slot.texture.image).filter(|&image| seen.insert(image)).collect()
     }
 
     /// One for each of its own materials.

@@ -133,7 +133,9 @@ mod tests {
         assert_eq!(kind(TextureMap::from_rgba(0, 0, Vec::new())), LoadErrorKind::Malformed);
         assert_eq!(kind(TextureMap::from_rgba(16_385, 1, vec![[0; 4]; 16_385])), LoadErrorKind::TooLarge);
         assert_eq!(kind(TextureMap::decode(b"GIF89a")), LoadErrorKind::Unsupported);
-        let png = Image::new([2, 1], vec![[1, 2, 3, 4]; 2], Encoding::Srgb).to_png().unwrap();
+        let mut png = Vec::new();
+        let picture = image::RgbaImage::from_pixel(2, 1, [1, 2, 3, 4].into());
+        picture.write_to(&mut std::io::Cursor::new(&mut png), image::ImageFormat::Png).unwrap();
         assert_eq!(TextureMap::decode(&png).unwrap().bitmap.texels, [[1, 2, 3, 4]; 2]);
         assert_eq!(kind(TextureMap::decode(&png[..png.len() / 2])), LoadErrorKind::Malformed);
     }
@@ -147,7 +149,7 @@ mod tests {
             change(&mut material);
             let mut mesh = Mesh::default();
             procedural::add_box(&mut mesh, &material, Vec3::ZERO, Vec3::ONE);
-            Model::cook(&mesh).textures()[0].image.encoding()
+            Model::cook(&mesh).textures()[0].image.facts().encoding
         };
         assert_eq!(cooked_encoding(|_| {}), Encoding::Srgb);
         assert_eq!(cooked_encoding(|material| material.alpha_cutoff = Some(0.5)), Encoding::Cutout(128));

@@ -6,7 +6,7 @@ use std::time::Instant;
 use anyhow::{Result, ensure};
 use clap::Args;
 use glam::DVec3;
-use gleaner::measure::{Run, TIME_STEP};
+use gleaner::measure::{Cue, Pacing, Run, TIME_STEP};
 use gleaner::{Camera, LoadOptions, Renderer, Scene, Settings, Streaming};
 
 use crate::meters::host_bytes;
@@ -62,7 +62,7 @@ pub fn table(renderer: &mut Renderer, args: &FlightArgs) -> Result<()> {
     let frames = (FLIGHT_METRES / METRES_PER_SECOND / TIME_STEP) as usize;
     let mut peaks = Peaks::default();
     let mut busy_frames = 0;
-    let run = Run::of(renderer, &mut scene, frames, |scene, frame| {
+    let run = Run::of(renderer, &mut scene, frames, Pacing::Live, |scene, frame| {
         let camera = camera(frame);
         let is_idle = scene.stream(camera.eye, &streaming)?;
         busy_frames = if is_idle { 0 } else { busy_frames + 1 };
@@ -71,7 +71,7 @@ pub fn table(renderer: &mut Renderer, args: &FlightArgs) -> Result<()> {
         if frame % FRAMES_PER_MEMORY_READING == 0 {
             peaks.host_bytes = peaks.host_bytes.max(host_bytes());
         }
-        anyhow::Ok((&mut scene.world, camera, settings.clone()))
+        anyhow::Ok(Cue::new(&scene.world, camera, settings.clone()))
     })?;
     ensure!(scene.warnings.is_empty() && !run.overflowed(), "the flight was not whole: {:?}", scene.warnings);
 

@@ -1,5 +1,6 @@
 //! The benchmark suite. Each command prints one of the tables of `docs/performance.md`.
 
+mod city;
 mod coverage;
 mod cpu;
 mod effects;
@@ -14,11 +15,13 @@ mod peers;
 mod plumes;
 mod registers;
 mod scale;
+mod scan;
 mod speed;
 mod table;
 mod textures;
 
 use std::path::PathBuf;
+use std::time::Instant;
 
 use anyhow::Result;
 use clap::{Parser, Subcommand};
@@ -70,6 +73,15 @@ enum Command {
     Moving(MapArgs),
     /// A flight over a packed world
     Flight(flight::FlightArgs),
+    /// Generates and packs a city of distinct buildings
+    PackCity(city::PackArgs),
+    /// A flight through that city, within a memory budget
+    City(city::FlightArgs),
+    /// One very large mesh: bytes on disk, cooking on one core and two, and culling from afar
+    Scan {
+        #[arg(long, default_value = "20000000")]
+        triangles: u32,
+    },
     /// What plumes cost: by number, resolution and size
     Plumes,
     /// The peak of device memory while 341 MiB of textures are loaded
@@ -89,6 +101,7 @@ enum Command {
 }
 
 fn main() -> Result<()> {
+    let started = Instant::now();
     match Cli::parse().command {
         Command::Speed(map) => speed::table(&mut announced_renderer()?, &Map::open(map)?),
         Command::Scale { map, tiles } => {
@@ -105,6 +118,9 @@ fn main() -> Result<()> {
         Command::FlyAway(plants) => groves::fly_away_table(&mut announced_renderer()?, &plants),
         Command::Moving(map) => moving::table(&mut announced_renderer()?, &Map::open(map)?),
         Command::Flight(args) => flight::table(&mut announced_renderer()?, &args),
+        Command::PackCity(args) => city::pack(&args),
+        Command::City(args) => city::fly(&mut announced_renderer()?, &args, started),
+        Command::Scan { triangles } => scan::table(&mut announced_renderer()?, triangles),
         Command::Plumes => plumes::tables(&mut announced_renderer()?),
         Command::Textures => textures::table(&mut announced_renderer()?),
         Command::Registers => registers::table(),

@@ -1,7 +1,7 @@
 //! Bytes uploaded and main-thread time as more of a world's instances move.
 
 use anyhow::Result;
-use gleaner::measure::{Movers, Run};
+use gleaner::measure::{Cue, Movers, Pacing, Run};
 use gleaner::{Renderer, Settings};
 
 use crate::map::Map;
@@ -22,9 +22,9 @@ pub fn table(renderer: &mut Renderer, map: &Map) -> Result<()> {
     heading([&title, "Bytes a frame", "Of a full upload", "Main thread"]);
     for moving_percent in MOVING_PERCENTS {
         let mut movers = Movers::choose(&world, moving_percent / 100.0)?;
-        let run = Run::of(renderer, &mut world, frames, |world, _| {
+        let run = Run::of(renderer, &mut world, frames, Pacing::Live, |world, _| {
             movers.step(world)?;
-            anyhow::Ok((world, camera, settings.clone()))
+            anyhow::Ok(Cue::new(world, camera, settings.clone()))
         })?;
         let bytes = run.stats.iter().map(|stats| stats.instance_upload_bytes).max().unwrap_or(0);
         let share = bytes as f64 / full_upload_bytes as f64;

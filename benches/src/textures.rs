@@ -3,16 +3,12 @@
 //! The renderer counts its own buffers and images. The system's count of the process's memory checks that: a software
 //! driver's device memory is in it, with all that the allocator and the driver add. On a GPU it has only the host's part.
 
-use std::sync::mpsc::{self, RecvTimeoutError};
-use std::thread;
-use std::time::Duration;
-
-use anyhow::{Result, anyhow, ensure};
+use anyhow::{Result, ensure};
 use glam::{DVec3, Vec2, Vec3};
 use gleaner::{Camera, Instance, Material, Mesh, Model, Renderer, Settings, Transform, Vertex, World};
 use gleaner::{TextureMap, TextureRole};
 
-use crate::meters::host_bytes;
+use crate::meters::{host_bytes, process_peak_during};
 use crate::table::{heading, mebibytes, row};
 
 /// Each texture is on a square of one metre, and the squares make a wall.
@@ -24,7 +20,6 @@ const TEXEL_BYTES: u64 = 4;
 const TEXTURE_BYTES: u64 = (TEXELS_A_SIDE as u64).pow(2) * TEXEL_BYTES * 4 / 3;
 /// Small, so that the frame's own buffers take little.
 const PICTURE_SIZE: [u32; 2] = [320, 180];
-const SAMPLE_INTERVAL: Duration = Duration::from_millis(1);
 
 pub fn table(renderer: &mut Renderer) -> Result<()> {
     let middle = DVec3::new(0.5, 0.5, 0.0) * f64::from(SQUARES_A_SIDE);
@@ -81,19 +76,4 @@ fn add_square(world: &mut World, number: u32, texels_a_side: u32) -> Result<()> 
     let place = DVec3::new((number % SQUARES_A_SIDE).into(), (number / SQUARES_A_SIDE).into(), 0.0);
     world.add(Instance::new(model, Transform::at(place), number + 1))?;
     Ok(())
-}
-
-/// The most memory that the process had while `work` ran, sampled from another thread.
-fn process_peak_during(work: impl FnOnce() -> Result<()>) -> Result<u64> {
-    let (working, ended) = mpsc::channel::<()>();
-    let sampler = thread::spawn(move || {
-        let mut peak = host_bytes();
-        while ended.recv_timeout(SAMPLE_INTERVAL) == Err(RecvTimeoutError::Timeout) {
-            peak = peak.max(host_bytes());
-        }
-        peak.max(host_bytes())
-    });
-    work()?;
-    drop(working);
-    sampler.join().map_err(|_| anyhow!("the process's memory could not be sampled"))
 }

@@ -58,7 +58,9 @@ struct Copier<'a> {
 impl<'a> Copier<'a> {
     fn run(old: &'a [u8], replacement: Option<(usize, &'a [u8])>) -> Self {
         let mut copier = Self { old, new: vec![0; HEADER_BYTES], pieces: Vec::new(), replacement };
-        let contents = copier.contents(Block::from_bytes(&old[HEADER_BYTES - BLOCK_BYTES..]));
+        let old_contents = Block::from_bytes(&old[HEADER_BYTES - BLOCK_BYTES..]);
+        let contents = copier.contents(old_contents);
+        copier.new.extend_from_slice(&old[old_contents.offset as usize + old_contents.length as usize..]);
         let magic_and_version = &old[..12];
         let header = [magic_and_version, &(copier.new.len() as u64).to_le_bytes(), &contents.to_bytes()].concat();
         let header = copier.piece("header", header);
@@ -100,11 +102,17 @@ impl<'a> Copier<'a> {
 
     fn contents(&mut self, block: Block) -> Block {
         let mut contents: Value = serde_json::from_slice(self.read(block)).unwrap();
-        for image in items(&mut contents["images"]) {
-            self.follow(&mut image["png"], |copier, block| copier.leaf("image", block));
-        }
-        for mesh in items(&mut contents["meshes"]).flat_map(items) {
-            self.follow(mesh, Self::mesh);
+        if let Some(models) = contents.get_mut("models") {
+            for model in items(models) {
+                self.follow(&mut model["head"], |copier, block| copier.append(copier.read(block)));
+            }
+        } else {
+            for image in items(&mut contents["images"]) {
+                self.follow(&mut image["png"], |copier, block| copier.leaf("image", block));
+            }
+            for mesh in items(&mut contents["meshes"]).flat_map(items) {
+                self.follow(mesh, Self::mesh);
+            }
         }
         self.follow(&mut contents["labels"], |copier, block| copier.leaf("labels", block));
         self.follow(&mut contents["index"], Self::page);

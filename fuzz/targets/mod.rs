@@ -1,11 +1,11 @@
 //! Feeds bytes to each parser that is Gleaner's own. The fuzzer and the seeded tests both use this. A target may refuse
 //! its input, but must not panic, hang or use memory without bound.
 //!
-//! Nothing can guess a checksum, so the targets `gworld` and `cache` work theirs out after the input has been changed.
+//! Nothing can guess a checksum, so the targets `gworld` and `model` work theirs out after the input has been changed.
 
 mod accessors;
-pub mod cache;
 pub mod gworld;
+pub mod model;
 
 use std::path::{Path, PathBuf};
 use std::sync::OnceLock;
@@ -13,9 +13,9 @@ use std::sync::OnceLock;
 use gleaner_assets::LoadErrorKind;
 use gleaner_scenes::{Catalog, LoadError, LoadOptions, Scene};
 
-use cache::CachedModel;
+use model::UnpackedModel;
 
-pub const NAMES: [&str; 5] = ["map", "config", "accessors", "gworld", "cache"];
+pub const NAMES: [&str; 5] = ["map", "config", "accessors", "gworld", "model"];
 
 /// A folder to work in, and the tests' stored files.
 pub struct Bench {
@@ -23,7 +23,7 @@ pub struct Bench {
     stored: PathBuf,
     /// A packed world that uses all that the format can hold.
     pub packed: Vec<u8>,
-    cached: OnceLock<CachedModel>,
+    model: OnceLock<UnpackedModel>,
 }
 
 impl Bench {
@@ -31,7 +31,7 @@ impl Bench {
         let folder = tempfile::tempdir().unwrap();
         std::fs::copy(stored.join("garden/green.glsl"), folder.path().join("green.glsl")).unwrap();
         let packed = std::fs::read(stored.join("garden-1.gworld")).unwrap();
-        Self { folder, stored: stored.into(), packed, cached: OnceLock::new() }
+        Self { folder, stored: stored.into(), packed, model: OnceLock::new() }
     }
 
     /// Inputs that the target accepts.
@@ -46,7 +46,7 @@ impl Bench {
                 let pieces = (0..).zip(gworld::pieces(&self.packed));
                 pieces.map(|(index, piece)| [vec![index], piece.bytes].concat()).collect()
             }
-            _ => vec![self.cached().harmless_edits()],
+            _ => vec![self.model().harmless_edits()],
         }
     }
 
@@ -74,8 +74,7 @@ impl Bench {
                 self.load_packed_with(index.into(), piece)
             }
             _ => {
-                let cached = self.cached();
-                return cached.load_with(&cached.edited(bytes)).map(drop).ok_or("cooked again".into());
+                return self.model().load_with(&self.model().edited(bytes)).map(drop);
             }
         };
         scene.map(drop).map_err(|error| error.to_string())
@@ -86,8 +85,8 @@ impl Bench {
         load(&self.write("world.gworld", &gworld::with_piece(&self.packed, index, piece)))
     }
 
-    pub fn cached(&self) -> &CachedModel {
-        self.cached.get_or_init(|| CachedModel::new(&self.folder.path().join("cache")))
+    pub fn model(&self) -> &UnpackedModel {
+        self.model.get_or_init(UnpackedModel::new)
     }
 
     fn write(&self, name: &str, bytes: &[u8]) -> PathBuf {

@@ -9,7 +9,9 @@ use crate::instance::Instance;
 use crate::surface::Surface;
 
 /// The size of the bindless array. Devices with descriptor indexing allow at least 500,000.
-const BINDLESS_TEXTURES: u32 = 16_384;
+const BINDLESS_TEXTURES: u32 = 65_536;
+/// A device that shares the computer's memory is given no more of it than this, unless more is asked for.
+const MOST_SHARED_BYTES: u64 = 2 << 30;
 /// A mip that is uploaded in parts is cut at multiples of this many rows of texels or blocks.
 pub(crate) const BAND_ROWS: u32 = 16;
 /// The kinds of device, the likely fastest first.
@@ -29,6 +31,16 @@ pub struct DeviceInfo {
     pub missing: Vec<&'static str>,
     /// Whether it has mesh shaders.
     pub mesh_shaders: bool,
+    /// Its largest heap of memory.
+    pub memory_bytes: u64,
+}
+
+impl DeviceInfo {
+    /// What a world's instances, models and textures may take by default: half of its memory.
+    pub fn default_memory_budget(&self) -> u64 {
+        let half = self.memory_bytes / 2;
+        if self.kind == "discrete" { half } else { half.min(MOST_SHARED_BYTES) }
+    }
 }
 
 /// What differs between devices that can all be used.
@@ -38,12 +50,14 @@ pub struct Capabilities {
     pub is_software: bool,
     /// Invocations that run in step.
     pub subgroup_size: u32,
-    /// Whether shaders can index a large array of textures. If not, textures are the layers of one image.
+    /// Whether shaders can index a large array of textures. If not, they read texels from a buffer.
     pub bindless: bool,
     /// Whether it samples BC formats.
     pub block_compression: bool,
-    /// How many textures there can be.
+    /// The size of that array.
     pub most_textures: u32,
+    /// The most that texture filtering allows for, or 1.
+    pub anisotropy: f32,
     /// The longest side of a texture, in texels.
     pub longest_texture_side: u32,
     /// The longest side of a viewport, in pixels.
@@ -72,8 +86,6 @@ pub(crate) struct Adapter {
     pub transfer_family: Option<u32>,
     /// Whether the driver tells what it made of a pipeline.
     pub has_statistics: bool,
-    /// 1 for none.
-    pub anisotropy: f32,
 }
 
 impl Adapter {
@@ -108,6 +120,8 @@ impl Adapter {
         // With anisotropy on, lavapipe ignores a compute shader's gradients: Mesa 22.3 reads only mip 0, and Mesa 26
         // blends in texels from far away.
         let has_anisotropy = bindless && report.core.sampler_anisotropy != 0 && !is_software;
+        let heaps = report.memory.memory_heaps_as_slice().iter();
+        let own_heaps = heaps.filter(|heap| heap.flags.contains(vk::MemoryHeapFlags::DEVICE_LOCAL));
         let driver_name = text(report.driver.driver_name_as_c_str().ok());
         let driver_version = text(report.driver.driver_info_as_c_str().ok());
         Self {
@@ -117,13 +131,15 @@ impl Adapter {
                 kind: kind_name(report.properties.device_type),
                 missing: report.missing(queue_family.is_some()),
                 mesh_shaders: report.mesh.mesh_shader != 0,
+                memory_bytes: own_heaps.map(|heap| heap.size).max().unwrap_or(0),
             },
             capabilities: Capabilities {
                 is_software,
                 subgroup_size: report.v11.subgroup_size,
                 bindless,
                 block_compression: report.core.texture_compression_bc != 0,
-                most_textures: if bindless { BINDLESS_TEXTURES } else { limits.max_image_array_layers },
+                most_textures: if bindless { BINDLESS_TEXTURES } else { 0 },
+                anisotropy: if has_anisotropy { limits.max_sampler_anisotropy.min(4.0) } else { 1.0 },
                 longest_texture_side: limits.max_image_dimension2_d,
                 longest_viewport_side: limits.max_viewport_dimensions[0].min(limits.max_viewport_dimensions[1]),
                 longest_target_side: limits.max_framebuffer_width.min(limits.max_framebuffer_height),
@@ -136,7 +152,6 @@ impl Adapter {
             timestamp_bits: queue_family.map_or(64, |index| report.families[index].timestamp_valid_bits),
             transfer_family: report.families.iter().position(only_copies).map(|index| index as u32),
             has_statistics: report.has_extension(ash::khr::pipeline_executable_properties::NAME),
-            anisotropy: if has_anisotropy { limits.max_sampler_anisotropy.min(4.0) } else { 1.0 },
         }
     }
 }
@@ -273,6 +288,7 @@ mod tests {
     #[test]
     fn the_best_usable_device_is_picked_and_one_that_falls_short_is_named() {
         let device = |kind, missing| DeviceInfo {
+            memory_bytes: 0,
             name: format!("a {kind} one"),
             driver: String::new(),
             kind,

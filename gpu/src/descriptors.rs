@@ -40,7 +40,7 @@ impl SetLayout {
         Self::plain(device, vk::DescriptorType::STORAGE_IMAGE, IMAGES_PER_PASS)
     }
 
-    /// One array texture, or on a bindless device a sparse array that is written to while frames use other entries.
+    /// On a bindless device, a sparse array that is written to while frames use other entries.
     pub fn for_textures(device: &Arc<Device>) -> Result<Self> {
         use vk::DescriptorBindingFlags as Flags;
         let kind = vk::DescriptorType::COMBINED_IMAGE_SAMPLER;

@@ -68,7 +68,7 @@ impl Device {
             .full_draw_index_uint32(true)
             .shader_storage_image_extended_formats(true)
             .fragment_stores_and_atomics(true)
-            .sampler_anisotropy(adapter.anisotropy > 1.0);
+            .sampler_anisotropy(adapter.capabilities.anisotropy > 1.0);
         let mut v12 = vk::PhysicalDeviceVulkan12Features::default()
             .buffer_device_address(true)
             .shader_buffer_int64_atomics(true)

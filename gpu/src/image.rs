@@ -70,8 +70,6 @@ pub enum TexelFormat {
 pub struct TextureShape {
     /// Of its finest mip. It has every mip down to one texel.
     pub size: [u32; 2],
-    /// For an array texture.
-    pub layers: Option<u32>,
     /// How its texels are stored.
     pub format: TexelFormat,
     /// Whether its colours are sRGB.
@@ -107,11 +105,8 @@ impl Image {
             (TexelFormat::Bc7, true) => vk::Format::BC7_SRGB_BLOCK,
         };
         let [width, height] = shape.size;
-        let info = flat_image(shape.size, format, TEXTURE_USAGE)
-            .mip_levels(width.max(height).ilog2() + 1)
-            .array_layers(shape.layers.unwrap_or(1));
-        let view = if shape.layers.is_some() { vk::ImageViewType::TYPE_2D_ARRAY } else { vk::ImageViewType::TYPE_2D };
-        Self::create(device, "texture", info, view)
+        let info = flat_image(shape.size, format, TEXTURE_USAGE).mip_levels(width.max(height).ilog2() + 1);
+        Self::create(device, "texture", info, vk::ImageViewType::TYPE_2D)
     }
 
     /// A cube of two bytes a texel, to be filled likewise.
@@ -203,7 +198,7 @@ impl RawImage {
         }
     }
 
-    /// Of one layer of a texture or a volume.
+    /// Of a texture or a volume.
     pub fn mip_bytes(&self, mip: u32) -> usize {
         let vk::Extent3D { width, height, depth } = self.mip_extent(mip);
         let texels = width as usize * height as usize * depth as usize;

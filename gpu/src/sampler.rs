@@ -47,8 +47,8 @@ impl Sampler {
             .mipmap_mode(vk::SamplerMipmapMode::LINEAR)
             .address_mode_u(u)
             .address_mode_v(v)
-            .anisotropy_enable(device.adapter.anisotropy > 1.0 && options.anisotropic)
-            .max_anisotropy(device.adapter.anisotropy)
+            .anisotropy_enable(device.capabilities().anisotropy > 1.0 && options.anisotropic)
+            .max_anisotropy(device.capabilities().anisotropy)
             .max_lod(vk::LOD_CLAMP_NONE);
         // SAFETY: anisotropy is asked for only if it was enabled.
         let created = unsafe { device.raw.create_sampler(&info, None) };

@@ -8,7 +8,7 @@ use crate::image::Image;
 use crate::pipelines::Pipelines;
 use crate::sampler::Sampler;
 
-/// A handle to a bindless array, or where the device has none to a single array texture at index 0.
+/// A handle to a bindless array, which stays empty where the device has none.
 ///
 /// A pass declares the table as a whole, so the graph cannot know which entries it reads. Whoever takes an image or a
 /// sampler out of use must hand it to [`Graph::keep`](crate::Graph::keep), and not fill its entry again before the

@@ -45,13 +45,6 @@ pub fn glsl() -> Declarations {
     all
 }
 
-/// The GLSL declarations of a cooked model alone. They change whenever its layout does.
-pub fn model_glsl() -> String {
-    let mut model = Declarations::default();
-    residency::model::declare(&mut model);
-    model.text
-}
-
 #[cfg(test)]
 mod tests {
     #[test]

@@ -3,12 +3,18 @@
 use crate::residency::model::Affine;
 
 shared! {
-    /// Clusters that one entry of the list of runs stands for.
+    /// Clusters that one entry of the list of runs stands for at most.
     const RUN_CLUSTERS: u32 = 16;
+    /// Where the [`DrawCluster::draw`] of a run keeps the index of its last cluster.
+    const RUN_LAST_SHIFT: u32 = 28;
     /// Parts of an assembly that one entry of the list of part runs stands for.
     const RUN_PARTS: u32 = 16;
     /// The low bits of a [`Piece::word`] are the index of one of the model's parts, or this for its own clusters.
-    const NO_PART: u32 = 0x00ff_ffff;
+    const NO_PART: u32 = 0xfff;
+    /// Where a [`Piece::word`] keeps one more than the index of its branch of pages, or 0 for every branch.
+    const BRANCH_SHIFT: u32 = 12;
+    /// Branches of one mesh at most.
+    const MOST_BRANCHES: u32 = 0xfff;
     /// Where a [`Piece::word`] keeps the shadow cascade that it is drawn into.
     const CASCADE_SHIFT: u32 = 24;
     /// Set in a [`Piece::word`] if the wind does not move it.
@@ -76,8 +82,8 @@ shared! {
         slot: u32,
         /// The largest of the three; negative if the instance is mirrored.
         scale: f32,
-        /// How many of the model's clusters may be needed at this distance.
-        cluster_count: u32,
+        /// As its model's header has it, or `NO_PAGE` for one of the CPU's own draws that is left out.
+        first_page: u32,
         /// In the model's space.
         eye: [f32; 3],
         /// The piece's. Unless it is `AT_REST`, the draw has a [`Motion`].
@@ -100,6 +106,7 @@ shared! {
     /// One cluster of a [`Draw`]'s model, or the first of a run of them.
     struct DrawCluster {
         draw: u32,
+        /// Offset of its record in the geometry buffer.
         cluster: u32,
     }
 

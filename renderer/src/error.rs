@@ -55,3 +55,11 @@ impl From<gpu::Error> for RenderError {
         }
     }
 }
+
+/// A job of the renderer's own fails only if it panics.
+#[doc(hidden)]
+impl From<gleaner_jobs::JobError> for RenderError {
+    fn from(error: gleaner_jobs::JobError) -> Self {
+        Self::Unsupported(error.to_string())
+    }
+}

@@ -5,10 +5,11 @@ use gleaner_gpu::Graph;
 use crate::color_buffer::ColorBuffer;
 use crate::error::Result;
 use crate::lighting::Shading;
-use crate::plan::Plan;
+use crate::plan::{Draws, Plan};
 use crate::request::Request;
-use crate::residency::GpuScene;
+use crate::residency::{FeedbackTickets, GpuScene};
 use crate::state::{CameraState, WorldState};
+use crate::stats::ResidencyStats;
 use crate::transparency::Fragments;
 use crate::visibility::Seen;
 use crate::{lab, lighting, plumes, post, residency, shadows, transparency, visibility};
@@ -23,6 +24,9 @@ pub(crate) struct Frame {
     pub uploaded_bytes: u64,
     /// For the scene. The canvas's is not counted.
     pub draw_calls: u32,
+    pub residency: ResidencyStats,
+    /// What it wants of a world that is paged, until that is taken.
+    pub feedback: Option<FeedbackTickets>,
 }
 
 /// Adds a frame's passes to `graph`. `plan` is what the culling strategy has decided.
@@ -34,7 +38,8 @@ pub(crate) fn record(
     camera: &mut CameraState,
 ) -> Result<Frame> {
     let emitter_bytes = world.emitters.upload(graph, request)?;
-    let scene = residency::upload(graph, request, &mut world.residency)?;
+    // The CPU's own draws are of whole meshes at full detail.
+    let scene = residency::upload(graph, request, plan.draws != Draws::Indirect, &mut world.residency)?;
     let choice =
         lab::upload_plan(graph, request, plan, world.residency.geometry(), &camera.visibility.lists, &mut world.lab)?;
     let fragments = transparency::begin(graph, request, &scene, &mut camera.transparency)?;
@@ -47,7 +52,9 @@ pub(crate) fn record(
     post::outline::draw(graph, &seen, &picture)?;
     let draw_calls = graph.draw_calls();
     let picture = post::output(graph, picture, request.settings.size, &camera.canvas, &mut camera.canvas_image)?;
-    Ok(Frame { picture, seen, fragments, uploaded_bytes: scene.uploaded_bytes + emitter_bytes, draw_calls })
+    let feedback = scene.feedback.map(|feedback| feedback.bring_back(graph)).transpose()?;
+    let uploaded_bytes = scene.uploaded_bytes + emitter_bytes;
+    Ok(Frame { picture, seen, fragments, uploaded_bytes, draw_calls, residency: scene.stats, feedback })
 }
 
 /// From what is seen to its colours: shadows, lighting, transparency, plumes and post-processing.

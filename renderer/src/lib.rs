@@ -36,8 +36,8 @@ pub use picture::Picture;
 pub use plan::{CullShader, CullTests, Draws, Plan, Selection};
 #[doc(hidden)]
 pub use post::Canvas;
-pub use renderer::{Hit, Renderer, devices};
+pub use renderer::{Hit, Renderer, Shot, devices};
 pub use settings::{
     Candidate, Culler, Diagram, Extent, PlumeSettings, Raster, RendererOptions, Settings, Strategy, Survey,
 };
-pub use stats::{FrameStats, Funnel, PlumeCounts};
+pub use stats::{FrameStats, Funnel, PlumeCounts, ResidencyStats};

@@ -20,6 +20,8 @@ pub(crate) struct Request<'a> {
     pub view: View,
     /// `None` without anti-aliasing.
     pub temporal: Option<Temporal>,
+    /// Whether it is one of those that settle. No other frame is in flight then, or nothing is planned.
+    pub is_settling: bool,
     /// Whether the picture's bytes have blue first, as most windows want them.
     pub bgra: bool,
 }

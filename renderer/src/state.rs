@@ -1,6 +1,6 @@
 //! What the features keep from one frame to the next. Each field belongs to one of them.
 
-use gleaner_gpu::Pipelines;
+use gleaner_gpu::Graph;
 
 use crate::error::Result;
 use crate::lab::Lab;
@@ -23,8 +23,8 @@ pub(crate) struct WorldState {
 
 impl WorldState {
     /// With nothing uploaded.
-    pub fn new(pipelines: &Pipelines) -> Result<Self> {
-        Ok(Self { residency: Residency::new(pipelines)?, emitters: Emitters::default(), lab: Lab::default() })
+    pub fn new(graph: &Graph) -> Result<Self> {
+        Ok(Self { residency: Residency::new(graph)?, emitters: Emitters::default(), lab: Lab::default() })
     }
 }
 

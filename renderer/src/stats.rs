@@ -42,8 +42,48 @@ pub struct FrameStats {
     pub overflow: bool,
     /// The error that the frame was drawn with: more than was asked for if detail was lowered.
     pub lod_error_pixels: f32,
+    /// Pages of geometry and mips of textures that the frame needed and did not have. Coarser ones stood in for them.
+    pub missing: u64,
+    #[doc(hidden)]
+    pub residency: ResidencyStats,
     #[doc(hidden)]
     pub timeline: Timeline,
+}
+
+/// What the GPU held of the world in a frame. Not part of the stable API.
+#[derive(Clone, Copy, Debug, Default)]
+pub struct ResidencyStats {
+    /// Whether it held only what frames had asked for.
+    pub is_paged: bool,
+    /// For instances, geometry and textures together.
+    pub budget_bytes: u64,
+    /// Of the instances' arrays.
+    pub instance_bytes: u64,
+    /// Of the geometry that was resident.
+    pub geometry_bytes: u64,
+    /// Of all the geometry of the models that were loaded.
+    pub whole_geometry_bytes: u64,
+    /// Of the pool that holds the geometry.
+    pub pool_bytes: u64,
+    /// Of the mips that were resident.
+    pub texture_bytes: u64,
+    /// Of all the mips of the models that were loaded.
+    pub whole_texture_bytes: u64,
+    /// The error that the budget forced on the geometry, or 0.
+    pub error_pixels: f32,
+    /// How many mips it took off every texture.
+    pub dropped_mips: u32,
+    /// In a world that is held whole, the pages and images that had yet to come.
+    pub unread: u64,
+    /// For pages.
+    pub waited: std::time::Duration,
+}
+
+impl ResidencyStats {
+    /// Whether detail was lowered for the view to fit the budget.
+    pub fn is_short(&self) -> bool {
+        self.error_pixels > 0.0 || self.dropped_mips > 0
+    }
 }
 
 /// When a frame's work was done. Not part of the stable API.

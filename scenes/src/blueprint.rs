@@ -9,6 +9,7 @@ use gleaner_world::Transform;
 use serde::{Deserialize, Serialize};
 
 use crate::config::{Attachments, Environment};
+use crate::shelf::ShelvedMesh;
 
 /// What a node is called, where that is not just its model's name.
 #[derive(Clone, Debug, Default, PartialEq, Eq, Deserialize, Serialize)]
@@ -43,8 +44,9 @@ impl Placement {
 pub struct AuthoredModel {
     /// Need not be unique.
     pub name: String,
-    /// The regular version.
+    /// The regular version, or a stand-in for that if it is shelved.
     pub mesh: Arc<Mesh>,
+    pub(crate) shelved: Option<ShelvedMesh>,
     pub(crate) low_detail: Option<Arc<Mesh>>,
     pub(crate) families: Vec<String>,
     pub(crate) sway: f32,
@@ -58,6 +60,12 @@ impl AuthoredModel {
     /// With no low-detail version, family or sway.
     pub fn new(name: impl Into<String>, mesh: impl Into<Arc<Mesh>>) -> Self {
         Self { name: name.into(), mesh: mesh.into(), ..Self::default() }
+    }
+
+    /// Likewise, with a mesh that is fetched when it is needed. No rule may change that.
+    pub fn shelved(name: impl Into<String>, mesh: ShelvedMesh) -> Self {
+        let model = Self::new(name, mesh.stand_in());
+        Self { shelved: Some(mesh), ..model }
     }
 }
 

@@ -17,12 +17,14 @@ mod options;
 mod pack;
 mod packed;
 mod scene;
+mod shelf;
 mod stream;
 
 pub use blueprint::{AuthoredModel, Blueprint, Label, Placement};
 pub use catalog::{Catalog, Manifest, MeshFacts, ModelFacts};
 pub use error::LoadError;
 pub use options::{LoadOptions, Progress};
-pub use pack::pack;
+pub use pack::{pack, pack_all};
 pub use scene::Scene;
+pub use shelf::{MeshSummary, ShelvedMesh};
 pub use stream::{Collider, Streaming};

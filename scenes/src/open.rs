@@ -20,7 +20,8 @@ impl Catalog {
             let message = "a packed world holds its own models and rules, and takes no others";
             return Err(LoadError::new(scene, Cause::new(LoadErrorKind::InvalidOptions, message)));
         }
-        let (file, manifest) = PackedFile::open(scene).map_err(|cause| LoadError::new(scene, cause))?;
+        let (file, manifest) =
+            PackedFile::open(scene, options.read_bytes_per_second).map_err(|cause| LoadError::new(scene, cause))?;
         Self::new(scene, Box::new(file), manifest, options.tile)
     }
 }

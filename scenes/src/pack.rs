@@ -9,7 +9,7 @@ use crate::error::LoadError;
 use crate::options::{LoadOptions, Progress};
 use crate::packed::{self, unwritable};
 
-/// Stores a scene, with its models, its rules applied and every tile, as one `.gworld` file. Returns the warnings.
+/// Stores a scene, with its models cooked, its rules applied and every tile, as one `.gworld` file. Returns the warnings.
 ///
 /// It needs little memory however many tiles there are. An old `output` stays whole until the new one is. It may
 /// not be one of the scene's own files.
@@ -17,11 +17,47 @@ pub fn pack(
     scene: impl AsRef<Path>,
     options: &LoadOptions,
     output: impl AsRef<Path>,
+    progress: impl FnMut(Progress),
+) -> Result<Vec<String>, LoadError> {
+    pack_all(&[scene], options, output, progress)
+}
+
+/// Likewise for several scenes, each where it stands. Their ids follow each other, and tiles repeat them together.
+/// The first scene that has a wind, a fog, a sun or a player gives the packed world its own.
+pub fn pack_all(
+    scenes: &[impl AsRef<Path>],
+    options: &LoadOptions,
+    output: impl AsRef<Path>,
     mut progress: impl FnMut(Progress),
 ) -> Result<Vec<String>, LoadError> {
-    let catalog = Catalog::open(scene.as_ref(), options, &mut progress)?;
-    check_output(output.as_ref(), &catalog)?;
-    packed::write(&catalog, output.as_ref(), &mut progress)
+    let output = output.as_ref();
+    let catalog = match scenes {
+        [] => {
+            return Err(LoadError::new(output, Cause::new(LoadErrorKind::InvalidOptions, "there is no scene to pack")));
+        }
+        [scene] => Catalog::open(scene.as_ref(), options, &mut progress)?,
+        _ => {
+            let untiled = LoadOptions { tile: 1, ..options.clone() };
+            let catalogs = scenes.iter().map(|scene| Catalog::open(scene.as_ref(), &untiled, &mut progress));
+            Catalog::combined(catalogs.collect::<Result<_, _>>()?, output, options.tile)?
+        }
+    };
+    check_output(output, &catalog)?;
+    catalog.pack(options, output, &mut progress)
+}
+
+impl Catalog {
+    /// Writes it as a packed world, and returns the warnings.
+    pub fn pack(
+        &self,
+        options: &LoadOptions,
+        output: &Path,
+        progress: &mut dyn FnMut(Progress),
+    ) -> Result<Vec<String>, LoadError> {
+        // The cache would only hold a second copy of it all, in place of what the user keeps there.
+        let cooker = LoadOptions { cache: None, max_texture_size: None, ..options.clone() }.cooker();
+        packed::write(self, &cooker, output, progress)
+    }
 }
 
 fn check_output(output: &Path, catalog: &Catalog) -> Result<(), LoadError> {

@@ -3,7 +3,6 @@
 use std::path::Path;
 
 use glam::{DVec3, Vec3Swizzles};
-use gleaner_assets::{Cache, TextureOptions};
 use gleaner_world::{Camera, World, WorldError};
 
 use crate::blueprint::Label;
@@ -11,7 +10,7 @@ use crate::catalog::Catalog;
 use crate::config::Player;
 use crate::error::LoadError;
 use crate::options::{LoadOptions, Progress};
-use crate::stream::{Collider, CookSettings, Pace, Streamer, Streaming};
+use crate::stream::{Collider, Pace, Streamer, Streaming};
 
 /// A scene, and the part of it that is loaded. Each instance's id is 1 plus its place in the file, tile after tile.
 ///
@@ -47,17 +46,11 @@ impl Scene {
     }
 
     #[doc(hidden)]
-    pub fn of(mut catalog: Catalog, options: &LoadOptions) -> Result<Self, LoadError> {
-        let max_side = options.max_texture_size.unwrap_or(u32::MAX);
-        let textures = TextureOptions { compress: options.compress_textures, max_side };
-        for bytes in &mut catalog.manifest.image_bytes {
-            *bytes = textures.bytes(*bytes);
-        }
+    pub fn of(catalog: Catalog, options: &LoadOptions) -> Result<Self, LoadError> {
         let mut world = World::new();
         let warnings = catalog.manifest.warnings.clone();
         catalog.manifest.environment.install(&mut world).map_err(|error| catalog.refused(error))?;
-        let cook_settings = CookSettings { cache: options.cache.clone().map(Cache::new), textures };
-        let streamer = Streamer::new(catalog, cook_settings, &mut world)?;
+        let streamer = Streamer::new(catalog, options.cooker(), &mut world)?;
         Ok(Self { world, warnings, streamer })
     }
 
@@ -91,6 +84,12 @@ impl Scene {
     /// The distance beyond which the memory budget has left things out, if it has.
     pub fn memory_horizon(&self) -> Option<f64> {
         self.streamer.memory_horizon()
+    }
+
+    /// How many parcels are wanted and not yet loaded, as far as that is known. Not part of the stable API.
+    #[doc(hidden)]
+    pub fn missing_parcels(&self) -> u64 {
+        self.streamer.missing_parcels()
     }
 
     /// Loaded or not.

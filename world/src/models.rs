@@ -53,6 +53,21 @@ impl ModelEntry {
     }
 }
 
+/// What a renderer may spend on a world's models.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Paging {
+    /// GPU memory for them and the instances. With `u64::MAX`, it is the device's own share.
+    pub memory_bytes: u64,
+    /// What a frame uploads of their pages, on average. With `u64::MAX`, a frame waits for a world that is held whole.
+    pub bytes_per_frame: u64,
+}
+
+impl Default for Paging {
+    fn default() -> Self {
+        Self { memory_bytes: u64::MAX, bytes_per_frame: u64::MAX }
+    }
+}
+
 /// Every model of a world. An index is reused once its model is removed.
 ///
 /// This is not a `slotmap`, because shaders and users see a model's index, which that crate keeps private.
@@ -65,6 +80,8 @@ pub struct Models {
     pub revision: u64,
     /// Counts the times that a model gained its first instance or lost its last.
     pub use_revision: u64,
+    /// Streaming sets this.
+    pub paging: Paging,
 }
 
 impl Models {

@@ -1,10 +1,13 @@
 //! The instance arrays, and the chunks that they are cut into.
 //!
-//! A chunk is 32 consecutive slots whose instances lie in one cell and are stored relative to it. An instance keeps
-//! its slot until it leaves the cell, so a change to one never moves another.
+//! A chunk is 32 consecutive slots whose instances lie in one cell. A cell with few instances would leave most of a
+//! chunk empty, so those are *guests* in chunks that a whole region of cells shares. Either way, an instance is stored
+//! relative to its own cell, and keeps its slot until it leaves that. So a change to one never moves another.
+
+use std::collections::hash_map::Entry;
 
 use glam::{DVec3, IVec3, Vec3};
-use gleaner_layout::{CELL_SIZE, CHUNK_SLOTS, MODEL_BITS, NOT_DRAWN};
+use gleaner_layout::{CELL_SIZE, CELL_STEP_BITS, CHUNK_SLOTS, MODEL_BITS, NOT_DRAWN, REGION_CELLS};
 use rustc_hash::FxHashMap;
 
 use crate::column::Column;
@@ -21,9 +24,28 @@ pub(crate) fn model_index(word: u32) -> u32 {
     word & ((1 << MODEL_BITS) - 1)
 }
 
+/// A cell with this many instances gets chunks of its own.
+pub const FEWEST_IN_OWN_CHUNK: usize = CHUNK_SLOTS as usize / 2;
+
+/// Which instances a chunk takes.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+enum Home {
+    Cell(IVec3),
+    /// The one that starts at this cell.
+    Region(IVec3),
+}
+
+impl Home {
+    /// What the steps of a chunk's slots count from.
+    fn first_cell(self) -> IVec3 {
+        let (Self::Cell(cell) | Self::Region(cell)) = self;
+        cell
+    }
+}
+
 #[derive(Clone, Copy, Debug)]
 struct Chunk {
-    cell: IVec3,
+    home: Home,
     /// A bit for each slot in use.
     used: u32,
 }
@@ -31,7 +53,9 @@ struct Chunk {
 /// The instance arrays that the GPU mirrors.
 #[derive(Debug, Default)]
 pub struct Slots {
-    /// From the centre of the chunk's cell.
+    /// From the chunk's cell to the instance's: a byte each for x, y and z.
+    pub cell_steps: Column<u32>,
+    /// From the centre of the instance's cell.
     pub positions: Column<Vec3>,
     /// As [`encode_rotation`](crate::encode_rotation) gives them.
     pub rotations: Column<[u32; 2]>,
@@ -42,15 +66,18 @@ pub struct Slots {
     /// The caller's id for each slot. It stays on the CPU.
     pub ids: Vec<u32>,
     chunks: Vec<Chunk>,
-    /// For each cell, its chunks that are neither full nor empty.
-    open: FxHashMap<IVec3, Vec<u32>>,
+    /// The chunks that are neither full nor empty.
+    open: FxHashMap<Home, Vec<u32>>,
+    /// For each cell that has any, how many of its instances are guests.
+    guests: FxHashMap<IVec3, u8>,
     empty: Vec<u32>,
 }
 
 impl Slots {
-    /// The chunk in use that an instance at `position` would join, if any.
-    pub fn open_chunk_at(&self, position: DVec3) -> Option<u32> {
-        self.open_in(split_position(position).0)
+    /// The chunk in use that an instance at `position` would join, if any, as the first of so many that are
+    /// `coming` to its cell.
+    pub fn open_chunk_at(&self, position: DVec3, coming: usize) -> Option<u32> {
+        self.open_in(self.home_of(split_position(position).0, coming))
     }
 
     /// How many chunks there are, empty ones included.
@@ -58,28 +85,53 @@ impl Slots {
         self.chunks.len()
     }
 
-    fn open_in(&self, cell: IVec3) -> Option<u32> {
-        self.open.get(&cell)?.last().copied()
+    fn open_in(&self, home: Home) -> Option<u32> {
+        self.open.get(&home)?.last().copied()
     }
 
-    /// Finds a free slot in a chunk of this cell.
-    pub(crate) fn take(&mut self, cell: IVec3) -> u32 {
-        let index = self.open_in(cell).unwrap_or_else(|| self.open_chunk(cell));
+    fn home_of(&self, cell: IVec3, coming: usize) -> Home {
+        let guests = || self.guests.get(&cell).map_or(0, |&count| usize::from(count));
+        if self.open.contains_key(&Home::Cell(cell)) || coming + guests() >= FEWEST_IN_OWN_CHUNK {
+            return Home::Cell(cell);
+        }
+        // The origin lies in the middle of a region, so that a small scene around it has one.
+        let half = REGION_CELLS as i32 / 2;
+        Home::Region(((cell + half) & !(REGION_CELLS as i32 - 1)) - half)
+    }
+
+    /// Finds a free slot for the first of so many instances that are `coming` to this cell.
+    pub(crate) fn take(&mut self, cell: IVec3, coming: usize) -> u32 {
+        let home = self.home_of(cell, coming);
+        if let Home::Region(_) = home {
+            *self.guests.entry(cell).or_default() += 1;
+        }
+        let index = self.open_in(home).unwrap_or_else(|| self.open_chunk(home));
         let chunk = &mut self.chunks[index as usize];
         let slot = chunk.used.trailing_ones();
         chunk.used |= 1 << slot;
         if chunk.used == u32::MAX {
             self.close(index);
         }
-        index * CHUNK_SLOTS + slot
+        let slot = index * CHUNK_SLOTS + slot;
+        let step = (cell - home.first_cell()).as_uvec3();
+        self.cell_steps.set(slot, step.x | step.y << CELL_STEP_BITS | step.z << (2 * CELL_STEP_BITS));
+        slot
     }
 
     pub(crate) fn release(&mut self, slot: u32) {
         self.models.set(slot, NOT_DRAWN);
         let index = slot / CHUNK_SLOTS;
+        if let Home::Region(_) = self.chunks[index as usize].home
+            && let Entry::Occupied(mut guests) = self.guests.entry(self.cell(slot))
+        {
+            *guests.get_mut() -= 1;
+            if *guests.get() == 0 {
+                guests.remove();
+            }
+        }
         let chunk = &mut self.chunks[index as usize];
         if chunk.used == u32::MAX {
-            self.open.entry(chunk.cell).or_default().push(index);
+            self.open.entry(chunk.home).or_default().push(index);
         }
         chunk.used &= !(1 << (slot % CHUNK_SLOTS));
         if chunk.used == 0 {
@@ -89,7 +141,16 @@ impl Slots {
     }
 
     pub(crate) fn cell(&self, slot: u32) -> IVec3 {
-        self.chunks[(slot / CHUNK_SLOTS) as usize].cell
+        self.cell_of_chunk(slot / CHUNK_SLOTS) + self.cell_step(slot)
+    }
+
+    pub(crate) fn cell_of_chunk(&self, chunk: u32) -> IVec3 {
+        self.chunks[chunk as usize].home.first_cell()
+    }
+
+    pub(crate) fn cell_step(&self, slot: u32) -> IVec3 {
+        let [x, y, z, _] = self.cell_steps.values()[slot as usize].to_le_bytes().map(i32::from);
+        IVec3::new(x, y, z)
     }
 
     /// The index of the model in a slot that is in use.
@@ -110,10 +171,11 @@ impl Slots {
         }
     }
 
-    fn open_chunk(&mut self, cell: IVec3) -> u32 {
+    fn open_chunk(&mut self, home: Home) -> u32 {
         let index = self.empty.pop().unwrap_or_else(|| {
-            self.chunks.push(Chunk { cell, used: 0 });
+            self.chunks.push(Chunk { home, used: 0 });
             let length = self.chunks.len() * CHUNK_SLOTS as usize;
+            self.cell_steps.grow_to(length, 0);
             self.positions.grow_to(length, Vec3::ZERO);
             self.rotations.grow_to(length, [0; 2]);
             self.scales.grow_to(length, Vec3::ZERO);
@@ -121,19 +183,19 @@ impl Slots {
             self.ids.resize(length, 0);
             self.chunks.len() as u32 - 1
         });
-        self.chunks[index as usize].cell = cell;
-        self.open.entry(cell).or_default().push(index);
+        self.chunks[index as usize].home = home;
+        self.open.entry(home).or_default().push(index);
         index
     }
 
     fn close(&mut self, index: u32) {
-        let cell = self.chunks[index as usize].cell;
-        if let Some(open) = self.open.get_mut(&cell) {
+        let home = self.chunks[index as usize].home;
+        if let Some(open) = self.open.get_mut(&home) {
             if let Some(place) = open.iter().rposition(|&other| other == index) {
                 open.swap_remove(place);
             }
             if open.is_empty() {
-                self.open.remove(&cell);
+                self.open.remove(&home);
             }
         }
     }

@@ -86,7 +86,8 @@ pub(crate) fn holds(chunk: &Node, cell: IVec3, bounds: Bounds) -> bool {
     let center = Vec3::from(chunk.center);
     let half_size = Vec3::from(chunk.half_size);
     let inner = Bounds::around(center, half_size - 0.5 * slack(center, half_size));
-    cell == chunk.cell.into() && !inner.is_empty() && inner.holds(bounds)
+    let step = (cell - IVec3::from(chunk.cell)).as_vec3() * CELL_SIZE;
+    !inner.is_empty() && inner.holds(Bounds { min: bounds.min + step, max: bounds.max + step })
 }
 
 /// Holds both versions of the model, however the wind bends them.
@@ -109,13 +110,13 @@ fn fit_chunk(slots: &Slots, models: &[ModelEntry], wind: f32, chunk: u32) -> Nod
             continue;
         }
         let entry = &models[model_index(word) as usize];
-        let position = slots.positions.values()[slot];
+        let position = slots.cell_step(slot as u32).as_vec3() * CELL_SIZE + slots.positions.values()[slot];
         let rotation = slots.rotations.values()[slot];
         let scale = slots.scales.values()[slot];
         bounds = bounds.union(instance_box(entry, wind, position, rotation, scale));
         unlimited |= entry.unlimited;
     }
-    node(slots.cell(first), unlimited, bounds)
+    node(slots.cell_of_chunk(chunk), unlimited, bounds)
 }
 
 /// Fits every node above these chunks, which are in ascending order.

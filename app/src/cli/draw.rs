@@ -42,9 +42,9 @@ pub struct DrawArgs {
     /// Switch a model to its low-detail version a 35 m square at a time, and not one instance at a time
     #[arg(long, visible_alias = "light-by-chunk")]
     pub low_detail_by_chunk: bool,
-    /// GPU memory for instances, models and textures; beyond it, the farthest are left out
-    #[arg(long, value_name = "MIB", default_value = "1024", value_parser = value_parser!(u32).range(1..))]
-    pub memory_budget: u32,
+    /// GPU memory for instances, models and textures; detail falls until a view fits [default: half of the device's]
+    #[arg(long, value_name = "MIB", value_parser = value_parser!(u32).range(1..))]
+    pub memory_budget: Option<u32>,
     /// Instances that streaming may upload in a frame
     #[arg(long, value_name = "KIB", default_value = "128", value_parser = value_parser!(u32).range(2..))]
     pub upload_budget: u32,
@@ -136,7 +136,8 @@ impl DrawArgs {
             Textures::Auto => Textures::Compressed,
             chosen => chosen,
         };
-        Self { textures, ..self.clone() }
+        let device_share = u32::try_from(renderer.device().default_memory_budget() >> 20).unwrap_or(u32::MAX);
+        Self { textures, memory_budget: self.memory_budget.or(Some(device_share)), ..self.clone() }
     }
 
     pub fn renderer_options(&self) -> RendererOptions {

@@ -123,6 +123,9 @@ pub struct BenchArgs {
     /// Move this share of the loaded instances in every frame
     #[arg(long, value_name = "FRACTION", default_value = "0", value_parser = fraction)]
     pub moving: f32,
+    /// What a frame does about instances, pages and mips that have not arrived
+    #[arg(long, value_name = "HOW", default_value = "settled")]
+    pub streaming: gleaner::measure::Pacing,
     /// Write every frame's figures as a table
     #[arg(long, value_name = "FILE")]
     pub csv: Option<PathBuf>,
@@ -184,6 +187,12 @@ pub struct PackArgs {
     /// Where to write the packed world
     #[arg(short, long, value_name = "FILE.gworld")]
     pub output: PathBuf,
+    /// How textures are stored; auto compresses them
+    #[arg(long, value_name = "FORM", default_value = "auto")]
+    pub textures: Textures,
     #[command(flatten)]
     pub scene: SceneArgs,
+    /// More scenes, which are packed with the first, each where it stands
+    #[arg(value_name = "SCENE")]
+    pub more_scenes: Vec<PathBuf>,
 }

@@ -18,7 +18,9 @@ pub fn render(args: &RenderArgs) -> Result<()> {
 
     let (mut stage, mut renderer) = Stage::offscreen(&args.draw, &outputs)?;
     let picture = renderer.capture(&stage.scene.world, &stage.camera, &stage.settings)?;
-    super::warn_of_overflow(renderer.take_stats().last());
+    let last_frame = renderer.take_stats().pop();
+    super::warn_of_overflow(last_frame.as_ref());
+    super::warn_of_shortfall(last_frame.as_slice());
     if args.output.extension().is_some_and(|extension| !extension.eq_ignore_ascii_case("png")) {
         log::warn!("{}: it is written as a PNG file, whatever its name", args.output.display());
     }

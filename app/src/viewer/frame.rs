@@ -117,7 +117,7 @@ impl Viewer {
             return Err(error.into());
         }
         steered?;
-        streamed
+        streamed.map(drop)
     }
 
     /// A backdrop for progress or an error.

@@ -1,10 +1,9 @@
-//! Packed worlds and cache entries whose checksums are right but whose content is not. Each is refused or drawn.
+//! Packed worlds and cooked models whose checksums are right but whose content is not. Each is refused or drawn.
 
 use std::collections::BTreeMap;
 use std::path::Path;
 
 use gleaner::{Instance, LoadErrorKind, Model, Scene, World};
-use gleaner_layout::{Cluster, ImpostorView, MaterialRecord, ModelHeader, Part, words_of};
 use serde_json::{Value, json};
 
 use crate::hostile::targets::Bench;
@@ -88,11 +87,25 @@ fn draw_small(scene: &mut Scene, change: &str) {
 }
 
 #[test]
-fn any_extreme_value_in_a_packed_world_is_refused_by_name_or_loaded() {
-    let bench = bench();
+fn any_extreme_value_in_a_packed_world_of_version_1_is_refused_by_name_or_loaded() {
+    // Every decoder was reached, and refused something for a reason of its own.
+    let refusals = refusals_by_kind(&bench(), |_| true);
+    assert_eq!(refusals.len(), 8);
+    assert!(refusals.values().all(|&count| count > 0), "{refusals:?}");
+}
+
+#[test]
+fn any_extreme_value_in_the_contents_of_version_2_is_refused_by_name_or_loaded() {
+    let mut bench = bench();
+    bench.packed = std::fs::read(Path::new(env!("CARGO_MANIFEST_DIR")).join("tests/stored/garden-2.gworld")).unwrap();
+    assert!(refusals_by_kind(&bench, |kind| kind == "contents")["contents"] > 100);
+}
+
+/// Forges each piece of the kinds that are `wanted` in every way.
+fn refusals_by_kind(bench: &Bench, wanted: fn(&str) -> bool) -> BTreeMap<&'static str, u32> {
     let mut refusals = BTreeMap::<&str, u32>::new();
     let mut loaded = 0;
-    for (index, piece) in pieces(&bench.packed).iter().enumerate() {
+    for (index, piece) in pieces(&bench.packed).iter().enumerate().filter(|(_, piece)| wanted(piece.kind)) {
         assert_eq!(bench.load_packed_with(index, &piece.bytes).unwrap().world.instance_count(), 5);
         let refusals = refusals.entry(piece.kind).or_default();
         for Forgery { change, bytes } in forgeries(piece) {
@@ -114,9 +127,7 @@ fn any_extreme_value_in_a_packed_world_is_refused_by_name_or_loaded() {
             }
         }
     }
-    // Every decoder was reached, and refused something for a reason of its own.
-    assert_eq!(refusals.len(), 8);
-    assert!(refusals.values().all(|&count| count > 0), "{refusals:?}");
+    refusals
 }
 
 #[test]
@@ -140,23 +151,24 @@ fn a_small_packed_world_cannot_unpack_to_a_model_beyond_the_limits() {
 }
 
 #[test]
-fn any_extreme_word_in_a_cache_entry_is_cooked_again_or_drawn() {
+fn any_extreme_value_in_a_cooked_model_is_refused_or_drawn() {
     let bench = bench();
-    let cached = bench.cached();
-    let true_model = cached.load_with(&cached.payload).unwrap();
-    let header: &ModelHeader = true_model.header();
-    // The first record of each kind.
-    let first = |offset: u32, words: usize| offset as usize..offset as usize + words;
-    let records = [
-        first(0, words_of::<ModelHeader>()),
-        first(header.materials, words_of::<MaterialRecord>()),
-        first(header.parts, words_of::<Part>()),
-        first(header.clusters, words_of::<Cluster>()),
-        first(header.impostor_views, words_of::<ImpostorView>()),
-    ];
-    let forgeries = forged_words(&cached.payload, records.into_iter().flatten().map(|word| 4 * word));
-    let accepted: Vec<Model> = forgeries.iter().filter_map(|forgery| cached.load_with(&forgery.bytes)).collect();
-    assert!((50..forgeries.len() - 50).contains(&accepted.len()), "{} of {}", accepted.len(), forgeries.len());
+    let unpacked = bench.model();
+    assert!(unpacked.load_with(&unpacked.pieces).is_ok());
+    let mut tried = 0;
+    let mut accepted: Vec<Model> = Vec::new();
+    for (index, piece) in unpacked.pieces.iter().enumerate() {
+        // Beyond this, a page has only more records of the same kinds.
+        let places = (0..(piece.len() - 3).min(if index == 1 { usize::MAX } else { 160 })).step_by(4);
+        let json = serde_json::from_slice(piece).ok();
+        for forgery in json.map_or_else(|| forged_words(piece, places), |document| forged_json(&document)) {
+            let mut pieces = unpacked.pieces.clone();
+            pieces[index] = forgery.bytes;
+            accepted.extend(unpacked.load_with(&pieces));
+            tried += 1;
+        }
+    }
+    assert!((50..tried - 50).contains(&accepted.len()), "{} of {tried}", accepted.len());
 
     let mut world = World::new();
     for model in accepted {

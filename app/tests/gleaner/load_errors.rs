@@ -90,10 +90,10 @@ fn a_packed_world_can_be_unwritable_too_new_or_damaged_where_only_a_job_reads_it
     check(Scene::load(&path, &with_models, |_| {}), InvalidOptions, "a.gworld");
     let good = std::fs::read(&path).unwrap();
     let version_byte = 8;
-    let first_mesh_byte = 40;
-    for (place, kind) in [(version_byte, Unsupported), (first_mesh_byte, Malformed)] {
+    let first_model_byte = 40;
+    for (place, kind) in [(version_byte, Unsupported), (first_model_byte, Malformed)] {
         let mut bytes = good.clone();
-        bytes[place] ^= 2;
+        bytes[place] ^= 4;
         std::fs::write(&path, bytes).unwrap();
         check(load(&path), kind, "a.gworld");
     }

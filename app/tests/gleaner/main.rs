@@ -17,6 +17,7 @@ mod maps;
 mod materials;
 mod outputs;
 mod packed;
+mod paging;
 mod plumes;
 mod rasterisers;
 mod references;

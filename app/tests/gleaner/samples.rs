@@ -34,7 +34,7 @@ fn check_folder(name: &str) {
         }
         let model = file.split('/').next().unwrap();
         let camera = firsts.get(model).map_or(scene.camera(None, 1.0), |first| first.camera);
-        let picture = draw(&scene.world, &camera, &settings([96, 96], 1.0));
+        let picture = draw(&scene.world, &camera, &settings([96, 96], 0.25));
         let first = &firsts.entry(model).or_insert(FirstVariant { camera, picture: picture.clone() }).picture;
         let channels = |picture: &Picture| picture.colors.as_flattened().to_vec();
         let sum: usize = channels(first).into_iter().zip(channels(&picture)).map(|(a, b)| a.abs_diff(b) as usize).sum();

@@ -4,41 +4,45 @@ use std::sync::LazyLock;
 
 use xxhash_rust::xxh3::Xxh3;
 
-use crate::cache::Key;
+use super::Impostors;
+use crate::cache::{Key, Kind};
 use crate::mesh::Mesh;
 
 /// The cooker's own source. It is part of every key, so no change to it can meet a stale entry.
 const SOURCE: &[&str] = &[
-    include_str!("cone.rs"),
+    include_str!("blocks.rs"),
+    include_str!("cooker.rs"),
     include_str!("encoding.rs"),
     include_str!("foliage.rs"),
+    include_str!("groups.rs"),
     include_str!("hierarchy.rs"),
     include_str!("impostor.rs"),
     include_str!("mod.rs"),
-    include_str!("pack.rs"),
+    include_str!("pages.rs"),
     include_str!("palette.rs"),
     include_str!("pieces.rs"),
     include_str!("prepare.rs"),
+    include_str!("quantise.rs"),
     include_str!("simplify.rs"),
     include_str!("soup.rs"),
     include_str!("surface.rs"),
     include_str!("../material.rs"),
     include_str!("../mesh.rs"),
+    include_str!("../store.rs"),
 ];
 
-/// Changes whenever the cooker, the layout that it writes or the release does.
+/// Changes whenever the cooker, the form that it writes or the release does.
 static COOKER: LazyLock<Xxh3> = LazyLock::new(|| {
     let mut hasher = Xxh3::new();
     hasher.update(env!("CARGO_PKG_VERSION").as_bytes());
-    hasher.update(gleaner_layout::model_glsl().as_bytes());
-    for source in SOURCE.iter().chain(crate::texture::SOURCE) {
+    for source in [SOURCE, crate::model::SOURCE, crate::texture::SOURCE].concat() {
         hasher.update(source.as_bytes());
     }
     hasher
 });
 
-pub(super) fn key_of(mesh: &Mesh) -> Key {
-    Key { hash: hash_of(mesh), extension: "model" }
+pub(super) fn key_of(mesh: &Mesh, impostors: Impostors) -> Key {
+    Key { hash: hash_of(mesh).wrapping_add(impostors as u128), kind: Kind::Model }
 }
 
 fn hash_of(mesh: &Mesh) -> u128 {
@@ -88,7 +92,7 @@ mod tests {
 
     #[test]
     fn every_file_that_shapes_a_model_or_a_texture_is_part_of_the_key() {
-        let shape_nothing = ["cache_key.rs", "tests.rs", "validate.rs"];
+        let shape_nothing = ["cache_key.rs", "tests.rs"];
         for folder in ["cook", "texture"] {
             for entry in std::fs::read_dir(format!("{}/src/{folder}", env!("CARGO_MANIFEST_DIR"))).unwrap() {
                 let path = entry.unwrap().path();

@@ -27,7 +27,7 @@ pub(super) fn decode_direction(word: u32) -> Vec3 {
 }
 
 /// The square roots of red, green and blue, and then alpha, in a byte each.
-pub(super) fn encode_color(color: Vec4) -> u32 {
+pub(crate) fn encode_color(color: Vec4) -> u32 {
     let color = color.clamp(Vec4::ZERO, Vec4::ONE);
     let channels = [color.x.sqrt(), color.y.sqrt(), color.z.sqrt(), color.w];
     u32::from_le_bytes(channels.map(|value| (value * 255.0 + 0.5) as u8))

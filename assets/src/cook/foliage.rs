@@ -30,7 +30,7 @@ fn twice_area(soup: &Soup, triangle: &[u32; 3]) -> Vec3 {
 /// Whether much of the area is alpha-tested, or in very thin pieces, or in thin ones that do not line up.
 pub(super) fn is_foliage(soup: &Soup, materials: &[CookedMaterial], radius: f32) -> bool {
     let pieces = Pieces::of(soup);
-    let widths = pieces.widths(&pieces.areas(soup));
+    let widths = pieces.widths(soup, &pieces.areas(soup));
     let mut fine = 0.0;
     let mut thin = vec![0.0; BINS * BINS];
     let mut total = 0.0;
@@ -58,7 +58,7 @@ pub(super) fn is_foliage(soup: &Soup, materials: &[CookedMaterial], radius: f32)
 /// A wider one would mix in what lies around a leaf in its image, or even out highlights that the tone map treats
 /// differently from their mean. And it would gain nothing: far foliage shows another leaf in each pixel anyway.
 pub(super) fn widest_filter(soup: &Soup, material: &CookedMaterial, index: u32) -> f32 {
-    let Some(slot) = material.source.slot(layout::BASE_COLOR_TEXTURE) else { return 1.0 };
+    let Some((slot, image)) = material.texture(layout::BASE_COLOR_TEXTURE) else { return 1.0 };
     let triangles = || soup.triangles.iter().filter(|triangle| soup.material(triangle) == index);
     let area = |triangle: &[u32; 3]| f64::from(twice_area(soup, triangle).length());
     let step = triangles().map(area).sum::<f64>() / COLOR_SAMPLES as f64;
@@ -77,15 +77,14 @@ pub(super) fn widest_filter(soup: &Soup, material: &CookedMaterial, index: u32) 
         }
         owed = owed.fract();
     }
-    let image = &slot.texture.image;
     let texture = &slot.texture;
     let mean = |level: usize| {
         // Bright colours level off, as under any tone map.
-        let shown = |&uv: &Vec2| (image.sample_mip(level, uv, texture.wrap, false).truncate() * 2.0).map(f32::tanh);
+        let shown = |&uv: &Vec2| (image.sample(level, uv, texture.wrap, false).truncate() * 2.0).map(f32::tanh);
         uvs.iter().map(shown).sum::<Vec3>() / uvs.len().max(1) as f32
     };
     let truth = mean(0);
-    let levels = image.mips().len();
+    let levels = image.levels().len();
     let strays = |&level: &usize| (mean(level) - truth).abs().cmpgt(truth * 0.025 + 0.0005).any();
     (1..levels).find(strays).map_or(1.0, |level| 0.5f32.powi((levels - level) as i32))
 }

@@ -8,11 +8,17 @@ use glam::Vec3;
 use gleaner_layout::{CLUSTER_TRIANGLES, CLUSTER_VERTICES};
 use rayon::prelude::*;
 
+use super::blocks::{self, Cut, Placed};
+use super::groups::{self, Neighbours};
+use super::prepare::Prepared;
 use super::simplify::{Simplified, simplify};
-use super::soup::{CookedMaterial, Corner, Soup, Sphere};
+use super::soup::{Soup, Sphere};
+use crate::model::Corner;
 
-/// Clusters in a group, roughly. Larger groups hold fewer points still; smaller ones follow the distance more closely.
-const GROUP_CLUSTERS: usize = 12;
+/// A mesh is first cut into blocks, so that all cores make its clusters.
+const TRIANGLE_BLOCKS: Cut = Cut { most: 1 << 17, share: 0.5 };
+/// Of the clusters that are not simplified further.
+const ROOT_GROUP_CLUSTERS: usize = 16;
 
 /// How far a level of detail strays from the full mesh, and a sphere to measure the viewer's distance to.
 /// Both only grow towards the root, so that exactly one level is chosen along any path.
@@ -23,35 +29,75 @@ pub(super) struct Lod {
     pub error: f32,
 }
 
+impl Lod {
+    /// With the greatest of their errors, and a sphere around `center` that holds all of theirs.
+    pub fn around(center: Vec3, lods: impl Iterator<Item = Lod>) -> Self {
+        let mut whole = Self { center, radius: 0.0, error: 0.0 };
+        for lod in lods {
+            whole.radius = whole.radius.max((lod.center.distance(center) + lod.radius) * 1.0001);
+            whole.error = whole.error.max(lod.error);
+        }
+        whole
+    }
+}
+
 /// A cluster, with its place in the hierarchy.
 pub(super) struct LodCluster {
     pub soup: Soup,
     pub lod: Lod,
-    /// Its error is `f32::MAX` for a root.
+    /// The index of the group that it was simplified from.
+    pub finer_group: Option<usize>,
+}
+
+/// Clusters that were simplified together, or roots.
+pub(super) struct Group {
+    pub clusters: Vec<LodCluster>,
+    /// Of what replaces them. Its error is `f32::MAX` for roots.
     pub parent: Lod,
 }
 
-pub(super) fn build(soup: &Soup, materials: &[CookedMaterial]) -> Vec<LodCluster> {
+/// The groups come level by level from the finest, and within a level neighbours follow each other.
+pub(super) fn build(mesh: &Prepared) -> Vec<Group> {
     let mut done = Vec::new();
-    let mut pending = split(soup, None);
+    let mut pending = finest_clusters(&mesh.soup);
     let mut progress = !pending.is_empty();
+    let mut level = 0;
     while progress {
-        let groups = partition(std::mem::take(&mut pending));
-        let parents: Vec<Option<Coarser>> = groups.par_iter().map(|group| group.coarsen(materials)).collect();
+        let groups = groups::partition(std::mem::take(&mut pending), level);
+        let parents: Vec<Option<Coarser>> = groups.par_iter().map(|group| coarsen(group, mesh)).collect();
         progress = parents.iter().any(Option::is_some);
-        for (group, parent) in groups.into_iter().zip(parents) {
+        for (Neighbours { clusters, .. }, parent) in groups.into_iter().zip(parents) {
             match parent {
-                Some(Coarser { lod: parent, clusters }) => {
-                    done.extend(group.clusters.into_iter().map(|cluster| LodCluster { parent, ..cluster }));
-                    pending.extend(clusters);
+                Some(coarser) => {
+                    let finer_group = Some(done.len());
+                    done.push(Group { clusters, parent: coarser.lod });
+                    pending.extend(coarser.clusters.into_iter().map(|cluster| LodCluster { finer_group, ..cluster }));
                 }
                 // It may fare better with other neighbours.
-                None => pending.extend(group.clusters),
+                None => pending.extend(clusters),
             }
         }
+        level += 1;
     }
-    done.extend(pending);
+    while !pending.is_empty() {
+        let clusters = pending.split_off(pending.len().saturating_sub(ROOT_GROUP_CLUSTERS));
+        let lod = Lod::around(clusters[0].lod.center, clusters.iter().map(|cluster| cluster.lod));
+        done.push(Group { clusters, parent: Lod { error: f32::MAX, ..lod } });
+    }
     done
+}
+
+fn finest_clusters(soup: &Soup) -> Vec<LodCluster> {
+    if soup.triangles.len() <= TRIANGLE_BLOCKS.most {
+        return split(soup, None);
+    }
+    let place = |(index, triangle): (usize, &[u32; 3])| Placed {
+        index: index as u32,
+        center: soup.positions(triangle).into_iter().sum::<Vec3>() / 3.0,
+    };
+    let mut triangles: Vec<Placed> = soup.triangles.par_iter().enumerate().map(place).collect();
+    let clusters_of = |block: &[Placed]| split(&soup.subset(block.iter().map(|triangle| triangle.index)), None);
+    blocks::split(&mut triangles, TRIANGLE_BLOCKS).into_par_iter().flat_map_iter(clusters_of).collect()
 }
 
 /// Cuts `soup` into clusters of one material. Without `lod` they are of full detail.
@@ -72,53 +118,10 @@ fn split(soup: &Soup, lod: Option<Lod>) -> Vec<LodCluster> {
             };
             let Sphere { center, radius } = part.bounding_sphere();
             let lod = lod.unwrap_or(Lod { center, radius, error: 0.0 });
-            clusters.push(LodCluster { soup: part, lod, parent: Lod { error: f32::MAX, ..lod } });
+            clusters.push(LodCluster { soup: part, lod, finer_group: None });
         }
     }
     clusters
-}
-
-fn joined(clusters: &[LodCluster]) -> Soup {
-    let mut soup = Soup::default();
-    for cluster in clusters {
-        soup.append(&cluster.soup);
-    }
-    soup
-}
-
-#[derive(Default)]
-struct Group {
-    clusters: Vec<LodCluster>,
-    /// The bits of the positions that other groups use too.
-    shared: rustc_hash::FxHashSet<[u32; 3]>,
-}
-
-fn partition(clusters: Vec<LodCluster>) -> Vec<Group> {
-    let all = joined(&clusters);
-    let points = all.points();
-    let counts: Vec<u32> = clusters.iter().map(|cluster| cluster.soup.corners.len() as u32).collect();
-    let mut group_of = vec![0; clusters.len()];
-    let group_count = match clusters.len() {
-        ..=GROUP_CLUSTERS => 1,
-        _ => {
-            meshopt::partition_clusters_with_positions(&mut group_of, &points, &counts, &all.adapter(), GROUP_CLUSTERS)
-        }
-    };
-    let corner_groups: Vec<u32> =
-        group_of.iter().zip(&counts).flat_map(|(&group, &count)| std::iter::repeat_n(group, count as usize)).collect();
-    let mut groups: Vec<Group> = (0..group_count).map(|_| Group::default()).collect();
-    for (corner, &point) in points.iter().enumerate() {
-        let users = [corner_groups[corner], corner_groups[point as usize]];
-        if users[0] != users[1] {
-            for group in users {
-                groups[group as usize].shared.insert(bytemuck::cast(all.corners[point as usize].position));
-            }
-        }
-    }
-    for (cluster, group) in clusters.into_iter().zip(group_of) {
-        groups[group as usize].clusters.push(cluster);
-    }
-    groups
 }
 
 /// What replaces a group at the next level.
@@ -127,19 +130,13 @@ struct Coarser {
     clusters: Vec<LodCluster>,
 }
 
-impl Group {
-    /// The clusters that replace this group's, unless it will not get much simpler.
-    fn coarsen(&self, materials: &[CookedMaterial]) -> Option<Coarser> {
-        let soup = joined(&self.clusters).welded();
-        let is_shared = |position: Vec3| self.shared.contains(&bytemuck::cast::<Vec3, [u32; 3]>(position));
-        let locked: Vec<bool> = soup.corners.iter().map(|corner| is_shared(corner.position)).collect();
-        let Simplified { soup: simpler, error } = simplify(&soup, materials, &locked)?;
-        let lods = || self.clusters.iter().map(|cluster| cluster.lod);
-        let center = soup.bounds().center();
-        let radius = lods().map(|lod| lod.center.distance(center) + lod.radius).fold(0.0, f32::max) * 1.0001;
-        let inherited = lods().map(|lod| lod.error).fold(0.0, f32::max);
-        // Never zero: an allowed error of zero must select the full mesh.
-        let lod = Lod { center, radius, error: (inherited.hypot(error) * 1.0001).max(radius * 1e-6).max(1e-30) };
-        Some(Coarser { lod, clusters: split(&simpler, Some(lod)) })
-    }
+/// The clusters that replace a group's, unless it will not get much simpler.
+fn coarsen(group: &Neighbours, mesh: &Prepared) -> Option<Coarser> {
+    let soup = Soup::joined(group.clusters.iter().map(|cluster| &cluster.soup)).welded();
+    let locked: Vec<bool> = soup.corners.iter().map(|corner| group.shares(corner.position)).collect();
+    let Simplified { soup: simpler, error } = simplify(&soup, mesh, &locked)?;
+    let mut lod = Lod::around(soup.bounds().center(), group.clusters.iter().map(|cluster| cluster.lod));
+    // Never zero: an allowed error of zero must select the full mesh.
+    lod.error = (lod.error.hypot(error) * 1.0001).max(lod.radius * 1e-6).max(1e-30);
+    (lod.error < f32::MAX).then(|| Coarser { lod, clusters: split(&simpler, Some(lod)) })
 }

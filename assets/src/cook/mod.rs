@@ -1,167 +1,157 @@
-//! Cooking: a [`Mesh`] becomes clusters in a simplification hierarchy, and an impostor.
+//! Cooking: a [`Mesh`] becomes pages of clusters in a simplification hierarchy, and an impostor.
 
+mod blocks;
 mod cache_key;
-mod cone;
+mod cooker;
 mod encoding;
 mod foliage;
+mod groups;
 mod hierarchy;
 mod impostor;
-mod pack;
+mod pages;
 mod palette;
 mod pieces;
 mod prepare;
+mod quantise;
 mod simplify;
 mod soup;
 mod surface;
 #[cfg(test)]
 mod tests;
-mod validate;
 
-use std::hash::Hash;
 use std::sync::Arc;
 
-use gleaner_layout::{self as layout, ModelHeader};
-use rayon::prelude::*;
+use glam::Affine3A;
+use rustc_hash::FxHashMap;
 
 use crate::bounds::Bounds;
-use crate::cache::Cache;
-use crate::hook::Hook;
-use crate::material::{Material, Texture};
 use crate::mesh::Mesh;
+use crate::model::{Description, Head, PageEntry, StoredImpostor, StoredMaterial, StoredPart, finite, impostor_page};
+use crate::store::Sealed;
+use crate::texture::{Image, RecentImages};
+pub use cooker::Cooker;
+pub(crate) use encoding::encode_color;
+use impostor::Impostor;
+use pages::Page;
 use prepare::Prepared;
+use soup::{CookedMaterial, Sphere};
 
-/// A mesh made ready for the GPU.
-#[derive(Clone)]
-pub struct Model {
-    words: Vec<u32>,
-    textures: Vec<Texture>,
-    hooks: Vec<Hook>,
-    parts: Vec<Arc<Model>>,
-    triangle_count: u64,
-    digest: u128,
+/// A solid with fewer copies has no impostor. Its views would take more memory than its few triangles from afar take
+/// time.
+const COPIES_FOR_IMPOSTOR: u64 = 16;
+
+/// Which models get an impostor.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+enum Impostors {
+    None,
+    /// Simplification alone cannot keep its coverage.
+    OfFoliage,
+    OfAll,
 }
 
-impl Model {
-    /// Builds the levels of detail and the impostor, on all cores.
-    pub fn cook(mesh: &Mesh) -> Self {
-        if mesh.materials().all(Material::has_fitting_mipmaps) {
-            return Self::cook_cached(mesh, None);
-        }
-        let mut fitted = mesh.clone();
-        fitted.restyle(&Material::fit_mipmaps);
-        Self::cook_cached(&fitted, None)
-    }
-
-    /// Cooks a mesh that an importer has made, whose mipmaps already suit its materials. The result is taken from
-    /// `cache` if it is there, and put there if not.
-    #[doc(hidden)]
-    pub fn cook_cached(mesh: &Mesh, cache: Option<&Cache>) -> Self {
-        let cook_part = |part: &&Arc<Mesh>| Arc::new(Self::cook_cached(part, cache));
-        let parts: Vec<Arc<Model>> = mesh.distinct_parts().meshes.par_iter().map(cook_part).collect();
-        let part_bounds: Vec<Bounds> = parts.iter().map(|part| part.bounds()).collect();
-        let cook = || cook(mesh, &part_bounds);
-        let words = match cache {
-            Some(cache) => cache.get_or_insert(cache_key::key_of(mesh), |words| validate::is_sound(words, mesh), cook),
-            None => cook(),
-        };
-        let textures = mesh.textures();
-        let mut hasher = xxhash_rust::xxh3::Xxh3::new();
-        hasher.update(bytemuck::cast_slice(&words));
-        textures.hash(&mut hasher);
-        parts.iter().map(|part| part.digest).collect::<Vec<u128>>().hash(&mut hasher);
-        let hooks = mesh.materials().filter_map(|material| material.hook.clone()).collect();
-        Self { words, textures, hooks, parts, triangle_count: mesh.triangle_count(), digest: hasher.digest128() }
-    }
-
-    /// Of the mesh, as authored.
-    pub fn triangle_count(&self) -> u64 {
-        self.triangle_count
-    }
-
-    /// The model in the layout that shaders read.
-    #[doc(hidden)]
-    pub fn words(&self) -> &[u32] {
-        &self.words
-    }
-
-    /// Equal for models that draw alike, which the GPU then holds once.
-    #[doc(hidden)]
-    pub fn digest(&self) -> u128 {
-        self.digest
-    }
-
-    /// On the GPU, without the textures.
-    #[doc(hidden)]
-    pub fn bytes(&self) -> u64 {
-        self.words.len() as u64 * 4 + self.parts.iter().map(|part| part.bytes()).sum::<u64>()
-    }
-
-    /// What the part records' indices refer to.
-    #[doc(hidden)]
-    pub fn parts(&self) -> &[Arc<Model>] {
-        &self.parts
-    }
-
-    /// Those of its materials and its parts'.
-    #[doc(hidden)]
-    pub fn hooks(&self) -> &[Hook] {
-        &self.hooks
-    }
-
-    /// What the materials' texture indices refer to.
-    #[doc(hidden)]
-    pub fn textures(&self) -> &[Texture] {
-        &self.textures
-    }
-
-    #[doc(hidden)]
-    pub fn header(&self) -> &ModelHeader {
-        bytemuck::from_bytes(bytemuck::cast_slice(&self.words[..layout::words_of::<ModelHeader>()]))
-    }
-
-    /// A box that holds every level of detail.
-    #[doc(hidden)]
-    pub fn bounds(&self) -> Bounds {
-        Bounds::around(self.header().center.into(), self.header().half_size.into())
+impl Impostors {
+    fn for_copies(copies: u64) -> Self {
+        if copies < COPIES_FOR_IMPOSTOR { Self::OfFoliage } else { Self::OfAll }
     }
 }
 
-impl std::fmt::Debug for Model {
-    fn fmt(&self, formatter: &mut std::fmt::Formatter) -> std::fmt::Result {
-        write!(formatter, "Model({} triangles)", self.triangle_count)
-    }
+/// A model's bytes.
+struct Cooked {
+    /// With the base pages.
+    head: Vec<u8>,
+    body: Vec<u8>,
 }
 
 /// `part_bounds` are those of the mesh's distinct parts, once cooked.
-fn cook(mesh: &Mesh, part_bounds: &[Bounds]) -> Vec<u32> {
+fn cook(mesh: &Mesh, part_bounds: &[Bounds], impostors: Impostors, images: &Arc<RecentImages>) -> Cooked {
     // The clusters hold only the mesh's own triangles, but the impostor shows its parts too.
-    let mut own = Prepared::of(mesh);
-    let mut assembled = (!part_bounds.is_empty()).then(|| Prepared::of(&mesh.flattened()));
+    let mut own = Prepared::of(mesh, images);
+    let mut assembled = (!part_bounds.is_empty()).then(|| Prepared::of(&mesh.flattened(), images));
     let whole = assembled.as_ref().unwrap_or(&own);
     let sphere = whole.soup.bounding_sphere();
-    let is_foliage = foliage::is_foliage(&whole.soup, &whole.materials, sphere.radius);
+    let (groups, is_foliage) =
+        rayon::join(|| hierarchy::build(&own), || foliage::is_foliage(&whole.soup, &whole.materials, sphere.radius));
     if is_foliage {
         own.mark_leaves();
         assembled.iter_mut().for_each(Prepared::mark_leaves);
+        for (index, material) in (0..).zip(&mut own.materials) {
+            material.widest_filter = foliage::widest_filter(&own.soup, material, index);
+        }
     }
 
     let whole = assembled.as_ref().unwrap_or(&own);
     // What a hook does cannot be baked.
     let has_hook = mesh.materials().any(|material| material.hook.is_some());
-    let (clusters, impostor) = rayon::join(
-        || hierarchy::build(&own.soup, &own.materials),
-        || if has_hook { None } else { impostor::bake(&whole.soup, &whole.materials, sphere, is_foliage) },
+    let has_impostor = !has_hook && (impostors == Impostors::OfAll || impostors == Impostors::OfFoliage && is_foliage);
+    let (mut pages, impostor) = rayon::join(
+        || pages::of_groups(groups, &own),
+        || has_impostor.then(|| impostor::bake(&whole.soup, &whole.materials, sphere, is_foliage)).flatten(),
     );
-    if is_foliage {
-        for (index, material) in (0..).zip(&mut own.materials) {
-            material.widest_filter = foliage::widest_filter(&own.soup, material, index);
-        }
+    let description = Description {
+        is_foliage,
+        impostor: impostor.as_ref().map(|&Impostor { grid, error, .. }| StoredImpostor { grid, error }),
+        ..describe(mesh, &own.materials, &pages, part_bounds, sphere)
+    };
+    pages.extend(impostor.map(page_of_impostor));
+    join(description, pages)
+}
+
+/// Of a solid with no impostor. The sphere holds the parts too.
+fn describe(
+    mesh: &Mesh,
+    materials: &[CookedMaterial],
+    pages: &[Page],
+    part_bounds: &[Bounds],
+    Sphere { center, radius }: Sphere,
+) -> Description {
+    let mut bounds = pages.iter().map(|page| page.bounds).fold(Bounds::of([center]), Bounds::union);
+    let mut parts = Vec::new();
+    for (part, index) in mesh.parts().iter().zip(mesh.distinct_parts().indices) {
+        parts.push(StoredPart { model: index as u32, transform: part.transform });
+        bounds = bounds.union(moved_bounds(&part.transform, part_bounds[index]));
     }
-    pack::pack(clusters, impostor, &own.materials, mesh, part_bounds, sphere)
+    let image_places: FxHashMap<&Image, usize> = mesh.own_images().into_iter().map(|image| &**image).zip(0..).collect();
+    let store = |cooked: &CookedMaterial| {
+        StoredMaterial::new(&cooked.source, cooked.flags, cooked.widest_filter, |image| image_places[image])
+    };
+    Description {
+        center: center.map(finite),
+        half_size: (bounds.max - center).max(center - bounds.min).map(finite),
+        radius: finite(radius),
+        triangles: mesh.triangle_count(),
+        is_foliage: false,
+        materials: materials.iter().map(store).collect(),
+        parts,
+        impostor: None,
+        pages: pages.len() as u32,
+    }
+}
+
+/// A box that holds `bounds` after `transform`, however the GPU rounds.
+fn moved_bounds(transform: &Affine3A, bounds: Bounds) -> Bounds {
+    Bounds::around(transform.transform_point3(bounds.center()), transform.matrix3.abs() * bounds.half_size() * 1.0001)
+}
+
+fn page_of_impostor(impostor: Impostor) -> Page {
+    let words = impostor_page::words(&impostor.views, &impostor.palette, &impostor.texels);
+    let Sealed { seal, bytes } = Sealed::of(bytemuck::cast_slice(&words));
+    let entry = PageEntry { seal, words: words.len() as u32, ..PageEntry::default() };
+    Page { entry, parents: Vec::new(), bounds: Bounds::EMPTY, bytes }
+}
+
+fn join(description: Description, pages: Vec<Page>) -> Cooked {
+    let head = Head {
+        description,
+        entries: pages.iter().map(|page| page.entry).collect(),
+        parents: pages.iter().flat_map(|page| page.parents.iter().copied()).collect(),
+    };
+    let bytes: Vec<&[u8]> = pages.iter().map(|page| &page.bytes[..]).collect();
+    let (base, others) = bytes.split_at(head.base_count());
+    Cooked { head: [head.encode(), base.concat()].concat(), body: others.concat() }
 }
 
 /// Whether a mesh is mostly leaves, blades or cards, by its geometry alone.
 pub fn is_foliage(mesh: &Mesh) -> bool {
-    let Prepared { soup, materials } = Prepared::of(&mesh.flattened());
+    let Prepared { soup, materials, .. } = Prepared::of(&mesh.flattened(), &Arc::default());
     foliage::is_foliage(&soup, &materials, soup.bounding_sphere().radius)
 }

@@ -1,8 +1,9 @@
 //! Connected pieces of a mesh, and how thin they are.
 
-use glam::Vec3;
+use glam::{DVec3, Vec3};
 
 use super::soup::Soup;
+use crate::bounds::Bounds;
 
 /// Which corners hang together.
 pub(super) struct Pieces {
@@ -69,12 +70,37 @@ impl Pieces {
     }
 
     /// For each piece, about the width of a leaf or the diameter of a stem. It is large for anything bulky or broad.
-    pub fn widths(&self, areas: &Areas) -> Vec<f32> {
+    pub fn widths(&self, soup: &Soup, areas: &Areas) -> Vec<f32> {
         let mut outlines = vec![0.0; self.count];
         for (&piece, gradient) in self.of_corner.iter().zip(&areas.gradients) {
             outlines[piece as usize] += gradient.length();
         }
-        let width = |(area, outline): (&f32, f32)| 2.0 * area / outline.max(1e-30);
-        areas.of_piece.iter().zip(outlines).map(width).collect()
+        let least_widths = self.least_widths(soup, areas);
+        let width = |piece: usize| (2.0 * areas.of_piece[piece] / outlines[piece].max(1e-30)).max(least_widths[piece]);
+        (0..self.count).map(width).collect()
+    }
+
+    /// The bumps of a rough surface add to its outline as edges would. They do not change the volume that it holds or
+    /// the area that it covers, and each of those gives about half of a width.
+    fn least_widths(&self, soup: &Soup, areas: &Areas) -> Vec<f32> {
+        let mut bounds = vec![Bounds::EMPTY; self.count];
+        for (corner, &piece) in soup.corners.iter().zip(&self.of_corner) {
+            bounds[piece as usize] = bounds[piece as usize].union(Bounds::of([corner.position]));
+        }
+        let mut volumes = vec![0.0; self.count];
+        let mut covers = vec![DVec3::ZERO; self.count];
+        for triangle in &soup.triangles {
+            let piece = self.of_triangle(triangle);
+            let [a, b, c] = soup.positions(triangle);
+            let cover = (b - a).cross(c - a).as_dvec3() / 2.0;
+            volumes[piece] += cover.dot((a - bounds[piece].center()).as_dvec3()) / 3.0;
+            covers[piece] += cover;
+        }
+        let width = |piece: usize| {
+            let of_solid = 2.0 * volumes[piece].abs() as f32 / areas.of_piece[piece];
+            let of_sheet = covers[piece].length() as f32 / (4.0 * bounds[piece].half_size().length());
+            of_solid.max(of_sheet)
+        };
+        (0..self.count).map(width).collect()
     }
 }

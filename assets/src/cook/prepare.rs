@@ -1,40 +1,51 @@
 //! From a mesh as authored to the cooker's working form.
 
+use std::sync::Arc;
+
 use glam::{Vec2, Vec3, Vec4};
 use gleaner_layout as layout;
+use rayon::prelude::*;
 use rustc_hash::FxHashMap;
 
 use super::encoding::{decode_direction, encode_color, encode_direction};
-use super::soup::{CookedMaterial, Corner, Soup};
+use super::quantise::Grid;
+use super::soup::{CookedMaterial, Soup, hash_of_point};
 use crate::mesh::{Mesh, Primitive, Vertex};
+use crate::model::Corner;
+use crate::texture::RecentImages;
 
-#[derive(Default)]
+/// Vertices or triangles that are worth handing to another thread.
+const BATCH: usize = 1 << 15;
+
 pub(super) struct Prepared {
     pub soup: Soup,
     /// What the corners' material indices refer to.
     pub materials: Vec<CookedMaterial>,
+    pub grid: Grid,
 }
 
 impl Prepared {
     /// Of the mesh's own triangles, without its parts.
-    pub fn of(mesh: &Mesh) -> Self {
-        let mut prepared = Self::default();
+    pub fn of(mesh: &Mesh, images: &Arc<RecentImages>) -> Self {
+        let grid = Grid::of(mesh);
+        let mut prepared = Self { soup: Soup::default(), materials: Vec::new(), grid };
         for primitive in mesh.primitives() {
             let flags = material_flags(primitive);
-            let corners = primitive.vertices.iter().map(|vertex| encode(vertex, flags)).collect();
-            let mut soup = Soup { corners, triangles: Vec::new() };
+            let corners = primitive.vertices.par_iter().with_min_len(BATCH).map(|it| grid.corner(encode(it, flags)));
+            let mut soup = Soup { corners: corners.collect(), triangles: Vec::new() };
             let has_three_corners = |triangle: &&[u32; 3]| {
                 let [a, b, c] = soup.positions(triangle);
                 a != b && b != c && c != a
             };
-            soup.triangles = primitive.triangles.iter().filter(has_three_corners).copied().collect();
+            soup.triangles =
+                primitive.triangles.par_iter().with_min_len(BATCH).filter(has_three_corners).copied().collect();
             // A normal map's frame is not mirrored on a back face as it is on a second front face.
             let material = &primitive.material;
             let foldable = !material.double_sided && material.slot(layout::NORMAL_TEXTURE).is_none();
             let folded = if foldable { take_two_faced(&mut soup) } else { Vec::new() };
-            prepared.add(&soup, primitive, flags);
+            prepared.add(&soup, CookedMaterial::new(material.clone(), flags, images.clone()));
             soup.triangles = folded;
-            prepared.add(&soup, primitive, flags | layout::DOUBLE_SIDED);
+            prepared.add(&soup, CookedMaterial::new(material.clone(), flags | layout::DOUBLE_SIDED, images.clone()));
         }
         prepared
     }
@@ -48,7 +59,7 @@ impl Prepared {
         }
     }
 
-    fn add(&mut self, soup: &Soup, primitive: &Primitive, flags: u32) {
+    fn add(&mut self, soup: &Soup, material: CookedMaterial) {
         let mut soup = soup.welded();
         if soup.triangles.is_empty() {
             return;
@@ -57,7 +68,7 @@ impl Prepared {
             corner.material = self.materials.len() as u32;
         }
         self.soup.append(&soup);
-        self.materials.push(CookedMaterial { source: primitive.material.clone(), flags, widest_filter: f32::MAX });
+        self.materials.push(material);
     }
 }
 
@@ -100,9 +111,22 @@ fn encode(vertex: &Vertex, flags: u32) -> Corner {
     }
 }
 
+/// All cores can share this, and most meshes then need no search for pairs.
+fn has_coincident_triangles(soup: &Soup) -> bool {
+    let hash = |triangle: &[u32; 3]| {
+        soup.positions(triangle).into_iter().fold(0, |sum: u64, point| sum.wrapping_add(hash_of_point(point)))
+    };
+    let mut hashes: Vec<u64> = soup.triangles.par_iter().with_min_len(BATCH).map(hash).collect();
+    hashes.par_sort_unstable();
+    hashes.array_windows().any(|[a, b]| a == b)
+}
+
 /// Removes each pair of triangles that are the two faces of one surface, and returns one of each pair.
 /// Drawn double-sided they give the same picture for half the work, and the simplifier sees a sheet with a border.
 fn take_two_faced(soup: &mut Soup) -> Vec<[u32; 3]> {
+    if !has_coincident_triangles(soup) {
+        return Vec::new();
+    }
     let points = soup.points();
     let point = |i: u32| points[i as usize];
     let lowest_first = |mut triangle: [u32; 3]| {

@@ -3,14 +3,19 @@
 //! Edge collapse keeps the shape of a solid, but eats thin things from the edge until nothing is left. So after it,
 //! each thin piece is grown back to the area that it had, and takes over that of its neighbours that vanished.
 
+use std::cell::LazyCell;
+
 use glam::Vec3;
 use meshopt::{SimplifyOptions, SimplifyVertex};
 
 use super::encoding::{decode_color, decode_direction};
 use super::pieces::Pieces;
-use super::soup::{CookedMaterial, Corner, Soup};
+use super::prepare::Prepared;
+use super::quantise::Grid;
+use super::soup::{CookedMaterial, Soup};
 use super::surface::Point;
 use crate::bounds::Bounds;
+use crate::model::Corner;
 
 /// A level is worth keeping if it has at most this share of the triangles before it.
 const MOST_KEPT: f32 = 0.85;
@@ -34,17 +39,17 @@ pub(super) struct Simplified {
 }
 
 /// Gives nothing if little can be saved. `locked` corners stay put.
-pub(super) fn simplify(soup: &Soup, materials: &[CookedMaterial], locked: &[bool]) -> Option<Simplified> {
+pub(super) fn simplify(soup: &Soup, mesh: &Prepared, locked: &[bool]) -> Option<Simplified> {
     if soup.triangles.len() <= FEWEST_TRIANGLES {
         return None;
     }
     let pieces = Pieces::of(soup);
     let Simplified { soup: mut simpler, error } = collapse(soup, &pieces.points, locked);
-    let targets = share_out_area(soup, materials, &mut simpler, &pieces, error);
+    let targets = share_out_area(soup, &mesh.materials, &mut simpler, &pieces, error);
     if simpler.triangles.is_empty() || simpler.triangles.len() as f32 > soup.triangles.len() as f32 * MOST_KEPT {
         return None;
     }
-    let moved = grow(&mut simpler, &pieces, &targets, locked, error);
+    let moved = grow(&mut simpler, &pieces, &targets, locked, error, &mesh.grid);
     let error = error.max(moved);
     error.is_finite().then(|| Simplified { soup: simpler.welded(), error })
 }
@@ -58,6 +63,9 @@ fn collapse(soup: &Soup, points: &[u32], locked: &[bool]) -> Simplified {
         [normal.x, normal.y, normal.z, color.x, color.y, color.z, uv0.x, uv0.y, uv1.x, uv1.y]
     };
     let attributes: Vec<[f32; 10]> = soup.corners.iter().map(attributes).collect();
+    // One that never varies would only cost time.
+    let varies = |i: usize| attributes.iter().any(|values| values[i] != attributes[0][i]);
+    let weights: [f32; 10] = std::array::from_fn(|i| if varies(i) { ATTRIBUTE_WEIGHTS[i] } else { 0.0 });
     // Collapses may cross a crease, or flat-shaded meshes would never simplify, but not a seam of UVs or materials.
     let mut seams = vec![false; points.len()];
     for (corner, &point) in soup.corners.iter().zip(points) {
@@ -74,7 +82,7 @@ fn collapse(soup: &Soup, points: &[u32], locked: &[bool]) -> Simplified {
         soup.triangles.as_flattened(),
         &soup.adapter(),
         attributes.as_flattened(),
-        &ATTRIBUTE_WEIGHTS,
+        &weights,
         size_of::<[f32; 10]>(),
         &flags.collect::<Vec<_>>(),
         soup.triangles.len() / 2 * 3,
@@ -90,7 +98,7 @@ fn collapse(soup: &Soup, points: &[u32], locked: &[bool]) -> Simplified {
 /// material and colour. If it is too long for that to go unseen, as a stem or a wire is, or has no heir, it is put back.
 fn share_out_area(soup: &Soup, cooked: &[CookedMaterial], simpler: &mut Soup, pieces: &Pieces, error: f32) -> Vec<f32> {
     let before = pieces.areas(soup);
-    let widths = pieces.widths(&before);
+    let widths = pieces.widths(soup, &before);
     let after = pieces.areas(simpler).of_piece;
     let mut bounds = vec![Bounds::EMPTY; pieces.count];
     let mut materials = vec![0; pieces.count];
@@ -98,17 +106,8 @@ fn share_out_area(soup: &Soup, cooked: &[CookedMaterial], simpler: &mut Soup, pi
         bounds[piece as usize] = bounds[piece as usize].union(Bounds::of([corner.position]));
         materials[piece as usize] = corner.material;
     }
-    let mut colors = vec![Vec3::ZERO; pieces.count];
-    for triangle in &soup.triangles {
-        let corners = triangle.map(|i| &soup.corners[i as usize]);
-        let material = &cooked[soup.material(triangle) as usize];
-        let piece = pieces.of_triangle(triangle);
-        let [a, b, c] = soup.positions(triangle);
-        let share = (b - a).cross(c - a).length() / 2.0 / before.of_piece[piece];
-        colors[piece] += Point { corners, weights: Vec3::splat(1.0 / 3.0), material }.base_color().truncate() * share;
-    }
-    // Square roots space colours about as the eye does.
-    let colors: Vec<Vec3> = colors.into_iter().map(|color| color.map(f32::sqrt)).collect();
+    // Finding them decodes the textures, which a solid seldom needs.
+    let colors = LazyCell::new(|| colors_of_pieces(soup, cooked, pieces, &before.of_piece));
     let thin = |piece: usize| widths[piece] <= THIN_ERRORS * error;
     let mut targets: Vec<f32> =
         (0..pieces.count).map(|i| if thin(i) { before.of_piece[i] } else { after[i] }).collect();
@@ -132,9 +131,23 @@ fn share_out_area(soup: &Soup, cooked: &[CookedMaterial], simpler: &mut Soup, pi
     targets
 }
 
+/// The square roots of each one's mean colour. Those space colours about as the eye does.
+fn colors_of_pieces(soup: &Soup, cooked: &[CookedMaterial], pieces: &Pieces, areas: &[f32]) -> Vec<Vec3> {
+    let mut colors = vec![Vec3::ZERO; pieces.count];
+    for triangle in &soup.triangles {
+        let corners = triangle.map(|i| &soup.corners[i as usize]);
+        let material = &cooked[soup.material(triangle) as usize];
+        let piece = pieces.of_triangle(triangle);
+        let [a, b, c] = soup.positions(triangle);
+        let share = (b - a).cross(c - a).length() / 2.0 / areas[piece];
+        colors[piece] += Point { corners, weights: Vec3::splat(1.0 / 3.0), material }.base_color().truncate() * share;
+    }
+    colors.into_iter().map(|color| color.map(f32::sqrt)).collect()
+}
+
 /// Moves points along the gradient of area, the shortest way to gain it, until each piece has its target.
 /// Returns how far the farthest moved.
-fn grow(soup: &mut Soup, pieces: &Pieces, targets: &[f32], locked: &[bool], error: f32) -> f32 {
+fn grow(soup: &mut Soup, pieces: &Pieces, targets: &[f32], locked: &[bool], error: f32, grid: &Grid) -> f32 {
     let start: Vec<Vec3> = soup.corners.iter().map(|corner| corner.position).collect();
     for _ in 0..4 {
         let areas = pieces.areas(soup);
@@ -152,6 +165,9 @@ fn grow(soup: &mut Soup, pieces: &Pieces, targets: &[f32], locked: &[bool], erro
                 }
             }
         }
+    }
+    for (corner, _) in soup.corners.iter_mut().zip(&start).filter(|(corner, start)| corner.position != **start) {
+        corner.position = grid.position(corner.position);
     }
     soup.corners.iter().zip(start).map(|(corner, start)| corner.position.distance(start)).fold(0.0, f32::max)
 }

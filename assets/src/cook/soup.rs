@@ -1,28 +1,40 @@
 //! The cooker's working form of a mesh: all materials in one list of triangles, with compact, welded vertices.
 
-use bytemuck::{Pod, Zeroable};
-use glam::{Vec2, Vec3};
+use std::sync::{Arc, OnceLock};
+
+use glam::Vec3;
+use rustc_hash::FxHashMap;
 
 use crate::bounds::Bounds;
-use crate::material::Material;
-
-/// A vertex with its attributes encoded as the GPU reads them, and zero where its material does not.
-#[repr(C)]
-#[derive(Clone, Copy, Debug, Default, PartialEq, Pod, Zeroable)]
-pub(super) struct Corner {
-    pub position: Vec3,
-    pub normal: u32,
-    pub uv: [Vec2; 2],
-    pub color: u32,
-    pub tangent: u32,
-    pub material: u32,
-}
+use crate::material::{Material, TextureSlot};
+use crate::model::Corner;
+use crate::texture::{Mips, RecentImages};
 
 /// A material, and the flags that say which attributes and tests it really needs.
 pub(super) struct CookedMaterial {
     pub source: Material,
     pub flags: u32,
     pub widest_filter: f32,
+    /// For each texture, once it has been needed. Most models are cooked without.
+    mips: [OnceLock<Arc<Mips>>; 5],
+    images: Arc<RecentImages>,
+}
+
+impl CookedMaterial {
+    pub fn new(source: Material, flags: u32, images: Arc<RecentImages>) -> Self {
+        Self { source, flags, widest_filter: f32::MAX, mips: Default::default(), images }
+    }
+
+    /// One of its textures, with the texels.
+    pub fn texture(&self, index: u32) -> Option<(&TextureSlot, &Mips)> {
+        let slot = self.source.slot(index)?;
+        Some((slot, self.mips[index as usize].get_or_init(|| self.images.mips(&slot.texture.image))))
+    }
+}
+
+/// The same for equal positions, and as good as never for others.
+pub(super) fn hash_of_point(point: Vec3) -> u64 {
+    xxhash_rust::xxh3::xxh3_64(bytemuck::bytes_of(&point))
 }
 
 #[derive(Clone, Copy)]
@@ -39,6 +51,28 @@ pub(super) struct Soup {
 }
 
 impl Soup {
+    pub fn joined<'a>(soups: impl Iterator<Item = &'a Soup>) -> Self {
+        let mut whole = Self::default();
+        for soup in soups {
+            whole.append(soup);
+        }
+        whole
+    }
+
+    /// The triangles at these places, with only the corners that they use.
+    pub fn subset(&self, triangles: impl Iterator<Item = u32>) -> Self {
+        let mut places: FxHashMap<u32, u32> = FxHashMap::default();
+        let mut corners = Vec::new();
+        let mut place_of = |corner: u32| {
+            *places.entry(corner).or_insert_with(|| {
+                corners.push(self.corners[corner as usize]);
+                corners.len() as u32 - 1
+            })
+        };
+        let triangles = triangles.map(|index| self.triangles[index as usize].map(&mut place_of)).collect();
+        Self { corners, triangles }
+    }
+
     pub fn append(&mut self, other: &Soup) {
         let first = self.corners.len() as u32;
         self.corners.extend_from_slice(&other.corners);

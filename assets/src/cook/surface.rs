@@ -4,7 +4,8 @@ use glam::{Vec2, Vec3, Vec4};
 use gleaner_layout::{self as layout, Surface};
 
 use super::encoding::{decode_color, decode_direction};
-use super::soup::{CookedMaterial, Corner};
+use super::soup::CookedMaterial;
+use crate::model::Corner;
 
 /// A point in a triangle.
 pub(super) struct Point<'a> {
@@ -24,7 +25,7 @@ impl Point<'_> {
     }
 
     fn texture(&self, index: u32) -> Option<Vec4> {
-        self.material.source.slot(index).map(|slot| slot.sample([self.uv(0), self.uv(1)]))
+        self.material.texture(index).map(|(slot, mips)| slot.sample(mips, [self.uv(0), self.uv(1)]))
     }
 
     pub fn base_color(&self) -> Vec4 {
@@ -70,8 +71,8 @@ impl Point<'_> {
         let edges = [b.position - a.position, c.position - a.position];
         let face = edges[0].cross(edges[1]).normalize_or(Vec3::Y);
         let normal = self.mix(|corner| decode_direction(corner.normal)).normalize_or(face);
-        let Some(slot) = self.material.source.slot(layout::NORMAL_TEXTURE) else { return normal };
-        let texel = slot.sample([self.uv(0), self.uv(1)]);
+        let Some((slot, mips)) = self.material.texture(layout::NORMAL_TEXTURE) else { return normal };
+        let texel = slot.sample(mips, [self.uv(0), self.uv(1)]);
         let tangent;
         let handedness;
         if self.material.flags & layout::HAS_TANGENT != 0 && a.tangent & !1 != layout::NO_NORMAL {

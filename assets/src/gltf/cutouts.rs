@@ -9,32 +9,37 @@ use rustc_hash::FxHashMap;
 
 use crate::material::Material;
 use crate::mesh::Vertex;
-use crate::texture::{Encoding, Image};
+use crate::texture::{Encoding, Image, Mips, RecentImages};
 
 const CUTOFF: f32 = 0.5;
 /// Alphas that are neither clear nor opaque.
 const TRANSLUCENT: Range<u8> = 16..240;
 
-/// For each blended image that has been looked at, itself as a cutout if it is one.
 #[derive(Default)]
-pub(super) struct Cutouts(FxHashMap<Arc<Image>, Option<Arc<Image>>>);
+pub(super) struct Cutouts {
+    /// For each blended image that has been looked at, itself as a cutout if it is one.
+    known: FxHashMap<Arc<Image>, Option<Arc<Image>>>,
+    decoded: RecentImages,
+}
 
 impl Cutouts {
     /// `material` with an alpha test, if these triangles are translucent only along the edges of its texture's holes.
     pub fn instead_of(&mut self, material: &Material, vertices: &[Vertex], triangles: &[[u32; 3]]) -> Option<Material> {
         let slot = material.textures[0].as_ref().filter(|_| material.blend && material.base_color.w == 1.0)?;
-        let image = self.0.entry(slot.texture.image.clone()).or_insert_with_key(|image| {
-            let cut = || Image::new(image.size(0), image.mips()[0].clone(), Encoding::cutout(CUTOFF, 1.0));
-            has_only_soft_edges(image).then(cut).map(Arc::new)
+        let image = self.known.entry(slot.texture.image.clone()).or_insert_with_key(|image| {
+            let cut = || image.with_encoding(Encoding::cutout(CUTOFF, 1.0));
+            has_only_soft_edges(&self.decoded.mips(image)).then(cut).map(Arc::new)
         });
+        let image = image.clone()?;
+        let mips = self.decoded.mips(&slot.texture.image);
         // Glass that takes its alpha from a palette, or from a corner of an atlas.
         let is_pane = |triangle: &[u32; 3]| {
             let corners = triangle.map(|i| vertices[i as usize].uv[slot.uv_set]);
             let middle = corners.iter().sum::<Vec2>() / 3.0;
-            let alphas = corners.map(|corner| (slot.sample([corner.midpoint(middle); 2]).w * 255.0).round() as u8);
+            let alphas =
+                corners.map(|corner| (slot.sample(&mips, [corner.midpoint(middle); 2]).w * 255.0).round() as u8);
             TRANSLUCENT.contains(&alphas[0]) && alphas == [alphas[0]; 3]
         };
-        let image = image.clone()?;
         let has_opaque_vertices = vertices.iter().all(|vertex| vertex.color.w >= 1.0);
         if !has_opaque_vertices || triangles.iter().any(is_pane) {
             return None;
@@ -46,8 +51,8 @@ impl Cutouts {
 }
 
 /// It has holes, few translucent texels, and no square of a 64th of its side that is all translucent.
-fn has_only_soft_edges(image: &Image) -> bool {
-    let texels = &image.mips()[0];
+fn has_only_soft_edges(image: &Mips) -> bool {
+    let texels = &image.levels()[0];
     let [width, height] = image.size(0).map(|side| side as usize);
     let count = |test: fn(u8) -> bool| texels.iter().filter(|texel| test(texel[3])).count();
     let side = (width.max(height) / 64).max(4);

@@ -18,8 +18,8 @@ use crate::limits;
 use crate::material::{Material, Texture, TextureSlot};
 use crate::texture::{Encoding, Image, Wrap, size_of_file};
 
-/// What a texel takes besides its mips while its image is being decoded.
-const DECODING_BYTES: u64 = 6;
+/// What a texel takes, with its mips, while its image is being decoded.
+const DECODING_BYTES: u64 = 12;
 
 /// One of a material's references to a texture.
 struct Reference<'a> {
@@ -56,7 +56,7 @@ pub(super) fn read_used<'a>(
     let used: FxHashSet<(usize, Encoding)> =
         used.filter_map(|reference| Some((image_of(&reference.texture)?, reference.encoding))).collect();
     let in_image = |index: usize, cause: Cause| cause.within(format_args!("image {index}"));
-    // Each file is read again to be decoded, so that they are never all in memory.
+    // Every size is checked before any image is decoded.
     let mut texels = 0;
     let mut sizes = Vec::new();
     for &(index, _) in &used {
@@ -69,7 +69,7 @@ pub(super) fn read_used<'a>(
     }
     sizes.sort_unstable();
     let at_once: u64 = sizes.iter().rev().take(rayon::current_num_threads()).sum();
-    limits::check_memory(texels * 16 / 3 + at_once * DECODING_BYTES, "images")?;
+    limits::check_memory(at_once * DECODING_BYTES, "images")?;
     let decoded = used.into_par_iter().map(|(index, encoding)| {
         let image = file_of(document, index).and_then(|file| Image::from_file(&file, encoding));
         Ok(((index, encoding), Arc::new(image.map_err(|cause| in_image(index, cause))?)))

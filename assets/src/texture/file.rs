@@ -3,12 +3,12 @@
 use std::io::Cursor;
 
 use basisu::{DecodeFlags, TargetFormat, Transcoder};
-use image::{ImageEncoder, ImageError, ImageReader};
+use image::{ImageError, ImageReader};
 
-use super::image::{Encoding, Image};
 use crate::error::Cause;
 use crate::limits;
 
+const PNG: &[u8] = b"\x89PNG";
 const KTX2: &[u8] = b"\xabKTX 20\xbb";
 /// What a texel takes while it is decoded: it is there twice.
 const DECODING_BYTES: u64 = 8;
@@ -33,13 +33,19 @@ impl Bitmap {
     pub fn decode(bytes: &[u8]) -> Result<Self, Cause> {
         let size = size_of_file(bytes)?;
         limits::check_memory(u64::from(size[0]) * u64::from(size[1]) * DECODING_BYTES, "texels")?;
+        Self::decode_again(size, bytes)
+    }
+
+    /// Of a file that is known to have this size.
+    pub(super) fn decode_again(size: [u32; 2], bytes: &[u8]) -> Result<Self, Cause> {
         let channels = if bytes.starts_with(KTX2) {
             let texture = Transcoder::new(bytes).map_err(not_basis)?;
             texture.transcode(0, TargetFormat::Rgba32, DecodeFlags::NONE).map_err(not_basis)?
         } else {
             reader(bytes)?.decode().map_err(not_an_image)?.into_rgba8().into_raw()
         };
-        Self::new(size, channels.as_chunks().0.to_vec())
+        let texels = bytemuck::try_cast_vec(channels).unwrap_or_else(|(_, channels)| channels.as_chunks().0.to_vec());
+        Self::new(size, texels)
     }
 }
 
@@ -79,20 +85,7 @@ fn not_basis(error: basisu::Error) -> Cause {
     format!("not a usable Basis Universal texture: {error:?}").into()
 }
 
-impl Image {
-    /// Decodes the bytes of an image file.
-    pub fn from_file(bytes: &[u8], encoding: Encoding) -> Result<Self, Cause> {
-        let Bitmap { size, texels } = Bitmap::decode(bytes)?;
-        Ok(Self::new(size, texels, encoding))
-    }
-
-    /// The bytes of a PNG file of the full size.
-    pub fn to_png(&self) -> Result<Vec<u8>, String> {
-        let mut png = Vec::new();
-        let [width, height] = self.size;
-        image::codecs::png::PngEncoder::new(&mut png)
-            .write_image(self.mips[0].as_flattened(), width, height, image::ExtendedColorType::Rgba8)
-            .map_err(|error| error.to_string())?;
-        Ok(png)
-    }
+/// Whether a file is of a format that is far smaller than its texels can be made without loss.
+pub(super) fn is_lossy(bytes: &[u8]) -> bool {
+    !bytes.starts_with(PNG)
 }

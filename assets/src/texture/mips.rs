@@ -4,31 +4,75 @@
 //! cutoff and vanish. Instead each texel knows what share of the full-size image under it passes the test, and error
 //! diffusion lets that share of texels pass. Shaders test a single texel of such a mip, so that filtering cannot undo it.
 
-use std::sync::OnceLock;
-
 use glam::{Vec2, Vec4};
 
-use super::color::encode;
-use super::image::{Encoding, Image};
+use super::color::{self, encode};
+use super::image::Encoding;
 use super::sample::Wrap;
 
-impl Image {
-    /// Builds the mipmaps of `texels`, which are row after row.
-    ///
-    /// # Panics
-    /// If there are none, or not `size[0]` × `size[1]`.
-    pub fn new(size: [u32; 2], texels: Vec<[u8; 4]>, encoding: Encoding) -> Self {
-        assert!(!texels.is_empty() && texels.len() == size[0] as usize * size[1] as usize, "wrong number of texels");
-        let least_alpha = texels.iter().map(|texel| texel[3]).min().unwrap_or(u8::MAX);
-        let digest = xxhash_rust::xxh3::xxh3_128(texels.as_flattened());
-        let mut image = Self { size, encoding, mips: vec![texels], least_alpha, digest, payload: OnceLock::new() };
-        let levels = size[0].max(size[1]).ilog2() as usize + 1;
+/// How many mips an image of this size has, down to one texel.
+pub fn mip_count(size: [u32; 2]) -> u32 {
+    size[0].max(size[1]).ilog2() + 1
+}
+
+/// The size of mip `level` of an image of this size.
+pub fn mip_size(size: [u32; 2], level: u32) -> [u32; 2] {
+    size.map(|side| (side >> level).max(1))
+}
+
+/// An image's RGBA bytes, with a full chain of mipmaps.
+pub(crate) struct Mips {
+    size: [u32; 2],
+    is_srgb: bool,
+    mips: Vec<Vec<[u8; 4]>>,
+}
+
+impl Mips {
+    /// `texels` are row after row.
+    pub(super) fn build(size: [u32; 2], texels: Vec<[u8; 4]>, encoding: Encoding) -> Self {
+        let mut image = Self { size, is_srgb: encoding != Encoding::Linear, mips: vec![texels] };
+        let levels = mip_count(size) as usize;
         match encoding {
-            Encoding::Cutout(cutoff) if least_alpha < cutoff => image.build_cutout_mips(cutoff, levels),
+            Encoding::Cutout(cutoff) if image.mips[0].iter().any(|texel| texel[3] < cutoff) => {
+                image.build_cutout_mips(cutoff, levels);
+            }
             Encoding::Blend => (1..levels).for_each(|_| image.push_blended_mip()),
-            _ => (1..levels).for_each(|_| image.push_mip(|_| 1.0)),
+            _ => (1..levels).for_each(|_| image.push_plain_mip()),
         }
         image
+    }
+
+    /// The size of mip `level`.
+    pub fn size(&self, level: usize) -> [u32; 2] {
+        mip_size(self.size, level as u32)
+    }
+
+    /// From the full size down to one texel.
+    pub fn levels(&self) -> &[Vec<[u8; 4]>] {
+        &self.mips
+    }
+
+    /// The linear value of one of its texels.
+    #[inline]
+    pub(super) fn decode(&self, texel: [u8; 4]) -> Vec4 {
+        color::decode(texel, self.is_srgb)
+    }
+
+    /// Adds the next mip, with equal weights. Most texels of most images come this way.
+    fn push_plain_mip(&mut self) {
+        let above = self.mips.len() - 1;
+        let [width, height] = self.size(above).map(|side| side as usize);
+        if width % 2 == 1 || height % 2 == 1 {
+            return self.push_mip(|_| 1.0);
+        }
+        let mut texels = Vec::with_capacity(width * height / 4);
+        for rows in self.mips[above].chunks_exact(2 * width) {
+            let (upper, lower) = rows.split_at(width);
+            texels.extend(upper.as_chunks().0.iter().zip(lower.as_chunks().0).map(|(&[a, b], &[c, d])| {
+                encode((self.decode(a) + self.decode(b) + self.decode(c) + self.decode(d)) / 4.0, self.is_srgb)
+            }));
+        }
+        self.mips.push(texels);
     }
 
     /// The texels of mip `level` that each texel of the next one covers.
@@ -55,7 +99,7 @@ impl Image {
                 sum += self.decode(self.mips[above][i]) * weight(i);
                 weights += weight(i);
             }
-            encode(sum / weights, self.is_srgb())
+            encode(sum / weights, self.is_srgb)
         });
         self.mips.push(texels.collect());
     }
@@ -111,7 +155,7 @@ impl Image {
             let passing = (0..16).filter(|&i| {
                 let offset = (Vec2::new(i as f32, (i * 7 % 16) as f32) + 0.5) / 16.0;
                 let uv = (Vec2::new(x as f32, y as f32) + offset) / Vec2::new(width as f32, height as f32);
-                self.sample(uv, [Wrap::Clamp; 2], false).w * 255.0 >= f32::from(cutoff) - 0.5
+                self.sample(0, uv, [Wrap::Clamp; 2], false).w * 255.0 >= f32::from(cutoff) - 0.5
             });
             passing.count() as f32 / 16.0
         };
@@ -155,7 +199,7 @@ mod tests {
 
     #[test]
     fn colours_average_as_light_and_data_as_numbers() {
-        let last = |encoding| Image::new([2, 1], vec![[0; 4], [255; 4]], encoding).mips()[1][0];
+        let last = |encoding| Mips::build([2, 1], vec![[0; 4], [255; 4]], encoding).levels()[1][0];
         assert_eq!(last(Encoding::Srgb), [188, 188, 188, 128]);
         assert_eq!(last(Encoding::Linear), [128; 4]);
     }
@@ -164,17 +208,17 @@ mod tests {
     fn odd_sizes_lose_no_row_or_column() {
         let mut texels = vec![[0; 4]; 15];
         texels[14] = [255; 4];
-        let image = Image::new([5, 3], texels, Encoding::Linear);
-        assert_eq!(image.mips().iter().map(Vec::len).collect::<Vec<_>>(), [15, 2, 1]);
-        assert_eq!(image.mips()[1][1], [28; 4]);
+        let image = Mips::build([5, 3], texels, Encoding::Linear);
+        assert_eq!(image.levels().iter().map(Vec::len).collect::<Vec<_>>(), [15, 2, 1]);
+        assert_eq!(image.levels()[1][1], [28; 4]);
     }
 
     #[test]
     fn a_cutout_keeps_its_coverage_and_colour_in_the_mips() {
         let leaf = [40, 160, 20, 255];
         let texels = (0..250 * 250).map(|i| if i % 10 < 3 { leaf } else { [0; 4] }).collect();
-        let image = Image::new([250, 250], texels, Encoding::cutout(0.5, 1.0));
-        for mip in &image.mips()[..6] {
+        let image = Mips::build([250, 250], texels, Encoding::cutout(0.5, 1.0));
+        for mip in &image.levels()[..6] {
             let share = mip.iter().filter(|texel| texel[3] >= 128).count() as f32 / mip.len() as f32;
             assert!((share - 0.3).abs() < 0.02, "{share} of {} texels", mip.len());
             assert!(mip.iter().all(|texel| texel[..3] == leaf[..3]));

@@ -212,7 +212,7 @@ impl<'a> Graph<'a> {
         for used in encoder.buffers.drain(..) {
             self.declare(&used.region, stage, used.access);
         }
-        if let Some(table) = encoder.textures.take() {
+        if let Some(table) = encoder.textures.take().filter(|_| self.device().capabilities().bindless) {
             self.declare_textures(stage, Access::Read);
             bindings.textures = Some(table.0.raw);
             self.commands.kept.push(table.0);

@@ -44,11 +44,9 @@ pub struct Span<'a, T> {
     pub values: &'a [T],
 }
 
-/// One mip of one layer of an image.
+/// One mip of an image.
 #[derive(Clone, Copy)]
 pub struct Mip<'a> {
-    /// 0 unless the image is an array.
-    pub layer: u32,
     /// 0 for the finest.
     pub level: u32,
     /// All of its texels or blocks, row after row.
@@ -152,7 +150,7 @@ impl Graph<'_> {
         for (index, band) in (0..).zip(mip.bytes.chunks(band_rows as usize * row_bytes)) {
             let top = index * band_rows * block_side;
             let part = vk::BufferImageCopy::default()
-                .image_subresource(color_layer().base_array_layer(mip.layer).mip_level(mip.level))
+                .image_subresource(color_layer().mip_level(mip.level))
                 .image_offset(vk::Offset3D { x: 0, y: top as i32, z: 0 })
                 .image_extent(extent.height((band_rows * block_side).min(extent.height - top)));
             let staged = self.write_to_ring(route, &[band])?;

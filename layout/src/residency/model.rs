@@ -1,11 +1,16 @@
-//! A cooked model: one array of 32-bit words, the same in the cache and on the GPU.
+//! A cooked model on the GPU: its head, which is always there, and its pages, which come and go.
 //!
-//! It holds a [`ModelHeader`], the materials, the parts, the clusters, each cluster's geometry and the impostor. Offsets count
-//! words from the header, and every record starts on a multiple of four words.
+//! The head holds a [`ModelHeader`], the materials, the parts and the [`PageNode`]s. A page of clusters holds their
+//! records and then their geometry. The impostor's page holds its views, its palette and its texels. Offsets count
+//! 32-bit words, and every record starts on a multiple of four words.
 
 shared! {
     /// Triangles in a cluster at most: the visibility buffer keeps 7 bits for one.
     const CLUSTER_TRIANGLES: u32 = 128;
+    /// The size of a [`Cluster`].
+    const CLUSTER_WORDS: u32 = words_of::<Cluster>() as u32;
+    /// The size of an [`ImpostorView`].
+    const IMPOSTOR_VIEW_WORDS: u32 = words_of::<ImpostorView>() as u32;
     /// Vertices in a cluster at most.
     const CLUSTER_VERTICES: u32 = 128;
     /// Material flag: back faces are drawn. Also set in [`Cluster::shape`].
@@ -40,6 +45,10 @@ shared! {
     const NO_NORMAL: u32 = 0x8000_8000;
     /// A [`TextureUse::texture`] that stands for none.
     const NO_TEXTURE: u32 = 0xffff_ffff;
+    /// A [`Cluster::finer_page`] that stands for none.
+    const NO_PAGE: u32 = 0xffff_ffff;
+    /// Where [`PageNode::contents`] keeps its count.
+    const NODE_COUNT_SHIFT: u32 = 24;
     /// Index into [`MaterialRecord::textures`].
     const BASE_COLOR_TEXTURE: u32 = 0;
     /// Index into [`MaterialRecord::textures`].
@@ -50,6 +59,16 @@ shared! {
     const OCCLUSION_TEXTURE: u32 = 3;
     /// Index into [`MaterialRecord::textures`].
     const EMISSIVE_TEXTURE: u32 = 4;
+    /// The low bits of a [`TextureRecord::state`] are a mip, or this while none is there.
+    const NO_MIP: u32 = 31;
+    /// The size of a [`TextureRecord`].
+    const TEXTURE_RECORD_BYTES: u32 = size_of::<TextureRecord>() as u32;
+    /// In a [`TextureRecord::state`]: its colours are sRGB.
+    const SRGB_TEXTURE: u32 = 1 << 8;
+    /// In a [`TextureRecord::state`]: it is magnified without blending.
+    const NEAREST_TEXTURE: u32 = 1 << 9;
+    /// In a [`TextureRecord::state`]: its mean alpha is the share of it that is solid.
+    const CUTOUT_TEXTURE: u32 = 1 << 10;
     /// Wrap mode.
     const WRAP_REPEAT: u32 = 0;
     /// Wrap mode.
@@ -83,26 +102,42 @@ shared! {
         half_size: [f32; 3],
         /// Around `center`, of a sphere that holds the full-detail mesh.
         radius: f32,
-        /// Clusters are sorted by falling parent error, so that a far instance needs only the first few.
-        clusters: u32,
-        cluster_count: u32,
-        materials: u32,
-        material_count: u32,
-        /// Offset of `impostor_grid`² [`ImpostorView`]s, an octahedral map of directions with +Y at its centre.
-        impostor_views: u32,
+        /// Offset of the [`PageNode`]s. The branches come first, by falling error, so that a far instance needs only
+        /// the first few.
+        nodes: u32,
+        branch_count: u32,
+        /// In the table of pages' places: the pages of clusters, the impostor's, and then a number that changes
+        /// whenever one of them arrives.
+        first_page: u32,
+        /// Of clusters.
+        page_count: u32,
+        /// The impostor has the square of this many [`ImpostorView`]s, an octahedral map of directions with +Y at its
+        /// centre.
         impostor_grid: u32,
-        /// Offset of the [`Surface`]s that the impostor's texels name.
-        impostor_palette: u32,
         /// The error of the impostor in model units, or 0 if there is none.
         impostor_error: f32,
         /// Offset of the [`Part`]s, which are drawn besides the clusters unless the impostor is.
         parts: u32,
         part_count: u32,
-        unused: [u32; 2],
     }
 
-    /// Up to 128 triangles of one material at one level of detail. It is drawn when its own error is too small to
-    /// see and its parent's is not.
+    /// A page of clusters, or a *branch*: some pages that lie together and have like errors. It is needed wherever its
+    /// error would be seen.
+    struct PageNode {
+        /// Centre and radius. It holds the parent sphere of every cluster below.
+        sphere: [f32; 4],
+        /// Of a box that holds those clusters, and the ones that stand in for them.
+        center: [f32; 3],
+        /// No less than their parent errors.
+        error: f32,
+        half_size: [f32; 3],
+        /// A page's index and its count of clusters, or a branch's first node and its count of pages. Those are sorted
+        /// by falling error.
+        contents: u32,
+    }
+
+    /// Up to 128 triangles of one material at one level of detail. It is drawn when its parent's error would be seen,
+    /// and either its own would not or its finer page is missing.
     struct Cluster {
         /// Centre and radius.
         lod_sphere: [f32; 4],
@@ -111,15 +146,20 @@ shared! {
         error: f32,
         half_size: [f32; 3],
         parent_error: f32,
-        /// Offset of the [`ClusterVertex`]es. After them come the triangles (a word each: three byte indices), then
-        /// for each vertex the attributes that the material's flags name, in the order of the flags.
+        /// From this record to the [`ClusterVertex`]es. After them come the triangles (a word each: three byte
+        /// indices), then for each vertex the attributes that the material's flags name, in the order of the flags.
         geometry: u32,
         /// Vertex count in bits 0 to 7, triangle count in bits 8 to 15, and some of the material's flags.
         shape: u32,
-        /// Offset of the [`MaterialRecord`].
+        /// Offset of the [`MaterialRecord`] in the model's head.
         material: u32,
         /// Holds every triangle's normal. Four signed bytes: its axis, and the sine of its half angle.
         cone: u32,
+        /// The page of the clusters that this one was simplified from.
+        finer_page: u32,
+        /// No other cluster of the model has it.
+        number: u32,
+        unused: [u32; 2],
     }
 
     /// What every vertex has.
@@ -138,6 +178,21 @@ shared! {
         v_row: [f32; 3],
         /// UV set in bit 0; wrap modes for u in bits 1 and 2 and for v in bits 3 and 4.
         options: u32,
+    }
+
+    /// Where a texture's mips are.
+    struct TextureRecord {
+        /// Its index in the bindless array, or its offset in the geometry buffer on a device that has none. It is
+        /// `NO_TEXTURE` while no mip is there.
+        place: u32,
+        /// Of mip 0: the width in the low half, and the height in the high one.
+        size: u32,
+        /// The finest mip that is there, and the flags `SRGB_TEXTURE`, `NEAREST_TEXTURE` and `CUTOUT_TEXTURE`.
+        state: u32,
+        /// Four bytes that stand in while no mip is there: the square roots of red, green and blue, then alpha.
+        mean: u32,
+        /// Its image's index among the wants.
+        image: u32,
     }
 
     /// A glTF metal-rough material.
@@ -165,6 +220,7 @@ shared! {
         /// Of the first texel, relative to the model's centre, along the view's right and up axes.
         corner: [f32; 2],
         texel_size: [f32; 2],
+        /// Offset in the impostor's page.
         texels: u32,
         width: u32,
         height: u32,

@@ -14,8 +14,10 @@ shared! {
     /// The low bits of a slot's word are its model's index. Those between them and `NOT_DRAWN` are a hash of the
     /// instance's id, so that what is random about an instance does not depend on the slot that it was given.
     const MODEL_BITS: u32 = 20;
-    /// Side of a layer of the array texture that stands in for bindless textures.
-    const TEXTURE_LAYER_SIZE: u32 = 1024;
+    /// Bits of each axis in a slot's step from its chunk's cell to its own.
+    const CELL_STEP_BITS: u32 = 8;
+    /// Cells along a side of a *region*. The instances of cells that have few share chunks with the rest of theirs.
+    const REGION_CELLS: u32 = 32;
     ---
     /// A model's regular version, or its low-detail one.
     struct ModelVersion {
@@ -37,7 +39,7 @@ shared! {
 
     /// A chunk, or a node above the chunks. Node `i` holds nodes (or slots) `32 i` to `32 i + 31` of the level below.
     struct Node {
-        /// The box, and a chunk's instances, are relative to the centre of this cell.
+        /// The box is relative to the centre of this cell, and a chunk's instances count their own cells from it.
         cell: [i32; 3],
         center: [f32; 3],
         /// Negative if nothing below is drawn.
@@ -46,3 +48,8 @@ shared! {
         unlimited: u32,
     }
 }
+
+/// What an instance takes on the GPU: a cell step, a position, a rotation, a scale and a model word.
+pub const INSTANCE_BYTES: u64 = 4 + 12 + 8 + 12 + 4;
+/// One chunk's instances and its node.
+pub const CHUNK_BYTES: u64 = INSTANCE_BYTES * CHUNK_SLOTS as u64 + size_of::<Node>() as u64;

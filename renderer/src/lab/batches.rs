@@ -1,11 +1,11 @@
 //! Gathers the instances that the CPU has chosen into one instanced draw for each mesh.
 
 use gleaner_gpu::{GROUP_SIZE, Graph, GrowingBuffer, OpenList};
-use gleaner_layout::{Batch, LOW_DETAIL_PIECE, NO_PART, Part, Piece};
+use gleaner_layout::{Batch, LOW_DETAIL_PIECE, NO_PART, Piece};
 use gleaner_world::World;
 use rustc_hash::FxHashMap;
 
-use super::shapes::{Shapes, records};
+use super::shapes::{Revision, Shapes};
 use super::versions::{self, ChosenVersion};
 use crate::error::Result;
 use crate::request::Request;
@@ -61,7 +61,7 @@ impl Batches {
         lists: &Lists,
     ) -> Result<DirectDraws<'_>> {
         let world = request.world;
-        let shapes = match self.shapes.take().filter(|shapes| shapes.revision == world.model_table().revision) {
+        let shapes = match self.shapes.take().filter(|shapes| shapes.revision == Revision::of(world, geometry)) {
             Some(shapes) => shapes,
             None => {
                 self.versions = None;
@@ -141,10 +141,9 @@ fn pieces_by_mesh(world: &World, mut versions: Vec<ChosenVersion>, lists: &Lists
         let version = if is_low_detail { &entry.low_detail } else { &entry.regular };
         let version_bit = if is_low_detail { LOW_DETAIL_PIECE } else { 0 };
         let Some(model) = version else { continue };
-        let header = model.header();
-        let parts: &[Part] = records(model, header.parts, header.part_count);
-        let part_meshes = (0..).zip(parts).map(|(index, part)| (index, &model.parts()[part.model as usize]));
-        let own_mesh = (header.cluster_count > 0).then_some((NO_PART, model));
+        let part_meshes =
+            (0..).zip(model.part_records()).map(|(index, part)| (index, &model.parts()[part.model as usize]));
+        let own_mesh = (model.header().page_count > 0).then_some((NO_PART, model));
         for (part_index, mesh) in part_meshes.chain(own_mesh) {
             piece_count += group.len() as u64;
             lists.require_draws(piece_count)?;

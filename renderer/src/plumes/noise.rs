@@ -23,7 +23,7 @@ static TEXELS: LazyLock<Vec<[u8; 2]>> = LazyLock::new(|| {
 
 pub(super) fn upload(graph: &mut Graph) -> Result<Image> {
     let image = Image::volume(graph.device(), "noise", NOISE_SIDE)?;
-    graph.fill_image(UPLOAD, &image, |add_mip| add_mip(Mip { layer: 0, level: 0, bytes: TEXELS.as_flattened() }))?;
+    graph.fill_image(UPLOAD, &image, |add_mip| add_mip(Mip { level: 0, bytes: TEXELS.as_flattened() }))?;
     Ok(image)
 }
 

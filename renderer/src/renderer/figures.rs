@@ -9,6 +9,7 @@ use crate::frame::Frame;
 use crate::lab::BatchTotals;
 use crate::plan::Draws;
 use crate::plumes::PlumeTickets;
+use crate::residency::FeedbackTickets;
 use crate::settings::Settings;
 use crate::state::CameraState;
 use crate::stats::{FrameStats, Funnel, Timeline};
@@ -17,6 +18,7 @@ use crate::visibility::SeenTickets;
 /// What is known of a frame before it has ended.
 pub(super) struct PendingFigures {
     pub detail: Detail,
+    pub feedback: Option<FeedbackTickets>,
     stats: FrameStats,
     counts_funnel: bool,
     seen: SeenTickets,
@@ -27,11 +29,18 @@ pub(super) struct PendingFigures {
 
 impl PendingFigures {
     /// For a frame whose recording `began` then and has just ended. `drawn` is what became of the settings `asked` for.
-    pub fn new(frame: &Frame, camera: &mut CameraState, asked: &Settings, drawn: &Settings, began: Instant) -> Self {
+    pub fn new(
+        frame: &mut Frame,
+        camera: &mut CameraState,
+        asked: &Settings,
+        drawn: &Settings,
+        began: Instant,
+    ) -> Self {
         let ended = Instant::now();
         let stats = FrameStats {
             timeline: Timeline { recorded: Some([began, ended]), ..Timeline::default() },
-            cpu_ms: (ended - began).as_secs_f64() * 1e3,
+            cpu_ms: (ended - began).saturating_sub(frame.residency.waited).as_secs_f64() * 1e3,
+            residency: frame.residency,
             draw_calls: frame.draw_calls,
             instance_upload_bytes: frame.uploaded_bytes,
             lod_error_pixels: drawn.lod_error_pixels,
@@ -39,6 +48,7 @@ impl PendingFigures {
         };
         Self {
             detail: Detail::new(asked, drawn.lod_error_pixels),
+            feedback: frame.feedback.take(),
             stats,
             counts_funnel: drawn.count_funnel,
             seen: frame.seen.tickets.clone(),
@@ -46,6 +56,11 @@ impl PendingFigures {
             shadow_triangles: camera.shadows.triangles.take(),
             layers_cut_short: frame.fragments.cut_short(),
         }
+    }
+
+    /// Adds time that the calling thread spent before the frame began.
+    pub fn charge(&mut self, ms: f64) {
+        self.stats.cpu_ms += ms;
     }
 
     /// The GPU counts nothing of what the CPU draws itself, which is at full detail.
@@ -90,6 +105,7 @@ impl PendingFigures {
             fires: self.plumes.fires(finished),
             overflow: self.detail.is_lowered || finished.fit > Fit::Whole || lost_layers,
             shadow_triangles: self.shadow_triangles.map_or(0, |ticket| finished.read(ticket)),
+            missing: self.feedback.map_or(stats.residency.unread, |feedback| feedback.missing(finished)),
             barriers: finished.barriers,
             submissions: finished.submissions,
             ..stats

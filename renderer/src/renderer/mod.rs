@@ -4,6 +4,7 @@ mod figures;
 mod overflow;
 mod pick;
 mod read_back;
+mod settle;
 
 use std::collections::VecDeque;
 use std::sync::Arc;
@@ -26,17 +27,16 @@ use crate::residency::UPLOAD;
 use crate::settings::{Culler, Raster, RendererOptions, Settings, Survey};
 use crate::state::{CameraState, WorldState};
 use crate::stats::FrameStats;
+use crate::view;
 use crate::visibility::ListScale;
-use crate::{temporal, view};
 use figures::PendingFigures;
 use overflow::Coarsening;
 pub use pick::Hit;
+pub use settle::Shot;
 
 const FRAMES_IN_FLIGHT: usize = 2;
 /// Statistics that nobody takes are forgotten after this many frames.
 const KEPT_STATS: usize = 256;
-/// Enough frames to double the error from its least to its most, and for each list in the chain to grow.
-const MOST_SETTLING_FRAMES: u32 = 24;
 /// Beyond this a float no longer holds a snapped vertex exactly enough for the two rasterisers to agree.
 const LONGEST_SIDE: u32 = 16_384;
 
@@ -88,6 +88,10 @@ pub struct Renderer {
     world_state: Option<WorldState>,
     /// The world whose upload was last submitted.
     uploaded_world: Option<WorldId>,
+    /// While this is set, frames wait for the pages that have been planned, and plan for no others.
+    is_settling: bool,
+    /// What the calling thread has spent on frames that ended, which the next frame is charged.
+    review_ms: f64,
     /// While this is set, frames describe themselves in it.
     description: Option<FrameDescription>,
     pipelines: Pipelines,
@@ -130,6 +134,8 @@ impl Renderer {
             hooks: Hooks::default(),
             world_state: None,
             uploaded_world: None,
+            is_settling: false,
+            review_ms: 0.0,
             description: None,
             pipelines,
             device,
@@ -178,12 +184,6 @@ impl Renderer {
         self.rig.stats.drain(..).collect()
     }
 
-    /// Draws until the picture is whole, and waits for it: one frame, or more if lists must grow, or eight with
-    /// anti-aliasing, or up to 32 if that upscales. The result does not depend on the frames before.
-    pub fn settle(&mut self, world: &World, camera: &Camera, settings: &Settings) -> Result<()> {
-        self.try_settle(world, camera, settings).map(drop)
-    }
-
     /// Flat triangles that are drawn over each frame from now on. Not part of the stable API.
     #[doc(hidden)]
     pub fn canvas(&mut self) -> &mut Canvas {
@@ -197,31 +197,6 @@ impl Renderer {
         let drawn = self.draw(world, camera, settings);
         let description = self.description.take().unwrap_or_default();
         drawn.map(|()| format!("```mermaid\n{}```\n\n{}", description.flowchart(), description.table()))
-    }
-
-    /// False if there was nothing to draw into.
-    fn try_settle(&mut self, world: &World, camera: &Camera, settings: &Settings) -> Result<bool> {
-        self.finish()?;
-        self.rig.coarsening = Coarsening::default();
-        self.rig.state.shadows.forget_anchor();
-        self.rig.state.plumes.order = None;
-        for _ in 0..MOST_SETTLING_FRAMES {
-            self.rig.state.temporal.forget_picture();
-            if !self.try_draw(world, camera, settings)? {
-                return Ok(false);
-            }
-            self.finish()?;
-            if !self.rig.coarsening.is_adapting {
-                break;
-            }
-        }
-        if settings.antialiasing && settings.diagram.is_none() {
-            for _ in 1..temporal::cycle_length(settings) {
-                self.draw(world, camera, settings)?;
-            }
-        }
-        self.finish()?;
-        Ok(true)
     }
 
     /// False if there was nothing to draw into.
@@ -293,6 +268,7 @@ impl Renderer {
             settings: &settings,
             view: view::of_camera(camera, &settings, temporal.as_ref()),
             temporal,
+            is_settling: self.is_settling,
             bgra: rig.swapchain.as_ref().is_some_and(Swapchain::is_bgra),
         };
         rig.last = None;
@@ -308,11 +284,12 @@ impl Renderer {
         }
         let world_state = match &mut self.world_state {
             Some(state) => state,
-            empty => empty.insert(WorldState::new(graph.pipelines())?),
+            empty => empty.insert(WorldState::new(&graph)?),
         };
-        let frame = frame::record(&mut graph, &request, &plan, world_state, &mut rig.state)?;
+        let mut frame = frame::record(&mut graph, &request, &plan, world_state, &mut rig.state)?;
 
-        let mut pending = PendingFigures::new(&frame, &mut rig.state, asked, &settings, began);
+        let mut pending = PendingFigures::new(&mut frame, &mut rig.state, asked, &settings, began);
+        pending.charge(std::mem::take(&mut self.review_ms));
         if plan.draws != Draws::Indirect {
             pending.count_direct_draws(plan.draws, world_state.lab.batch_totals());
         }
@@ -321,6 +298,7 @@ impl Renderer {
             Some(swapchain) => graph.present("present", &frame.picture.pixels, swapchain)?,
             None => graph.submit()?,
         }
+        world_state.residency.launch_jobs();
         rig.last = Some(frame);
         self.uploaded_world = Some(world.id());
         self.next_slot = (self.next_slot + 1) % FRAMES_IN_FLIGHT;
@@ -332,6 +310,11 @@ impl Renderer {
         let slot = &mut self.slots[slot];
         let pending = slot.pending.take();
         let Some((finished, pending)) = slot.commands.wait()?.zip(pending) else { return Ok(()) };
+        if let Some((feedback, state)) = pending.feedback.as_ref().zip(self.world_state.as_mut()) {
+            let began = Instant::now();
+            state.residency.note(feedback, &finished);
+            self.review_ms = began.elapsed().as_secs_f64() * 1e3;
+        }
         if finished.fit > Fit::Whole {
             self.rig.state.shadows.forget_pages();
         }

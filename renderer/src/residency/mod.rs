@@ -1,24 +1,35 @@
 //! Residency: the world's copy on the GPU. A frame uploads what has changed since this renderer last looked.
 //!
-//! Which parts of a large world are in memory at all is decided before this, by `scenes/src/stream/`.
+//! Which instances and models of a large world are in memory at all is decided before this, by `scenes/src/stream/`.
+//! Which of those models' pages and mips are on the GPU is decided here, by `paging`.
 
+mod budget;
 mod geometry;
 mod low_detail;
 mod mirror;
 mod models;
+mod paging;
+mod pool;
+mod texel_store;
 mod textures;
 
+use std::time::Duration;
+
 use glam::{Vec2, Vec3, Vec3Swizzles};
-use gleaner_gpu::{Graph, In, Pipelines, TextureTable};
-use gleaner_layout::{Node, TREE_LEVELS};
+use gleaner_gpu::{Finished, Graph, In, TextureTable};
+use gleaner_layout::{CHUNK_BYTES, Node, TREE_LEVELS};
 use gleaner_shaders::residency::{Gusts, Scene};
 
 use crate::error::Result;
 use crate::request::Request;
+use crate::stats::ResidencyStats;
+use budget::Budget;
 pub(crate) use geometry::Geometry;
 pub(crate) use low_detail::{LowDetail, low_detail_rule};
 pub(crate) use mirror::Mirror;
 use models::Models;
+pub(crate) use paging::FeedbackTickets;
+use paging::{Feedback, Pace, Pager, Shortfall};
 
 /// The name of every pass that copies from the CPU.
 pub(crate) const UPLOAD: &str = "upload";
@@ -26,6 +37,10 @@ pub(crate) const UPLOAD: &str = "upload";
 /// What lasts from frame to frame. It serves one world.
 pub(crate) struct Residency {
     models: Models,
+    pager: Pager,
+    /// Whether the models have been made anew since the last frame.
+    is_new: bool,
+    cell_steps: Mirror<u32>,
     positions: Mirror<Vec3>,
     rotations: Mirror<[u32; 2]>,
     scales: Mirror<Vec3>,
@@ -50,6 +65,11 @@ pub(crate) struct GpuScene {
     pub material_flags: u32,
     /// Of instances and of the tree, in this frame.
     pub uploaded_bytes: u64,
+    /// It changes when something arrives that may change any shadow.
+    pub shadow_revision: u32,
+    /// While the world is paged.
+    pub feedback: Option<Feedback>,
+    pub stats: ResidencyStats,
 }
 
 impl GpuScene {
@@ -60,9 +80,12 @@ impl GpuScene {
 }
 
 impl Residency {
-    pub fn new(pipelines: &Pipelines) -> Result<Self> {
+    pub fn new(graph: &Graph) -> Result<Self> {
         Ok(Self {
-            models: Models::new(pipelines)?,
+            models: Models::new(graph)?,
+            pager: Pager::default(),
+            is_new: true,
+            cell_steps: Mirror::new("instances"),
             positions: Mirror::new("instances"),
             rotations: Mirror::new("instances"),
             scales: Mirror::new("instances"),
@@ -74,13 +97,100 @@ impl Residency {
     pub fn geometry(&self) -> &Geometry {
         &self.models.geometry
     }
+
+    /// Whether the last frame held only what frames had asked for.
+    pub fn is_paging(&self) -> bool {
+        self.pager.is_paging()
+    }
+
+    /// After a frame has been submitted.
+    pub fn launch_jobs(&mut self) {
+        self.pager.launch();
+    }
+
+    /// Learns from a frame that has ended.
+    pub fn note(&mut self, feedback: &FeedbackTickets, frame: &Finished) {
+        self.pager.note(feedback, frame);
+    }
+
+    /// Before frames that settle, so that nothing of the frames before them arrives meanwhile.
+    pub fn begin_settling(&mut self) {
+        if self.is_paging() {
+            self.pager.drop_plans();
+        }
+    }
+
+    /// Plans for the last frame that ended. Returns whether the next one that settles will have other pages.
+    /// The frame's `stats` learn how far the budget lowers its detail.
+    pub fn settle(&mut self, stats: &mut ResidencyStats) -> bool {
+        let has_steps = self.pager.settle(&self.models);
+        Shortfall { error_pixels: stats.error_pixels, dropped_mips: stats.dropped_mips } = self.pager.shortfall();
+        has_steps
+    }
+
+    /// Follows the world's models, and takes in the pages that are due.
+    fn update_models(&mut self, graph: &mut Graph, request: &Request, must_be_whole: bool) -> Result<ResidencyStats> {
+        let paging = request.world.model_table().paging;
+        let instance_bytes = request.world.slots().chunk_count() as u64 * CHUNK_BYTES;
+        let budget_of = |graph: &Graph, models: &Models| {
+            Budget::new(graph, paging.memory_bytes, instance_bytes, models, must_be_whole)
+        };
+        let mut has_changed = self.models.follow(request.world);
+        if budget_of(graph, &self.models).has_too_much(&self.models) {
+            let new = Models::new(graph)?;
+            graph.keep(std::mem::replace(&mut self.models, new));
+            self.pager.drop_plans();
+            self.is_new = true;
+            has_changed = self.models.follow(request.world);
+        }
+        let budget = budget_of(graph, &self.models);
+        budget.size_pools(&mut self.models);
+        let has_new_models = has_changed && self.models.place(request.world);
+        self.pager.prepare(budget.room(&self.models), has_new_models);
+
+        let waits_for_whole = std::mem::take(&mut self.is_new) || must_be_whole || paging.bytes_per_frame == u64::MAX;
+        let pace = if request.is_settling || budget.is_whole && waits_for_whole {
+            Pace::Waiting { is_idle: request.is_settling }
+        } else {
+            Pace::Live { bytes_per_frame: paging.bytes_per_frame }
+        };
+        let waited = self.pager.update(graph, &mut self.models, pace)?;
+        self.models.upload(graph, false)?;
+        self.models.upload_tables(graph)?;
+        Ok(self.stats(&budget, instance_bytes, waited))
+    }
+
+    fn stats(&self, budget: &Budget, instance_bytes: u64, waited: Duration) -> ResidencyStats {
+        let Models { geometry, textures, .. } = &self.models;
+        let shortfall = self.pager.shortfall();
+        ResidencyStats {
+            is_paged: !budget.is_whole,
+            budget_bytes: budget.total_bytes,
+            instance_bytes,
+            geometry_bytes: geometry.sizes.resident,
+            whole_geometry_bytes: geometry.sizes.whole,
+            pool_bytes: geometry.pool.bytes(),
+            texture_bytes: textures.sizes.resident_bytes,
+            whole_texture_bytes: textures.sizes.whole_bytes,
+            error_pixels: shortfall.error_pixels,
+            dropped_mips: shortfall.dropped_mips,
+            unread: if budget.is_whole { self.pager.unread() } else { 0 },
+            waited,
+        }
+    }
 }
 
-/// Brings the GPU's copy up to date.
-pub(crate) fn upload(graph: &mut Graph, request: &Request, state: &mut Residency) -> Result<GpuScene> {
-    state.models.update(graph, request.world)?;
+/// Brings the GPU's copy up to date. If it `must_be_whole`, it has every page, whatever the budget.
+pub(crate) fn upload(
+    graph: &mut Graph,
+    request: &Request,
+    must_be_whole: bool,
+    state: &mut Residency,
+) -> Result<GpuScene> {
+    let stats = state.update_models(graph, request, must_be_whole)?;
     let slots = request.world.slots();
     let mut uploaded_bytes = state.positions.update(graph, &slots.positions)?;
+    uploaded_bytes += state.cell_steps.update(graph, &slots.cell_steps)?;
     uploaded_bytes += state.rotations.update(graph, &slots.rotations)?;
     uploaded_bytes += state.scales.update(graph, &slots.scales)?;
     uploaded_bytes += state.slot_models.update(graph, &slots.models)?;
@@ -90,9 +200,15 @@ pub(crate) fn upload(graph: &mut Graph, request: &Request, state: &mut Residency
 
     let models = &state.models;
     let tree = state.tree.each_ref().map(|level| TreeLevel { nodes: level.read(), count: level.count() });
+    let feedback = stats.is_paged.then(|| Feedback::new(graph, models)).transpose()?;
     let buffers = Scene {
-        geometry: models.geometry.read(),
-        model_records: models.records.read(),
+        geometry: models.geometry.pool.read(),
+        page_places: models.tables.page_places.read(),
+        texture_records: models.tables.texture_records.read(),
+        texels: models.textures.store.pool.read(),
+        wants: feedback.as_ref().map(|feedback| feedback.wants(graph)).unwrap_or_default(),
+        model_records: models.tables.model_records.read(),
+        cell_steps: state.cell_steps.read(),
         positions: state.positions.read().cast(),
         rotations: state.rotations.read(),
         scales: state.scales.read().cast(),
@@ -106,10 +222,13 @@ pub(crate) fn upload(graph: &mut Graph, request: &Request, state: &mut Residency
     Ok(GpuScene {
         low_detail: low_detail::prepare(graph, request, &buffers)?,
         buffers,
-        textures: models.textures.table.clone(),
+        textures: models.textures.store.table.clone(),
         tree,
-        material_flags: models.material_flags,
+        material_flags: models.geometry.material_flags(),
         uploaded_bytes,
+        shadow_revision: models.geometry.part_arrivals.wrapping_add(models.textures.alpha_arrivals),
+        feedback,
+        stats,
     })
 }
 

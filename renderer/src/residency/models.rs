@@ -3,62 +3,129 @@
 use std::sync::Arc;
 
 use gleaner_assets::Model;
-use gleaner_gpu::{Graph, GrowingBuffer, Pipelines};
-use gleaner_layout::{ModelRecord, ModelVersion, NOT_DRAWN};
-use gleaner_world::{ModelEntry, World};
+use gleaner_gpu::Graph;
+use gleaner_layout::{ModelRecord, ModelVersion, NOT_DRAWN, TextureRecord};
+use gleaner_world::{Column, ModelEntry, World};
 
-use super::UPLOAD;
 use super::geometry::Geometry;
+use super::mirror::Mirror;
 use super::textures::Textures;
 use crate::error::Result;
+
+/// One version of an entry of the world's table, as it was last seen.
+#[derive(Default)]
+struct HeldVersion {
+    model: Option<Arc<Model>>,
+    /// Of its head, once that has been placed.
+    offset: Option<u32>,
+    digest: u32,
+}
+
+#[derive(Default)]
+struct HeldEntry {
+    regular: HeldVersion,
+    low_detail: HeldVersion,
+}
+
+/// The GPU's copies of the tables that lead into the pools.
+pub(super) struct Tables {
+    pub model_records: Mirror<ModelRecord>,
+    pub page_places: Mirror<u32>,
+    pub texture_records: Mirror<TextureRecord>,
+}
 
 pub(super) struct Models {
     pub geometry: Geometry,
     pub textures: Textures,
     /// One for each entry of the world's table.
-    pub records: GrowingBuffer<ModelRecord>,
-    /// Of all materials together.
-    pub material_flags: u32,
+    records: Column<ModelRecord>,
+    pub tables: Tables,
     pub any_sways: bool,
-    /// Of the table that was last uploaded.
+    entries: Vec<HeldEntry>,
+    /// Of the table, when it was last followed.
     revision: Option<u64>,
 }
 
 impl Models {
-    pub fn new(pipelines: &Pipelines) -> Result<Self> {
+    pub fn new(graph: &Graph) -> Result<Self> {
         Ok(Self {
             geometry: Geometry::default(),
-            textures: Textures::new(pipelines)?,
-            records: GrowingBuffer::new("models"),
-            material_flags: 0,
+            textures: Textures::new(graph.pipelines(), *graph.device().capabilities())?,
+            records: Column::default(),
+            tables: Tables {
+                model_records: Mirror::new("models"),
+                page_places: Mirror::new("places of pages"),
+                texture_records: Mirror::new("texture records"),
+            },
             any_sways: false,
+            entries: Vec::new(),
             revision: None,
         })
     }
 
-    /// If the table has changed, uploads its records, and the geometry and textures that are new.
-    pub fn update(&mut self, graph: &mut Graph, world: &World) -> Result<()> {
+    /// Holds the models that are new to the world, and lets go of those that have left it. Returns whether its table
+    /// has changed, and then [`place`](Self::place) must follow.
+    pub fn follow(&mut self, world: &World) -> bool {
         let table = world.model_table();
         if self.revision.replace(table.revision) == Some(table.revision) {
-            return Ok(());
+            return false;
         }
-        let wanted: Vec<&Arc<Model>> = table.versions().collect();
-        self.geometry.hold(graph, &mut self.textures, &wanted)?;
-        self.material_flags = self.geometry.material_flags();
+        self.entries.resize_with(table.entries().len(), HeldEntry::default);
+        let mut gone = Vec::new();
+        for (held, entry) in self.entries.iter_mut().zip(table.entries()) {
+            for (held, model) in [(&mut held.regular, &entry.regular), (&mut held.low_detail, &entry.low_detail)] {
+                if held.model.as_ref().map(Arc::as_ptr) == model.as_ref().map(Arc::as_ptr) {
+                    continue;
+                }
+                if let Some(model) = model {
+                    self.geometry.hold(model, &mut self.textures);
+                }
+                let digest = model.as_ref().map_or(0, |model| model.digest() as u32);
+                gone.extend(std::mem::replace(held, HeldVersion { model: model.clone(), offset: None, digest }).model);
+            }
+        }
+        // After the new ones have taken theirs, so that what both use stays.
+        for model in gone {
+            self.geometry.release(&model, &mut self.textures);
+        }
+        true
+    }
 
-        let version = |model: Option<&Arc<Model>>, sway: f32| ModelVersion {
-            offset: model.map_or(NOT_DRAWN, |model| self.geometry.offset(model)),
-            sway: sway * world.wind().strength,
-            digest: model.map_or(0, |model| model.digest() as u32),
+    /// Gives the new models their places, and brings the records up to date. Returns whether any model is new.
+    pub fn place(&mut self, world: &World) -> bool {
+        let has_new = self.geometry.place_new();
+        let table = world.model_table();
+        self.records.grow_to(self.entries.len(), ModelRecord::default());
+        let version = |held: &mut HeldVersion, is_shown: bool, sway: f32| {
+            let offset =
+                held.model.as_ref().map(|model| *held.offset.get_or_insert_with(|| self.geometry.offset(model)));
+            let offset = offset.filter(|_| is_shown).unwrap_or(NOT_DRAWN);
+            ModelVersion { offset, sway: sway * world.wind().strength, digest: held.digest }
         };
-        let record = |entry: &ModelEntry| ModelRecord {
-            regular: version(entry.regular.as_ref().filter(|_| table.is_shown(entry)), entry.sway),
-            low_detail: version(entry.low_detail.as_ref(), entry.low_detail_sway()),
-            unlimited: entry.unlimited.into(),
-        };
-        let records: Vec<ModelRecord> = table.entries().iter().map(record).collect();
-        self.any_sways = records.iter().any(|record| record.regular.sway > 0.0);
-        self.records.replace(graph, UPLOAD, &records)?;
-        self.textures.upload(graph)
+        let low_detail_sway = |entry: &ModelEntry| entry.low_detail.as_ref().map_or(0.0, |_| entry.low_detail_sway());
+        self.any_sways = false;
+        for (index, (held, entry)) in (0..).zip(self.entries.iter_mut().zip(table.entries())) {
+            let record = ModelRecord {
+                regular: version(&mut held.regular, table.is_shown(entry), entry.sway),
+                low_detail: version(&mut held.low_detail, true, low_detail_sway(entry)),
+                unlimited: entry.unlimited.into(),
+            };
+            self.any_sways |= record.regular.sway > 0.0;
+            self.records.set(index, record);
+        }
+        has_new
+    }
+
+    /// Uploads what has been put into the pools. If the GPU `is_idle`, what has gone is freed at once.
+    pub fn upload(&mut self, graph: &mut Graph, is_idle: bool) -> Result<()> {
+        self.geometry.pool.upload(graph)?;
+        self.textures.upload(graph, is_idle)
+    }
+
+    /// Once in a frame, after the pools.
+    pub fn upload_tables(&mut self, graph: &mut Graph) -> Result<()> {
+        self.tables.model_records.update(graph, &self.records)?;
+        self.tables.page_places.update(graph, &self.geometry.places)?;
+        self.tables.texture_records.update(graph, &self.textures.records).map(drop)
     }
 }

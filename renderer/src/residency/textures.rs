@@ -1,198 +1,280 @@
-//! The scene's textures on the GPU: bindless where the device can, or else the layers of one array.
+//! The world's textures on the GPU. Each distinct image is there once, from the finest mip that is needed.
 
-use std::collections::hash_map::Entry;
-use std::collections::{HashMap, HashSet};
-use std::sync::{Arc, Weak};
+use std::sync::Arc;
 
-use gleaner_assets::{self as assets, Texture};
-use gleaner_gpu::{
-    self as gpu, Graph, Image, Mip, Pipelines, Sampler, SamplerOptions, TexelFormat, TextureShape, TextureTable,
-};
-use gleaner_layout::TEXTURE_LAYER_SIZE;
+use gleaner_assets::{self as assets, CookedImage, CookedTexture, Encoding, FileError, MipFormat, mip_count, mip_size};
+use gleaner_gpu::{self as gpu, Capabilities, Graph, Pipelines, SamplerOptions};
+use gleaner_layout::{CUTOUT_TEXTURE, NEAREST_TEXTURE, NO_MIP, NO_TEXTURE, SRGB_TEXTURE, TextureRecord};
+use gleaner_world::Column;
+use rustc_hash::FxHashMap;
 
-use super::UPLOAD;
-use crate::error::{RenderError, Result};
+use super::texel_store::{NewMips, TexelStore, Texels};
+use crate::error::Result;
 
-struct Held {
-    /// What shaders know it by.
-    index: u32,
+/// What a driver adds to an image, roughly: it aligns the whole, and each mip and row.
+const IMAGE_OVERHEAD_BYTES: u64 = 4096;
+
+/// An image as this device holds it. Its mips count from the finest that is ever used.
+#[derive(Clone)]
+pub(super) struct DeviceImage {
+    pub digest: u128,
+    pub size: [u32; 2],
+    source: Arc<CookedImage>,
+    /// The source's mips that are too large.
+    skipped_mips: u32,
+    format: MipFormat,
+}
+
+impl DeviceImage {
+    fn new(source: &Arc<CookedImage>, capabilities: &Capabilities) -> Self {
+        let skipped_mips = source.finest_mip(capabilities.longest_texture_side);
+        let has_blocks = capabilities.bindless && capabilities.block_compression;
+        Self {
+            digest: source.digest(),
+            size: mip_size(source.facts().size, skipped_mips),
+            source: source.clone(),
+            skipped_mips,
+            format: if has_blocks { source.format() } else { MipFormat::Rgba },
+        }
+    }
+
+    /// On the GPU, from mip `first` down. It is 0 beyond the last.
+    pub fn bytes(&self, first: u32) -> u64 {
+        if first < mip_count(self.size) { self.format.bytes_from(self.size, first) + IMAGE_OVERHEAD_BYTES } else { 0 }
+    }
+
+    pub fn reading_bytes(&self, first: u32) -> u64 {
+        self.source.reading_bytes(self.skipped_mips + first)
+    }
+
+    /// It belongs in a job.
+    pub fn read(&self, first: u32) -> std::result::Result<NewMips, FileError> {
+        Ok(NewMips {
+            size: mip_size(self.size, first),
+            format: self.format,
+            is_srgb: self.source.facts().encoding != Encoding::Linear,
+            mips: self.source.read(self.skipped_mips + first, self.format)?,
+        })
+    }
+}
+
+/// Which of an image's mips are there, and which can be.
+#[derive(Clone, Copy)]
+pub(super) struct MipState {
+    /// Or `NO_MIP`.
+    pub resident: u8,
+    /// Finer ones are damaged.
+    pub finest_readable: u8,
+}
+
+const ABSENT: MipState = MipState { resident: NO_MIP as u8, finest_readable: 0 };
+
+/// Which images there are, by their indices among the wants. It is cheap to copy for a job.
+#[derive(Clone, Default)]
+pub(super) struct ImageCensus {
+    pub images: Arc<Vec<Option<DeviceImage>>>,
+    pub mips: Vec<MipState>,
+}
+
+/// An image with one way of filtering it.
+struct HeldTexture {
+    id: u32,
+    sampler: SamplerOptions,
     users: u32,
-    is_uploaded: bool,
 }
 
-/// An index whose texture has no more users.
-struct Freed {
-    index: u32,
-    /// The last frame that could read the texture keeps this alive.
-    in_flight: Weak<()>,
+#[derive(Default)]
+struct HeldImage {
+    textures: Vec<HeldTexture>,
+    texels: Option<Texels>,
 }
 
-/// Stands in for bindless textures.
-struct Array {
-    image: Image,
-    layers: u32,
-    _sampler: Sampler,
+/// Of all the images.
+#[derive(Clone, Copy, Default)]
+pub(super) struct TextureSizes {
+    pub whole_bytes: u64,
+    pub resident_bytes: u64,
+    pub textures: u32,
 }
 
 pub(super) struct Textures {
-    pub table: TextureTable,
-    held: HashMap<Texture, Held>,
-    /// Indices that have been handed out at some time.
-    index_count: u32,
-    freed: Vec<Freed>,
-    samplers: HashMap<SamplerOptions, Sampler>,
-    images: HashMap<Arc<assets::Image>, Image>,
-    array: Option<Array>,
+    pub store: TexelStore,
+    /// By a texture's id.
+    pub records: Column<TextureRecord>,
+    pub sizes: TextureSizes,
+    /// Counts the arrivals of images whose alpha shapes shadows.
+    pub alpha_arrivals: u32,
+    pub census: ImageCensus,
+    capabilities: Capabilities,
+    held: Vec<HeldImage>,
+    index_by_digest: FxHashMap<u128, usize>,
+    free_indices: Vec<usize>,
+    free_ids: Vec<u32>,
+    /// Images that may have mips, and textures that have no place yet.
+    unplaced: Vec<usize>,
 }
 
 impl Textures {
-    pub fn new(pipelines: &Pipelines) -> Result<Self> {
+    pub fn new(pipelines: &Pipelines, capabilities: Capabilities) -> Result<Self> {
         Ok(Self {
-            table: TextureTable::new(pipelines)?,
-            held: HashMap::new(),
-            index_count: 0,
-            freed: Vec::new(),
-            samplers: HashMap::new(),
-            images: HashMap::new(),
-            array: None,
+            store: TexelStore::new(pipelines)?,
+            records: Column::default(),
+            sizes: TextureSizes::default(),
+            alpha_arrivals: 0,
+            census: ImageCensus::default(),
+            capabilities,
+            held: Vec::new(),
+            index_by_digest: FxHashMap::default(),
+            free_indices: Vec::new(),
+            free_ids: Vec::new(),
+            unplaced: Vec::new(),
         })
     }
 
-    /// Adds a user. Returns the index that shaders know `texture` by, from the next [`upload`](Self::upload) on.
-    pub fn take(&mut self, texture: &Texture) -> u32 {
-        if let Some(held) = self.held.get_mut(texture) {
+    /// Adds a user. Returns the id that shaders know `texture` by.
+    pub fn hold(&mut self, texture: &CookedTexture) -> u32 {
+        let image = DeviceImage::new(&texture.image, &self.capabilities);
+        let index = self.index_by_digest.get(&image.digest).copied().unwrap_or_else(|| self.add_image(&image));
+        let sampler = sampler_options(texture);
+        if let Some(held) = self.held[index].textures.iter_mut().find(|held| held.sampler == sampler) {
             held.users += 1;
-            return held.index;
+            return held.id;
         }
-        let index = self.unused_index();
-        self.held.insert(texture.clone(), Held { index, users: 1, is_uploaded: false });
-        index
+        let id = self.free_ids.pop().unwrap_or(self.records.values().len() as u32);
+        self.records.grow_to(id as usize + 1, TextureRecord::default());
+        self.records.set(id, absent_record(&image, texture.nearest, index));
+        self.unplaced.push(index);
+        self.held[index].textures.push(HeldTexture { id, sampler, users: 1 });
+        self.sizes.textures += 1;
+        id
     }
 
-    pub fn release(&mut self, texture: &Texture) {
-        if let Some(held) = self.held.get_mut(texture) {
-            held.users -= 1;
+    /// Takes a user away, and frees the texture with its last, and the image with its last texture.
+    pub fn release(&mut self, id: u32) {
+        let record = self.records.values()[id as usize];
+        let index = record.image as usize;
+        let held = &mut self.held[index];
+        let Some(texture) = held.textures.iter_mut().find(|texture| texture.id == id) else { return };
+        texture.users -= 1;
+        if texture.users > 0 {
+            return;
+        }
+        held.textures.retain(|texture| texture.id != id);
+        if let Some(texels) = held.texels.as_ref().filter(|_| record.place != NO_TEXTURE) {
+            self.store.give_up_place(texels, record.place);
+        }
+        self.free_ids.push(id);
+        self.sizes.textures -= 1;
+        if held.textures.is_empty()
+            && let Some(image) = self.census.images[index].clone()
+        {
+            self.evict(image.digest);
+            self.sizes.whole_bytes -= image.bytes(0);
+            self.index_by_digest.remove(&image.digest);
+            Arc::make_mut(&mut self.census.images)[index] = None;
+            self.free_indices.push(index);
         }
     }
 
-    /// Uploads what is new, and frees what has no user.
-    pub fn upload(&mut self, graph: &mut Graph) -> Result<()> {
-        self.free_unused(graph);
-        let capabilities = *graph.device().capabilities();
-        if self.index_count > capabilities.most_textures {
-            return Err(RenderError::Unsupported(format!(
-                "the scene has {} textures; this device has room for {}",
-                self.index_count, capabilities.most_textures
-            )));
-        }
-        if capabilities.bindless {
-            self.upload_bindless(graph)?;
-        } else {
-            self.upload_layers(graph)?;
-        }
-        for held in self.held.values_mut() {
-            held.is_uploaded = true;
-        }
+    /// Nothing if the image is not held.
+    pub fn state(&self, digest: u128) -> Option<MipState> {
+        self.index_by_digest.get(&digest).map(|&index| self.census.mips[index])
+    }
+
+    /// Puts mips from `first` down in place of those that an image has, if it is still held.
+    pub fn arrive(
+        &mut self,
+        graph: &mut Graph,
+        image: &DeviceImage,
+        first: u32,
+        new: &NewMips,
+        may_grow: bool,
+    ) -> Result<()> {
+        let Some(&index) = self.index_by_digest.get(&image.digest) else { return Ok(()) };
+        self.evict(image.digest);
+        let Some(texels) = self.store.insert(graph, new, may_grow)? else { return Ok(()) };
+        self.held[index].texels = Some(texels);
+        self.census.mips[index].resident = first as u8;
+        self.sizes.resident_bytes += image.bytes(first);
+        self.alpha_arrivals = self.alpha_arrivals.wrapping_add(image.source.facts().has_alpha.into());
+        self.unplaced.push(index);
         Ok(())
     }
 
-    fn unused_index(&mut self) -> u32 {
-        if let Some(place) = self.freed.iter().position(|freed| freed.in_flight.strong_count() == 0) {
-            return self.freed.swap_remove(place).index;
-        }
-        self.index_count += 1;
-        self.index_count - 1
-    }
-
-    fn free_unused(&mut self, graph: &mut Graph) {
-        let in_flight = Arc::new(());
-        for (_, held) in self.held.extract_if(|_, held| held.users == 0) {
-            self.freed.push(Freed { index: held.index, in_flight: Arc::downgrade(&in_flight) });
-        }
-        graph.keep(in_flight);
-        let used: HashSet<&Arc<assets::Image>> = self.held.keys().map(|texture| &texture.image).collect();
-        for (_, image) in self.images.extract_if(|source, _| !used.contains(source)) {
-            graph.keep(image);
-        }
-    }
-
-    fn upload_bindless(&mut self, graph: &mut Graph) -> Result<()> {
-        for (texture, held) in self.held.iter().filter(|(_, held)| !held.is_uploaded) {
-            let image = match self.images.entry(texture.image.clone()) {
-                Entry::Occupied(entry) => entry.into_mut(),
-                Entry::Vacant(entry) => entry.insert(upload_image(graph, &texture.image)?),
-            };
-            let options = sampler_options(texture);
-            let sampler = match self.samplers.entry(options) {
-                Entry::Occupied(entry) => entry.into_mut(),
-                Entry::Vacant(entry) => entry.insert(Sampler::new(graph.device(), options)?),
-            };
-            self.table.set(held.index, image, sampler);
-        }
-        Ok(())
-    }
-
-    fn upload_layers(&mut self, graph: &mut Graph) -> Result<()> {
-        let needed = self.held.values().map(|held| held.index + 1).max().unwrap_or(0);
-        let suitable = self.array.as_ref().filter(|array| (needed..=needed * 4).contains(&array.layers));
-        let is_new = suitable.is_none();
-        let image = match suitable {
-            Some(array) => array.image.clone(),
-            None => self.replace_array(graph, needed)?,
-        };
-        graph.fill_image(UPLOAD, &image, |add_mip| {
-            for (texture, held) in self.held.iter().filter(|(_, held)| is_new || !held.is_uploaded) {
-                let resampled = texture.image.resampled(TEXTURE_LAYER_SIZE, texture.wrap, texture.nearest);
-                for (level, texels) in (0..).zip(resampled.mips()) {
-                    add_mip(Mip { layer: held.index, level, bytes: texels.as_flattened() })?;
+    /// Gives shaders the way to the mips that have arrived. If the GPU `is_idle`, those that have gone are freed at once.
+    pub fn upload(&mut self, graph: &mut Graph, is_idle: bool) -> Result<()> {
+        self.store.upload(graph, is_idle)?;
+        for index in std::mem::take(&mut self.unplaced) {
+            let HeldImage { textures, texels: Some(texels) } = &self.held[index] else { continue };
+            for texture in textures {
+                let record = self.records.values()[texture.id as usize];
+                if record.place == NO_TEXTURE
+                    && let Some(place) = self.store.take_place(graph, texels, texture.sampler)?
+                {
+                    let state = record.state & !NO_MIP | u32::from(self.census.mips[index].resident);
+                    self.records.set(texture.id, TextureRecord { place, state, ..record });
                 }
             }
-            Ok(())
-        })?;
-        Ok(())
-    }
-
-    /// Makes an empty array of at least `needed` layers.
-    fn replace_array(&mut self, graph: &mut Graph, needed: u32) -> Result<Image> {
-        let grown = self.array.as_ref().map_or(0, |array| array.layers * 3 / 2).min(needed * 3 / 2);
-        let layers = grown.max(needed).min(graph.device().capabilities().most_textures);
-        // With nothing to hold, it is there only to be bound.
-        let side = if needed == 0 { 1 } else { TEXTURE_LAYER_SIZE };
-        let shape =
-            TextureShape { size: [side; 2], layers: Some(layers.max(1)), format: TexelFormat::Rgba, srgb: true };
-        let image = Image::texture(graph.device(), shape)?;
-        let sampler = Sampler::new(graph.device(), SamplerOptions { anisotropic: true, ..SamplerOptions::default() })?;
-        self.table = TextureTable::new(graph.pipelines())?;
-        self.table.set(0, &image, &sampler);
-        graph.keep(self.array.replace(Array { image: image.clone(), layers, _sampler: sampler }));
-        Ok(image)
-    }
-}
-
-/// From the finest mip that the device can hold, and compressed if both the source and the device allow.
-fn upload_image(graph: &mut Graph, source: &assets::Image) -> Result<Image> {
-    let capabilities = *graph.device().capabilities();
-    let fits = |&mip: &usize| source.size(mip).iter().all(|&side| side <= capabilities.longest_texture_side);
-    let first_mip = (source.payload().first_mip..).find(fits).unwrap_or(0);
-    let blocks_of = |mip: usize| source.blocks_of(mip).filter(|_| capabilities.block_compression);
-    let format = match blocks_of(first_mip) {
-        None => TexelFormat::Rgba,
-        Some(_) if source.has_alpha() => TexelFormat::Bc3,
-        Some(_) => TexelFormat::Bc7,
-    };
-    let shape = TextureShape { size: source.size(first_mip), layers: None, format, srgb: source.is_srgb() };
-    let image = Image::texture(graph.device(), shape)?;
-    graph.fill_image(UPLOAD, &image, |add_mip| {
-        for (level, texels) in (0..).zip(&source.mips()[first_mip..]) {
-            let blocks = blocks_of(first_mip + level as usize).filter(|_| format != TexelFormat::Rgba);
-            add_mip(Mip { layer: 0, level, bytes: blocks.unwrap_or(texels.as_flattened()) })?;
         }
         Ok(())
-    })?;
-    Ok(image)
+    }
+
+    /// Frees all of an image's mips.
+    pub fn evict(&mut self, digest: u128) {
+        let Some(&index) = self.index_by_digest.get(&digest) else { return };
+        let Some(texels) = self.held[index].texels.take() else { return };
+        for texture in &self.held[index].textures {
+            let record = self.records.values()[texture.id as usize];
+            if record.place != NO_TEXTURE {
+                self.store.give_up_place(&texels, record.place);
+            }
+            self.records.set(texture.id, TextureRecord { place: NO_TEXTURE, state: record.state | NO_MIP, ..record });
+        }
+        self.store.remove(texels);
+        let first = std::mem::replace(&mut self.census.mips[index].resident, ABSENT.resident);
+        self.sizes.resident_bytes -= self.census.images[index].as_ref().map_or(0, |image| image.bytes(first.into()));
+    }
+
+    /// The mips from `first` down could not be read, so only coarser ones are asked for from now on.
+    pub fn note_damage(&mut self, digest: u128, first: u32) {
+        if let Some(&index) = self.index_by_digest.get(&digest) {
+            let finest = &mut self.census.mips[index].finest_readable;
+            *finest = (*finest).max(first as u8 + 1);
+        }
+    }
+
+    fn add_image(&mut self, image: &DeviceImage) -> usize {
+        let images = Arc::make_mut(&mut self.census.images);
+        let index = self.free_indices.pop().unwrap_or_else(|| {
+            images.push(None);
+            self.census.mips.push(ABSENT);
+            self.held.push(HeldImage::default());
+            images.len() - 1
+        });
+        images[index] = Some(image.clone());
+        self.census.mips[index] = ABSENT;
+        self.index_by_digest.insert(image.digest, index);
+        self.sizes.whole_bytes += image.bytes(0);
+        index
+    }
 }
 
-fn sampler_options(texture: &Texture) -> SamplerOptions {
+fn absent_record(image: &DeviceImage, is_nearest: bool, index: usize) -> TextureRecord {
+    let facts = image.source.facts();
+    let flag = |flag: u32, holds: bool| if holds { flag } else { 0 };
+    TextureRecord {
+        place: NO_TEXTURE,
+        size: image.size[0] | image.size[1] << 16,
+        state: NO_MIP
+            | flag(SRGB_TEXTURE, facts.encoding != Encoding::Linear)
+            | flag(NEAREST_TEXTURE, is_nearest)
+            | flag(CUTOUT_TEXTURE, matches!(facts.encoding, Encoding::Cutout(_))),
+        mean: u32::from_le_bytes(facts.mean),
+        image: index as u32,
+    }
+}
+
+fn sampler_options(texture: &CookedTexture) -> SamplerOptions {
     let wrap = texture.wrap.map(|wrap| match wrap {
         assets::Wrap::Repeat => gpu::Wrap::Repeat,
         assets::Wrap::Clamp => gpu::Wrap::Clamp,

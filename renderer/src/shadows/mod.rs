@@ -90,6 +90,7 @@ pub(crate) fn update(
         }
     };
 
+    pages.follow(scene.shadow_revision);
     let casters = lists.open(graph, request, scene, &sun)?;
     let signature_steps = Pages::signature_steps(graph)?;
     casters.survey(graph, &signature_steps)?;

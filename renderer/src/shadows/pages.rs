@@ -39,6 +39,7 @@ pub(super) struct Pages {
     /// The signature of what each page holds.
     held: Buffer<u32>,
     basis: Option<Basis>,
+    residency_revision: u32,
     /// It is a part of every signature.
     epoch: u32,
 }
@@ -49,7 +50,14 @@ impl Pages {
         let texels = Buffer::new(graph.device(), "shadow maps", CASCADES as usize * area([map_side(size); 2]))?;
         let held = Buffer::new(graph.device(), "held pages", PAGES)?;
         graph.clear(PASS, &held);
-        Ok(Self { size, texels, held, basis: None, epoch: 0 })
+        Ok(Self { size, texels, held, basis: None, residency_revision: 0, epoch: 0 })
+    }
+
+    /// Makes every page stale if its textures or parts have changed, which its signature does not show.
+    pub fn follow(&mut self, residency_revision: u32) {
+        if std::mem::replace(&mut self.residency_revision, residency_revision) != residency_revision {
+            self.forget();
+        }
     }
 
     /// Makes every page stale.

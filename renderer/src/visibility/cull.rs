@@ -88,10 +88,13 @@ pub(super) fn mesh_pass(job: &ViewJob, pieces: &OpenList<Piece>, lists: &PhaseLi
     PlaceMeshes {
         view: job.view,
         scene: job.scene.buffers.clone(),
+        // The frustum is the same in both phases.
+        culling: job.culling(job.choice.tests.clusters, Phase::Early(None)),
         detail: job.detail(),
         pieces: pieces.entries(),
         are_part_runs: false,
         are_direct: false,
+        counts_funnel: job.settings.count_funnel,
         lists: lists.pieces.for_placing(),
     }
 }

@@ -54,14 +54,36 @@ impl ModelFacts {
     }
 }
 
-/// What is known of a scene without loading any of it.
+/// The instances of one of several scenes, whose ids follow those of the scene before.
 #[derive(Clone, Debug, Deserialize, Serialize)]
+pub(crate) struct Section {
+    pub instances: u32,
+    /// These two are as that scene's manifest had them.
+    pub nodes: u32,
+    pub sections: Vec<Section>,
+}
+
+/// The node that the instance at `index` is a copy of.
+pub(super) fn node_of(index: u32, nodes: u32, sections: &[Section]) -> Option<u32> {
+    let index = index.checked_rem(nodes)?;
+    let mut first = 0;
+    for section in sections {
+        if index - first < section.instances {
+            return Some(first + node_of(index - first, section.nodes, &section.sections)?);
+        }
+        first += section.instances;
+    }
+    Some(index)
+}
+
+/// What is known of a scene without loading any of it.
+#[derive(Clone, Debug, Default, Deserialize, Serialize)]
 pub struct Manifest {
     /// The corners of the smallest box that holds every triangle.
     pub bounds: [DVec3; 2],
     /// What parcels' model indices refer to.
     pub models: Vec<ModelFacts>,
-    /// What each image takes on the GPU.
+    /// The size of each image with its mipmaps, uncompressed.
     pub image_bytes: Vec<u64>,
     /// What is not drawn as authored, and why.
     pub warnings: Vec<String>,
@@ -70,6 +92,9 @@ pub struct Manifest {
     pub lints: Vec<String>,
     /// Instances whose ids differ by this many are copies of one node.
     pub(crate) nodes: u32,
+    /// If it was made of several scenes, one for each.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub(crate) sections: Vec<Section>,
     #[serde(rename = "scenery")]
     pub(crate) environment: Environment,
 }

@@ -2,12 +2,12 @@
 
 use std::sync::Arc;
 
-use gleaner_assets::{Cause, Mesh};
+use gleaner_assets::{Cause, Cooker};
 
 use super::index::{Block, IndexEntry, PAGE_ENTRIES};
 use super::manifest::{Detail, Manifest};
 use super::parcels::{InstanceRecord, Parcel, into_parcels};
-use super::source::{Labels, Source};
+use super::source::{Content, Labels, Source};
 use crate::blueprint::{AuthoredModel, Blueprint, Label};
 
 /// An entry's offset counts through the parcels, and then on through the pages.
@@ -75,12 +75,13 @@ impl Source for InMemory {
         Ok(self.parcels[entry.block.offset as usize].clone())
     }
 
-    fn mesh(&self, model: usize, detail: Detail) -> Result<Arc<Mesh>, Cause> {
+    fn content(&self, model: usize, detail: Detail, _: &Cooker) -> Result<Content, Cause> {
         let model = &self.models[model];
-        Ok(match (detail, &model.low_detail) {
-            (Detail::Low, Some(low_detail)) => low_detail.clone(),
+        Ok(Content::Authored(match (detail, &model.low_detail, &model.shelved) {
+            (Detail::Low, Some(low_detail), _) => low_detail.clone(),
+            (_, _, Some(shelved)) => Arc::new((shelved.fetch)()?),
             _ => model.mesh.clone(),
-        })
+        }))
     }
 
     fn labels(&self) -> Result<Labels, Cause> {

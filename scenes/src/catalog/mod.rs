@@ -3,6 +3,7 @@
 //! A parcel is the instances of one cell, or some of them, and is loaded as a whole. The index is a tree of pages.
 
 mod area;
+mod combined;
 mod index;
 mod manifest;
 mod memory;
@@ -12,13 +13,14 @@ mod survey;
 mod tiles;
 
 use std::path::{Path, PathBuf};
-use std::sync::{Arc, OnceLock};
+use std::sync::OnceLock;
 
 use glam::{DVec3, Vec3Swizzles};
-use gleaner_assets::{Cause, LoadErrorKind, Mesh};
+use gleaner_assets::{Cause, Cooker, FileError, LoadErrorKind, Model, TextureOptions};
 use gleaner_jobs::JobError;
 use gleaner_layout::MAX_NOZZLES;
 use gleaner_world::WorldError;
+use rayon::prelude::*;
 use rustc_hash::FxHashSet;
 
 pub(crate) use area::Area;
@@ -26,7 +28,7 @@ pub(crate) use index::{Block, IndexEntry, PAGE_ENTRIES};
 pub(crate) use manifest::Detail;
 pub use manifest::{Manifest, MeshFacts, ModelFacts};
 pub(crate) use parcels::{InstanceRecord, MOST_ID_SPREAD, into_parcels};
-pub(crate) use source::{Labels, Source};
+pub(crate) use source::{Content, Labels, Source};
 pub(crate) use tiles::{Tile, TileSquare, Tiling};
 
 use crate::blueprint::{Blueprint, Label};
@@ -143,15 +145,22 @@ impl Catalog {
         Ok(())
     }
 
-    /// Reads everything once. Returns a warning for each parcel that is damaged; any other damage is an error.
+    /// Reads everything once. Returns a warning for each parcel and each model whose pages are damaged; any other
+    /// damage is an error.
     pub fn check(&self) -> Result<Vec<String>, LoadError> {
+        let cooker = Cooker::new(None, TextureOptions::PLAIN);
+        let mut warnings = Vec::new();
+        let mut checked_images = FxHashSet::default();
         for (index, model) in self.manifest.models.iter().enumerate() {
             for detail in model.details() {
-                self.mesh(index, detail)?;
+                if let Content::Cooked(cooked) = self.content(index, detail, &cooker)?
+                    && let Err(error) = check_pages(&cooked, &mut checked_images)
+                {
+                    warnings.push(format!("{error}; \"{}\" is drawn coarser", model.name));
+                }
             }
         }
         self.labels()?;
-        let mut warnings = Vec::new();
         self.walk(|entry| {
             if let Err(cause) = self.source.parcel(&entry) {
                 warnings.push(self.skipped(&entry, &cause));
@@ -161,9 +170,18 @@ impl Catalog {
         Ok(warnings)
     }
 
-    pub(crate) fn mesh(&self, model: usize, detail: Detail) -> Result<Arc<Mesh>, LoadError> {
+    pub(crate) fn content(&self, model: usize, detail: Detail, cooker: &Cooker) -> Result<Content, LoadError> {
         let name = &self.manifest.models[model].name;
-        self.source.mesh(model, detail).map_err(|cause| self.error(cause.within(format_args!("model \"{name}\""))))
+        let content = self.source.content(model, detail, cooker);
+        content.map_err(|cause| self.error(cause.within(format_args!("model \"{name}\""))))
+    }
+
+    /// It is cooked now, unless it was when it was packed.
+    pub(crate) fn model(&self, model: usize, detail: Detail, cooker: &Cooker) -> Result<Model, LoadError> {
+        Ok(match self.content(model, detail, cooker)? {
+            Content::Authored(mesh) => cooker.cook(&mesh, self.manifest.models[model].instances),
+            Content::Cooked(model) => *model,
+        })
     }
 
     /// They are read when they are first asked for.
@@ -175,9 +193,18 @@ impl Catalog {
     pub fn label(&self, id: u32) -> Result<Label, LoadError> {
         let labels = self.labels()?;
         let index = id.checked_sub(1).filter(|&index| u64::from(index) < self.manifest.instances());
-        let node = index.and_then(|index| index.checked_rem(self.manifest.nodes));
+        let node = index.and_then(|index| manifest::node_of(index, self.manifest.nodes, &self.manifest.sections));
         Ok(node.and_then(|node| labels.get(&node)).cloned().unwrap_or_default())
     }
+}
+
+/// Reads all of a model's pages, and those of its images whose digests are not yet among the `checked`.
+fn check_pages(model: &Model, checked: &mut FxHashSet<u128>) -> Result<(), FileError> {
+    (0..model.page_count()).into_par_iter().try_for_each(|page| model.read_page(page).map(drop))?;
+    for image in model.pieces().images.iter().filter(|image| checked.insert(image.digest())) {
+        image.check()?;
+    }
+    model.parts().iter().try_for_each(|part| check_pages(part, checked))
 }
 
 /// Turns the manifest of one tile into that of all.

@@ -3,7 +3,7 @@
 use std::collections::BTreeMap;
 use std::sync::Arc;
 
-use gleaner_assets::{Cause, Mesh};
+use gleaner_assets::{Cause, Cooker, Mesh, Model};
 
 use super::index::IndexEntry;
 use super::manifest::Detail;
@@ -13,12 +13,18 @@ use crate::blueprint::Label;
 /// The labels that are not empty, by their nodes' places in the file.
 pub(crate) type Labels = BTreeMap<u32, Label>;
 
+/// One version of a model.
+pub(crate) enum Content {
+    Authored(Arc<Mesh>),
+    Cooked(Box<Model>),
+}
+
 /// Where one tile's content comes from.
 pub(crate) trait Source: Send + Sync {
     fn root(&self) -> IndexEntry;
     fn page(&self, entry: &IndexEntry) -> Result<Vec<IndexEntry>, Cause>;
     fn parcel(&self, entry: &IndexEntry) -> Result<Vec<InstanceRecord>, Cause>;
     /// The manifest must list this version of the model.
-    fn mesh(&self, model: usize, detail: Detail) -> Result<Arc<Mesh>, Cause>;
+    fn content(&self, model: usize, detail: Detail, cooker: &Cooker) -> Result<Content, Cause>;
     fn labels(&self) -> Result<Labels, Cause>;
 }

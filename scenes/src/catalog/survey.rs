@@ -1,13 +1,12 @@
 //! Works out a blueprint's manifest.
 
-use std::sync::Arc;
-
 use glam::Vec3;
-use gleaner_assets::{Bounds, Image, Mesh};
+use gleaner_assets::Bounds;
 use rustc_hash::FxHashMap;
 
 use super::manifest::{Manifest, MeshFacts, ModelFacts};
 use crate::blueprint::{AuthoredModel, Blueprint};
+use crate::shelf::MeshSummary;
 
 pub(super) fn manifest_of(blueprint: &Blueprint) -> Manifest {
     let mut images = Images::default();
@@ -22,6 +21,7 @@ pub(super) fn manifest_of(blueprint: &Blueprint) -> Manifest {
         warnings: blueprint.warnings.clone(),
         lints: blueprint.lints.clone(),
         nodes: blueprint.placements.len() as u32,
+        sections: Vec::new(),
         environment: blueprint.environment.clone(),
     }
 }
@@ -29,14 +29,14 @@ pub(super) fn manifest_of(blueprint: &Blueprint) -> Manifest {
 /// The distinct images that have been met so far.
 #[derive(Default)]
 struct Images {
-    indices: FxHashMap<Arc<Image>, u32>,
+    indices: FxHashMap<u128, u32>,
     bytes: Vec<u64>,
 }
 
 impl Images {
-    fn index_of(&mut self, image: Arc<Image>) -> u32 {
-        *self.indices.entry(image).or_insert_with_key(|image| {
-            self.bytes.push(image.bytes());
+    fn index_of(&mut self, digest: u128, bytes: u64) -> u32 {
+        *self.indices.entry(digest).or_insert_with(|| {
+            self.bytes.push(bytes);
             self.bytes.len() as u32 - 1
         })
     }
@@ -48,6 +48,7 @@ fn model_facts(model: &AuthoredModel, images: &mut Images) -> ModelFacts {
     if bounds.is_empty() {
         bounds = Bounds::of([Vec3::ZERO]);
     }
+    let regular = model.shelved.as_ref().map_or_else(|| MeshSummary::of(&model.mesh), |mesh| mesh.summary.clone());
     ModelFacts {
         name: model.name.clone(),
         instances: 0,
@@ -57,20 +58,14 @@ fn model_facts(model: &AuthoredModel, images: &mut Images) -> ModelFacts {
         attachments: model.attachments.clone(),
         center: bounds.center(),
         half_size: bounds.half_size(),
-        regular: mesh_facts(&model.mesh, images),
-        low_detail: model.low_detail.as_ref().map(|mesh| mesh_facts(mesh, images)),
+        regular: mesh_facts(regular, images),
+        low_detail: model.low_detail.as_ref().map(|mesh| mesh_facts(MeshSummary::of(mesh), images)),
     }
 }
 
-fn mesh_facts(mesh: &Mesh, images: &mut Images) -> MeshFacts {
-    let mut used: Vec<u32> = mesh.textures().into_iter().map(|texture| images.index_of(texture.image)).collect();
+fn mesh_facts(summary: MeshSummary, images: &mut Images) -> MeshFacts {
+    let MeshSummary { triangles, source_primitives, merged_primitives, image_bytes } = summary;
+    let mut used: Vec<u32> = image_bytes.into_iter().map(|(digest, bytes)| images.index_of(digest, bytes)).collect();
     used.sort_unstable();
-    used.dedup();
-    let in_parts: usize = mesh.parts().iter().map(|part| part.mesh.source_primitives()).sum();
-    MeshFacts {
-        triangles: mesh.triangle_count(),
-        source_primitives: mesh.source_primitives() + in_parts,
-        merged_primitives: mesh.materials().count(),
-        images: used,
-    }
+    MeshFacts { triangles, source_primitives, merged_primitives, images: used }
 }

@@ -20,6 +20,22 @@ pub(crate) struct Environment {
 }
 
 impl Environment {
+    /// Adds another scene's plumes and fires, and whatever else it sets that this does not. This must not be tiled.
+    pub fn add(&mut self, other: Self) {
+        self.wind = self.wind.or(other.wind);
+        self.fog = self.fog.or(other.fog);
+        self.player = self.player.or(other.player);
+        self.sun = self.sun.or(other.sun);
+        self.tiles = vec![DVec3::ZERO];
+        for offset in other.tiles {
+            let mut effects = other.effects.clone();
+            effects.plumes.iter_mut().for_each(|nozzle| nozzle.transform.position += offset);
+            effects.fires.iter_mut().for_each(|fire| fire.position += offset);
+            self.effects.plumes.extend(effects.plumes);
+            self.effects.fires.extend(effects.fires);
+        }
+    }
+
     pub fn install(&self, world: &mut World) -> Result<(), WorldError> {
         if let Some(WindTable { direction, speed, strength, gusts }) = self.wind {
             let mut wind = Wind::default();

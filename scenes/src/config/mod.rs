@@ -96,6 +96,12 @@ pub(crate) struct PartTable {
     pub scale: Option<Vec3>,
 }
 
+impl ModelRules {
+    pub fn changes_materials(&self) -> bool {
+        self.vegetation || self.hook.is_some() || self.emissive.is_some()
+    }
+}
+
 impl Default for ModelRules {
     fn default() -> Self {
         Self {

@@ -11,9 +11,9 @@ use gleaner_world::Transform;
 use rustc_hash::FxHashMap;
 
 use super::map_format::{self, DrawnNode};
-use super::model_folder::{FoundModel, ModelFolder};
+use super::model_folder::{FoundModel, ModelFolder, Search};
 use crate::blueprint::{AuthoredModel, Blueprint, Label, Placement};
-use crate::config::Config;
+use crate::config::{Config, ModelRules};
 use crate::error::LoadError;
 use crate::options::{LoadOptions, Progress};
 
@@ -28,9 +28,11 @@ pub(super) fn read(
     let nodes = drawn_nodes(path, config)?;
     let folder = options.models.clone().unwrap_or_else(|| path.with_file_name("models"));
     let allowed = [&options.allow_files[..], &[folder.clone(), path.with_file_name("")]].concat();
+    let folder = Arc::new(ModelFolder::new(folder, allowed));
     let mut reader = ModelReader {
         config,
-        folder: Arc::new(ModelFolder::new(folder, allowed)),
+        shelves: folder.exceeds(options.held_model_bytes),
+        folder,
         jobs: Jobs::new(),
         indices: FxHashMap::default(),
         reads: Vec::new(),
@@ -83,6 +85,8 @@ fn model_name<'a>(node: &'a DrawnNode, config: &'a Config) -> &'a String {
 struct ModelReader<'a> {
     config: &'a Config,
     folder: Arc<ModelFolder>,
+    /// Whether the models are too many to keep in memory.
+    shelves: bool,
     jobs: Jobs,
     /// From a model's name to its place in `reads`, and then in the blueprint.
     indices: FxHashMap<String, usize>,
@@ -100,24 +104,34 @@ impl ModelReader<'_> {
     fn index_of(&mut self, name: String) -> usize {
         *self.indices.entry(name).or_insert_with_key(|name| {
             let folder = self.folder.clone();
-            // An assembly needs no folder of its own.
-            let is_optional = self.config.models.get(name).is_some_and(|rules| !rules.parts.is_empty());
+            let search = Search {
+                is_optional: self.config.models.get(name).is_some_and(|rules| !rules.parts.is_empty()),
+                may_shelve: self.shelves && !needs_mesh(self.config, name),
+            };
             let builder = self.jobs.job(format!("reading {name}"));
             let name = name.clone();
-            let job = builder.spawn(move |_| Ok(FoundModel::search(&folder, name, is_optional)));
+            let job = builder.spawn(move |_| Ok(FoundModel::search(&folder, name, search)));
             self.reads.push(ModelRead { job, nodes: 0 });
             self.reads.len() - 1
         })
     }
 }
 
+/// Whether a rule changes a model's mesh, or needs more of it than its box.
+fn needs_mesh(config: &Config, name: &str) -> bool {
+    let is_changed = |rules: &ModelRules| rules.changes_materials() || !rules.parts.is_empty();
+    config.models.get(name).is_some_and(is_changed)
+        || config.terrain.as_ref().is_some_and(|terrain| terrain.model == name)
+        || config.models.values().flat_map(|rules| &rules.parts).any(|part| part.model == name)
+}
+
 fn add_model(blueprint: &mut Blueprint, found: FoundModel, nodes: usize, placeholder: &Arc<Mesh>) {
-    let FoundModel { name, regular, low_detail, warnings, lints, files } = found;
+    let FoundModel { name, model, warnings, lints, files } = found;
     blueprint.files.extend(files);
     blueprint.warnings.extend(warnings);
     blueprint.lints.extend(lints);
-    blueprint.models.push(match regular {
-        Ok(mesh) => AuthoredModel { low_detail: low_detail.map(Arc::new), ..AuthoredModel::new(name, mesh) },
+    blueprint.models.push(match model {
+        Ok(model) => model,
         Err(error) => {
             let nodes = if nodes == 1 { "1 node".into() } else { format!("{nodes} nodes") };
             blueprint.warnings.push(format!("{error}; a placeholder cube stands in for \"{name}\" ({nodes})"));

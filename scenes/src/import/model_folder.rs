@@ -2,10 +2,14 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 use std::path::{Component, Path, PathBuf};
+use std::sync::Arc;
 
 use gleaner_assets::paths::{self, composed};
-use gleaner_assets::{FileError, Mesh, gltf};
+use gleaner_assets::{Bounds, Cause, FileError, Mesh, gltf};
 use gleaner_world::la_fabrik::LOW_DETAIL_SUFFIX;
+
+use crate::blueprint::AuthoredModel;
+use crate::shelf::{MeshSummary, ShelvedMesh};
 
 pub(super) struct ModelFolder {
     folder: PathBuf,
@@ -19,6 +23,13 @@ impl ModelFolder {
     pub fn new(folder: PathBuf, allowed: Vec<PathBuf>) -> Self {
         let entries = folder.read_dir().into_iter().flatten().flatten().filter(|entry| entry.path().is_dir());
         Self { homes: entries.map(|entry| (composed(entry.file_name()), entry.path())).collect(), folder, allowed }
+    }
+
+    /// Whether its files together have more than so many bytes.
+    pub fn exceeds(&self, bytes: u64) -> bool {
+        let mut files = Vec::new();
+        add_files_below(&self.folder, &mut files);
+        files.iter().filter_map(|file| file.metadata().ok()).map(|metadata| metadata.len()).sum::<u64>() > bytes
     }
 
     fn home(&self, name: &str) -> PathBuf {
@@ -59,23 +70,31 @@ impl ModelFolder {
     }
 }
 
+/// How a model is looked for.
+#[derive(Clone, Copy)]
+pub(super) struct Search {
+    /// An assembly needs no folder of its own.
+    pub is_optional: bool,
+    /// Its mesh need not stay in memory.
+    pub may_shelve: bool,
+}
+
 /// What the models folder holds for one name.
 pub(super) struct FoundModel {
     pub name: String,
-    pub regular: Result<Mesh, FileError>,
-    pub low_detail: Option<Mesh>,
+    pub model: Result<AuthoredModel, FileError>,
     pub warnings: Vec<String>,
     pub lints: Vec<String>,
     pub files: Vec<PathBuf>,
 }
 
 impl FoundModel {
-    pub fn search(model_folder: &ModelFolder, name: String, optional: bool) -> Self {
+    pub fn search(model_folder: &Arc<ModelFolder>, name: String, Search { is_optional, may_shelve }: Search) -> Self {
         let mut warnings = Vec::new();
         let mut lints = Vec::new();
         let mut files = Vec::new();
         let mut low_detail = None;
-        let regular = if optional && !model_folder.home(&name).exists() {
+        let regular = if is_optional && !model_folder.home(&name).exists() {
             Ok(Mesh::default())
         } else {
             model_folder.read_model(&name, &mut warnings, &mut files)
@@ -100,8 +119,21 @@ impl FoundModel {
                 Err(error) => warnings.push(format!("{error}; \"{name}\" has no low-detail version")),
             }
         }
-        Self { name, regular, low_detail, warnings, lints, files }
+        let model = regular.map(|mesh| match low_detail {
+            None if may_shelve => AuthoredModel::shelved(&name, shelved(model_folder.clone(), name.clone(), &mesh)),
+            low_detail => AuthoredModel { low_detail: low_detail.map(Arc::new), ..AuthoredModel::new(&name, mesh) },
+        });
+        Self { name, model, warnings, lints, files }
     }
+}
+
+fn shelved(folder: Arc<ModelFolder>, name: String, mesh: &Mesh) -> ShelvedMesh {
+    // Its warnings were given when it was first read.
+    let fetch = move || {
+        let read = folder.read_model(&name, &mut Vec::new(), &mut Vec::new());
+        read.map_err(|error| Cause::new(error.cause.kind(), error))
+    };
+    ShelvedMesh { summary: MeshSummary::of(mesh), bounds: Bounds::of(mesh.positions()), fetch: Arc::new(fetch) }
 }
 
 fn add_files_below(folder: &Path, files: &mut Vec<PathBuf>) {

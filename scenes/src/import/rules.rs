@@ -98,7 +98,7 @@ fn apply_own_rules(model: &mut AuthoredModel, rules: &ModelRules, source: &Path)
         material.hook = hook.clone().or(material.hook.take());
         material.emissive = rules.emissive.map_or(material.emissive, |color| color.0);
     };
-    if rules.vegetation || hook.is_some() || rules.emissive.is_some() {
+    if rules.changes_materials() {
         for mesh in [&mut model.mesh].into_iter().chain(&mut model.low_detail) {
             Arc::make_mut(mesh).restyle(&change);
         }

@@ -1,12 +1,12 @@
 //! The table of contents, which is JSON.
 
 use glam::DVec3;
-use gleaner_assets::{Cause, Encoding, limits};
+use gleaner_assets::{Cause, ImageFacts, MipFormat, limits};
 use gleaner_layout::MODEL_BITS;
 use gleaner_world::limits::is_valid_magnitude;
 use serde::{Deserialize, Serialize};
 
-use super::bytes::from_json;
+use super::blocks::from_json;
 use crate::catalog::{Block, Manifest, MeshFacts, ModelFacts};
 
 /// No triangle lies farther out: a position, a scale and a vertex each reach a billion, and tiles repeat that.
@@ -17,35 +17,66 @@ const MOST_IMAGE_BYTES: u64 = 8 * limits::TEXTURE_SIDE.pow(2);
 #[derive(Deserialize, Serialize)]
 pub(super) struct Contents {
     pub manifest: Manifest,
-    /// For each model, its regular version and any low-detail one.
-    pub meshes: Vec<Vec<Block>>,
+    /// For each of the manifest's models, the places among `models` of its regular version and any low-detail one.
+    pub versions: Vec<Vec<u32>>,
+    pub models: Vec<StoredModel>,
     pub images: Vec<StoredImage>,
     pub labels: Block,
     /// A page with one entry: the root of the index.
     pub index: Block,
 }
 
+/// A run of the bytes that follow the table of contents.
+#[derive(Clone, Copy, Deserialize, Serialize)]
+pub(super) struct Pages {
+    pub offset: u64,
+    pub length: u64,
+}
+
+#[derive(Deserialize, Serialize)]
+pub(super) struct StoredModel {
+    pub head: Block,
+    pub pages: Pages,
+    /// Places among the images.
+    pub images: Vec<u32>,
+    /// Places among the models.
+    pub parts: Vec<u32>,
+}
+
+#[derive(Deserialize, Serialize)]
+pub(super) struct StoredImage {
+    pub facts: ImageFacts,
+    pub format: MipFormat,
+    pub pages: Pages,
+}
+
 impl Contents {
     pub fn decode(bytes: &[u8]) -> Result<Self, Cause> {
         let contents: Self = from_json(bytes)?;
-        let Manifest { bounds: [min, max], models, image_bytes, .. } = &contents.manifest;
-        let is_near = |corner: &DVec3| corner.abs().max_element() <= FARTHEST_METRES;
-        if !(is_near(min) && is_near(max) && min.cmple(*max).all()) {
-            return Err("the bounds are out of range".into());
-        }
-        if image_bytes.iter().any(|&bytes| bytes > MOST_IMAGE_BYTES) {
-            return Err("an image's size is out of range".into());
-        }
-        if models.len() != contents.meshes.len() || models.len() >= 1 << MODEL_BITS {
-            return Err("the number of models is out of range".into());
-        }
-        for (model, meshes) in models.iter().zip(&contents.meshes) {
-            if model.details().count() != meshes.len() || !is_sound(model, image_bytes.len()) {
-                return Err(format!("model \"{}\" is out of range", model.name).into());
-            }
-        }
+        check_manifest(&contents.manifest, &contents.versions)?;
         Ok(contents)
     }
+}
+
+/// `versions` has something for each version of each model.
+pub(super) fn check_manifest<T>(manifest: &Manifest, versions: &[Vec<T>]) -> Result<(), Cause> {
+    let Manifest { bounds: [min, max], models, image_bytes, .. } = manifest;
+    let is_near = |corner: &DVec3| corner.abs().max_element() <= FARTHEST_METRES;
+    if !(is_near(min) && is_near(max) && min.cmple(*max).all()) {
+        return Err("the bounds are out of range".into());
+    }
+    if image_bytes.iter().any(|&bytes| bytes > MOST_IMAGE_BYTES) {
+        return Err("an image's size is out of range".into());
+    }
+    if models.len() != versions.len() || models.len() >= 1 << MODEL_BITS {
+        return Err("the number of models is out of range".into());
+    }
+    for (model, meshes) in models.iter().zip(versions) {
+        if model.details().count() != meshes.len() || !is_sound(model, image_bytes.len()) {
+            return Err(format!("model \"{}\" is out of range", model.name).into());
+        }
+    }
+    Ok(())
 }
 
 fn is_sound(model: &ModelFacts, image_count: usize) -> bool {
@@ -59,29 +90,4 @@ fn is_sound(model: &ModelFacts, image_count: usize) -> bool {
         && model.half_size.is_finite()
         && model.half_size.min_element() >= 0.0
         && model.versions().all(is_sound_mesh)
-}
-
-#[derive(Deserialize, Serialize)]
-pub(super) struct StoredImage {
-    pub png: Block,
-    srgb: bool,
-    blend: bool,
-    /// Texels with a lower alpha are holes.
-    cutoff: Option<u8>,
-}
-
-impl StoredImage {
-    pub fn new(png: Block, encoding: Encoding) -> Self {
-        let cutoff = if let Encoding::Cutout(cutoff) = encoding { Some(cutoff) } else { None };
-        Self { png, srgb: encoding != Encoding::Linear, blend: encoding == Encoding::Blend, cutoff }
-    }
-
-    pub fn encoding(&self) -> Encoding {
-        match self.cutoff {
-            Some(cutoff) => Encoding::Cutout(cutoff),
-            None if self.blend => Encoding::Blend,
-            None if self.srgb => Encoding::Srgb,
-            None => Encoding::Linear,
-        }
-    }
 }

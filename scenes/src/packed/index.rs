@@ -1,8 +1,9 @@
 //! A page of the index.
 
 use gleaner_assets::Cause;
+use gleaner_assets::store::{Reader, put};
 
-use super::bytes::{Reader, put, put_block};
+use super::blocks::{put_block, take_block};
 use crate::catalog::{Area, IndexEntry};
 
 pub(super) fn encode(entries: &[IndexEntry]) -> Vec<u8> {
@@ -24,7 +25,7 @@ pub(super) fn decode(bytes: &[u8], offset: u64, model_count: usize) -> Result<Ve
     let mut entries = Vec::new();
     while !rest.0.is_empty() {
         let area = Area { min: rest.take()?, max: rest.take()? };
-        let block = rest.block()?;
+        let block = take_block(&mut rest)?;
         let instances: u16 = rest.take()?;
         let listed_models: u16 = rest.take()?;
         let models: Vec<u32> = rest.many(listed_models.into())?;

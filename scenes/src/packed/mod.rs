@@ -2,15 +2,18 @@
 //!
 //! A checksum shows only that a block is as somebody wrote it, so each decoder also checks what it reads.
 
-mod bytes;
+mod blocks;
 mod contents;
 mod header;
 mod index;
-mod material;
-mod mesh;
+mod models;
+mod output;
 mod parcel;
 mod read;
+mod version_1;
 mod write;
+mod write_models;
 
+pub(crate) use output::unwritable;
 pub(crate) use read::PackedFile;
-pub(crate) use write::{unwritable, write};
+pub(crate) use write::write;

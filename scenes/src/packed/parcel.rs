@@ -2,10 +2,10 @@
 
 use glam::{IVec3, Vec3};
 use gleaner_assets::Cause;
+use gleaner_assets::store::{Reader, put};
 use gleaner_layout::CELL_SIZE;
 use gleaner_world::{Transform, decode_rotation, encode_rotation, split_position};
 
-use super::bytes::{Reader, put};
 use crate::catalog::{IndexEntry, InstanceRecord, MOST_ID_SPREAD};
 
 /// Marks a wide scale that is one exact float, and not three short ones.

@@ -1,94 +1,69 @@
 //! A packed world as a source. Only its table of contents stays in memory.
 
-use std::fs::File;
-use std::io::{Read, Seek, SeekFrom};
 use std::path::Path;
-use std::sync::{Arc, Mutex, PoisonError, Weak};
+use std::sync::Arc;
 
-use gleaner_assets::{Cause, Image, LoadErrorKind, Mesh};
+use gleaner_assets::store::Store;
+use gleaner_assets::{Cause, Cooker};
 
-use super::bytes::from_json;
-use super::contents::{Contents, StoredImage};
-use super::header::{self, HEADER_BYTES};
-use super::{index, mesh, parcel};
+use super::blocks::{Blocks, from_json};
+use super::contents::Contents;
+use super::header::{self, HEADER_BYTES, Header};
+use super::models::CookedModels;
+use super::{index, parcel, version_1};
 use crate::blueprint::Label;
-use crate::catalog::{Block, Detail, IndexEntry, InstanceRecord, Labels, Manifest, Source};
+use crate::catalog::{Block, Content, Detail, IndexEntry, InstanceRecord, Labels, Manifest, Source};
 
-struct Blocks {
-    file: Mutex<File>,
-    length: u64,
+/// The one thing in which the versions differ.
+enum Models {
+    Authored(version_1::Meshes),
+    Cooked(CookedModels),
 }
 
-impl Blocks {
-    fn read(&self, block: Block) -> Result<Vec<u8>, Cause> {
-        if block.offset.saturating_add(block.length.into()) > self.length {
-            return Err("it lies beyond the end of the file".into());
-        }
-        let mut bytes = vec![0; block.length as usize];
-        let mut file = self.file.lock().unwrap_or_else(PoisonError::into_inner);
-        file.seek(SeekFrom::Start(block.offset))?;
-        file.read_exact(&mut bytes)?;
-        drop(file);
-        if Block::of(&bytes, block.offset).checksum != block.checksum {
-            return Err("its checksum is wrong".into());
-        }
-        Ok(bytes)
-    }
-
-    /// A failure names the block as `what`.
-    fn decode<T>(&self, what: &str, block: Block, decode: impl FnOnce(&[u8]) -> Result<T, Cause>) -> Result<T, Cause> {
-        self.read(block).and_then(|bytes| decode(&bytes)).map_err(|cause| match cause.kind() {
-            LoadErrorKind::Malformed => cause.within(format_args!("{what} is damaged")),
-            _ => cause.within(format_args!("{what} cannot be used")),
-        })
-    }
+/// A table of contents of either version.
+struct Table {
+    manifest: Manifest,
+    models: Models,
+    labels: Block,
+    index: Block,
 }
 
-/// An image that is decoded once for all the models that are loaded at a time.
-struct SharedImage {
-    stored: StoredImage,
-    decoded: Mutex<Weak<Image>>,
+impl Table {
+    fn decode(bytes: &[u8], header: &Header) -> Result<Self, Cause> {
+        if header.version == 1 {
+            let version_1::Contents { manifest, models, labels, index } = version_1::Contents::decode(bytes)?;
+            return Ok(Self { manifest, models: Models::Authored(models), labels, index });
+        }
+        let Contents { manifest, versions, models, images, labels, index } = Contents::decode(bytes)?;
+        let models = Models::Cooked(CookedModels { versions, models, images, pages_offset: header.pages_offset() });
+        Ok(Self { manifest, models, labels, index })
+    }
 }
 
 pub(crate) struct PackedFile {
     blocks: Blocks,
     root: IndexEntry,
-    meshes: Vec<Vec<Block>>,
-    images: Vec<SharedImage>,
+    model_count: usize,
+    models: Models,
     labels: Block,
 }
 
 impl PackedFile {
-    pub fn open(path: &Path) -> Result<(Self, Manifest), Cause> {
-        let mut file = File::open(path)?;
-        let mut first_bytes = Vec::new();
-        (&mut file).take(HEADER_BYTES as u64).read_to_end(&mut first_bytes)?;
-        let blocks = Blocks { length: file.metadata()?.len(), file: Mutex::new(file) };
-        let contents = header::decode(&first_bytes, blocks.length)?;
-        let Contents { manifest, meshes, images, labels, index } =
-            blocks.decode("the table of contents", contents, Contents::decode)?;
+    /// With `bytes_per_second`, each read takes as long as it would at that rate.
+    pub fn open(path: &Path, bytes_per_second: Option<u64>) -> Result<(Self, Manifest), Cause> {
+        let mut store = Store::open(path)?;
+        store.bytes_per_second = bytes_per_second;
+        let header = header::decode(&store.read(0, store.length().min(HEADER_BYTES as u64))?, store.length())?;
+        let blocks = Blocks(Arc::new(store));
+        let Table { mut manifest, models, labels, index } =
+            blocks.decode("the table of contents", header.contents, |bytes| Table::decode(bytes, &header))?;
+        let model_count = manifest.models.len();
         let root = blocks.decode("the index", index, |bytes| {
-            index::decode(bytes, index.offset, meshes.len())?.pop().ok_or("it has no root".into())
+            index::decode(bytes, index.offset, model_count)?.pop().ok_or("it has no root".into())
         })?;
-        let images = images.into_iter().map(|stored| SharedImage { stored, decoded: Mutex::default() }).collect();
-        Ok((Self { blocks, root, meshes, images, labels }, manifest))
-    }
-
-    fn image(&self, index: usize) -> Result<Arc<Image>, Cause> {
-        let SharedImage { stored, decoded } = self.images.get(index).ok_or("it names an image that does not exist")?;
-        let mut decoded = decoded.lock().unwrap_or_else(PoisonError::into_inner);
-        if let Some(image) = decoded.upgrade() {
-            return Ok(image);
-        }
-        let decode = |bytes: &[u8]| Image::from_file(bytes, stored.encoding());
-        let image = Arc::new(self.blocks.decode("an image", stored.png, decode)?);
-        *decoded = Arc::downgrade(&image);
-        Ok(image)
-    }
-
-    fn part(&self, block: Block) -> Result<Mesh, Cause> {
-        let refuse_part = |_| Err("a part has parts".into());
-        self.blocks.decode("a part", block, |bytes| mesh::decode(bytes, &|index| self.image(index), &refuse_part))
+        let warning = |message: String| format!("{}: {message}; what is missing is drawn coarser", path.display());
+        manifest.warnings.extend(header.cut_short.map(warning));
+        Ok((Self { blocks, root, model_count, models, labels }, manifest))
     }
 }
 
@@ -98,7 +73,7 @@ impl Source for PackedFile {
     }
 
     fn page(&self, entry: &IndexEntry) -> Result<Vec<IndexEntry>, Cause> {
-        let decode = |bytes: &[u8]| index::decode(bytes, entry.block.offset, self.meshes.len());
+        let decode = |bytes: &[u8]| index::decode(bytes, entry.block.offset, self.model_count);
         self.blocks.decode("the index", entry.block, decode)
     }
 
@@ -106,9 +81,11 @@ impl Source for PackedFile {
         self.blocks.decode("it", entry.block, |bytes| parcel::decode(entry, bytes))
     }
 
-    fn mesh(&self, model: usize, detail: Detail) -> Result<Arc<Mesh>, Cause> {
-        let decode = |bytes: &[u8]| mesh::decode(bytes, &|index| self.image(index), &|block| self.part(block));
-        self.blocks.decode("its mesh", self.meshes[model][detail as usize], decode).map(Arc::new)
+    fn content(&self, model: usize, detail: Detail, cooker: &Cooker) -> Result<Content, Cause> {
+        Ok(match &self.models {
+            Models::Authored(meshes) => Content::Authored(Arc::new(meshes.read(&self.blocks, model, detail)?)),
+            Models::Cooked(models) => Content::Cooked(Box::new(models.read(&self.blocks, model, detail, cooker)?)),
+        })
     }
 
     fn labels(&self) -> Result<Labels, Cause> {

@@ -1,18 +1,15 @@
 //! Writes a packed world in one pass, holding a few batches of instances and one page of each level of the index.
 
 use std::collections::BTreeSet;
-use std::io::{BufWriter, Seek, Write};
 use std::path::Path;
-use std::sync::Arc;
 
-use atomic_write_file::AtomicWriteFile;
-use gleaner_assets::{Cause, Image, LoadErrorKind, Mesh};
+use gleaner_assets::Cooker;
 use rayon::prelude::*;
-use rustc_hash::FxHashMap;
 
-use super::contents::{Contents, StoredImage};
-use super::header::{self, HEADER_BYTES};
-use super::{index, mesh, parcel};
+use super::contents::Contents;
+use super::output::Output;
+use super::write_models::{self, WrittenModels};
+use super::{index, parcel};
 use crate::catalog::{Block, Catalog, IndexEntry, PAGE_ENTRIES, Tile, into_parcels};
 use crate::error::LoadError;
 use crate::options::Progress;
@@ -25,25 +22,22 @@ const BATCHES: usize = 16;
 /// Returns the warnings.
 pub(crate) fn write(
     catalog: &Catalog,
+    cooker: &Cooker,
     path: &Path,
     progress: &mut dyn FnMut(Progress),
 ) -> Result<Vec<String>, LoadError> {
-    let mut writer = Writer::create(catalog, path)?;
-    let meshes = writer.models()?;
-    let labels = writer.json(&Vec::from_iter(catalog.labels()?))?;
+    let mut output = Output::create(path)?;
+    let WrittenModels { versions, models, images, .. } = write_models::write(catalog, cooker, &mut output, progress)?;
+    let labels = output.json(&Vec::from_iter(catalog.labels()?))?;
+    let mut writer = Writer { catalog, output, levels: Vec::new(), warnings: BTreeSet::new() };
     writer.parcels(progress)?;
     let index = writer.finish_index()?;
     let mut manifest = catalog.manifest.clone();
-    manifest.warnings.extend(writer.warnings.iter().cloned());
+    manifest.warnings.extend(writer.warnings);
     let warnings = manifest.warnings.clone();
-    let images = std::mem::take(&mut writer.images);
-    let contents = writer.json(&Contents { manifest, meshes, images, labels, index })?;
-    writer.finish(contents).map_err(|error| unwritable(path, error))?;
+    let contents = writer.output.json(&Contents { manifest, versions, models, images, labels, index })?;
+    writer.output.finish(contents)?;
     Ok(warnings)
-}
-
-pub(crate) fn unwritable(path: &Path, cause: impl ToString) -> LoadError {
-    LoadError::new(path, Cause::new(LoadErrorKind::Unwritable, cause))
 }
 
 /// Parcels of the source that are cut into new ones together, because a tile's offset moves instances into other cells.
@@ -77,101 +71,17 @@ impl Batch {
     }
 }
 
+/// Writes the parcels and the index.
 struct Writer<'a> {
     catalog: &'a Catalog,
-    path: &'a Path,
-    file: BufWriter<AtomicWriteFile>,
-    length: u64,
+    output: Output<'a>,
     /// The page that is being filled at each level of the index, from the parcels up.
     levels: Vec<Vec<IndexEntry>>,
-    /// By the hash of their bytes.
-    meshes: FxHashMap<u128, Block>,
-    images: Vec<StoredImage>,
-    image_indices: FxHashMap<Arc<Image>, usize>,
     /// Each tile repeats them.
     warnings: BTreeSet<String>,
 }
 
-impl<'a> Writer<'a> {
-    fn create(catalog: &'a Catalog, path: &'a Path) -> Result<Self, LoadError> {
-        // On Linux the new file has no name until it is whole, so nothing is left if the process is interrupted.
-        // Were `path` a link, the link itself would be replaced.
-        let file = AtomicWriteFile::open(path.canonicalize().unwrap_or(path.into()));
-        let file = BufWriter::with_capacity(1 << 20, file.map_err(|error| unwritable(path, error))?);
-        let mut writer = Self {
-            catalog,
-            path,
-            file,
-            length: 0,
-            levels: Vec::new(),
-            meshes: FxHashMap::default(),
-            images: Vec::new(),
-            image_indices: FxHashMap::default(),
-            warnings: BTreeSet::new(),
-        };
-        writer.block(&[0; HEADER_BYTES])?;
-        Ok(writer)
-    }
-
-    fn fail(&self, cause: impl ToString) -> LoadError {
-        unwritable(self.path, cause)
-    }
-
-    fn block(&mut self, bytes: &[u8]) -> Result<Block, LoadError> {
-        if u32::try_from(bytes.len()).is_err() {
-            return Err(LoadError::new(self.path, Cause::too_large("a model or an image exceeds 4 GiB")));
-        }
-        let block = Block::of(bytes, self.length);
-        self.file.write_all(bytes).map_err(|error| self.fail(error))?;
-        self.length += bytes.len() as u64;
-        Ok(block)
-    }
-
-    fn json(&mut self, value: &impl serde::Serialize) -> Result<Block, LoadError> {
-        self.block(&serde_json::to_vec(value).map_err(|error| self.fail(error))?)
-    }
-
-    /// Returns the blocks of each model's versions.
-    fn models(&mut self) -> Result<Vec<Vec<Block>>, LoadError> {
-        let catalog = self.catalog;
-        let mut models = Vec::new();
-        for (model, facts) in catalog.manifest.models.iter().enumerate() {
-            let mut versions = Vec::new();
-            for detail in facts.details() {
-                let mesh = catalog.mesh(model, detail)?;
-                for texture in mesh.textures() {
-                    self.image(texture.image)?;
-                }
-                versions.push(self.mesh(&mesh)?);
-            }
-            models.push(versions);
-        }
-        Ok(models)
-    }
-
-    /// Equal images are stored once.
-    fn image(&mut self, image: Arc<Image>) -> Result<(), LoadError> {
-        if !self.image_indices.contains_key(&image) {
-            let png = self.block(&image.to_png().map_err(|cause| self.fail(cause))?)?;
-            self.images.push(StoredImage::new(png, image.encoding()));
-            self.image_indices.insert(image, self.images.len() - 1);
-        }
-        Ok(())
-    }
-
-    /// Equal meshes are stored once. Its images must have been stored.
-    fn mesh(&mut self, mesh: &Mesh) -> Result<Block, LoadError> {
-        let parts = mesh.distinct_parts().meshes.into_iter().map(|part| self.mesh(part)).collect::<Result<_, _>>()?;
-        let bytes = mesh::encode(mesh, parts, &|image| self.image_indices[image]).map_err(|error| self.fail(error))?;
-        let digest = xxhash_rust::xxh3::xxh3_128(&bytes);
-        if let Some(&block) = self.meshes.get(&digest) {
-            return Ok(block);
-        }
-        let block = self.block(&bytes)?;
-        self.meshes.insert(digest, block);
-        Ok(block)
-    }
-
+impl Writer<'_> {
     fn parcels(&mut self, progress: &mut dyn FnMut(Progress)) -> Result<(), LoadError> {
         let catalog = self.catalog;
         let total = catalog.manifest.instances() as usize;
@@ -206,7 +116,7 @@ impl<'a> Writer<'a> {
         for EncodedBatch { parcels, warnings } in encoded {
             self.warnings.extend(warnings);
             for (entry, bytes) in parcels {
-                let block = self.block(&bytes)?;
+                let block = self.output.block(&bytes)?;
                 self.list(0, IndexEntry { block, ..entry })?;
             }
         }
@@ -226,10 +136,10 @@ impl<'a> Writer<'a> {
 
     fn page(&mut self, level: usize) -> Result<IndexEntry, LoadError> {
         let entries = self.levels.get_mut(level).map(std::mem::take).unwrap_or_default();
-        let block = self.block(&index::encode(&entries))?;
+        let block = self.output.block(&index::encode(&entries))?;
         if entries.is_empty() {
             // It has no bytes, and its parent must still come after it.
-            self.block(&[0])?;
+            self.output.block(&[0])?;
         }
         Ok(IndexEntry::page(&entries, block))
     }
@@ -244,14 +154,6 @@ impl<'a> Writer<'a> {
             level += 1;
         }
         let root = self.page(level)?;
-        self.block(&index::encode(&[root]))
-    }
-
-    fn finish(self, contents: Block) -> std::io::Result<()> {
-        let header = header::encode(self.length, contents);
-        let mut file = self.file.into_inner()?;
-        file.rewind()?;
-        file.write_all(&header)?;
-        file.commit()
+        self.output.block(&index::encode(&[root]))
     }
 }

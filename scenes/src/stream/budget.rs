@@ -2,19 +2,16 @@
 
 use std::sync::atomic::{AtomicU64, Ordering};
 
-use gleaner_layout::{CHUNK_SLOTS, Node, TREE_LEVELS};
+use gleaner_layout::{CHUNK_BYTES, CHUNK_SLOTS, INSTANCE_BYTES, Node, TREE_LEVELS};
+use gleaner_world::FEWEST_IN_OWN_CHUNK;
 use rustc_hash::FxHashSet;
 
-use crate::catalog::{IndexEntry, Manifest};
+use crate::catalog::IndexEntry;
 
-/// A position, a rotation, a scale and a model word.
-const INSTANCE_BYTES: u64 = 12 + 8 + 12 + 4;
-const INSTANCE_COLUMNS: u64 = 4;
+const INSTANCE_COLUMNS: u64 = 5;
 const NODE_BYTES: u64 = size_of::<Node>() as u64;
 /// A value is uploaded with the index of the place where it goes.
 const INDEX_BYTES: u64 = 4;
-/// One chunk's instances and its node.
-const CHUNK_BYTES: u64 = INSTANCE_BYTES * CHUNK_SLOTS as u64 + NODE_BYTES;
 /// The most that a change to one chunk can upload: its instances, and a node at each level of the tree.
 const CHUNK_UPLOAD_BYTES: u64 = (INSTANCE_BYTES + INSTANCE_COLUMNS * INDEX_BYTES) * CHUNK_SLOTS as u64
     + (NODE_BYTES + INDEX_BYTES) * TREE_LEVELS as u64;
@@ -42,7 +39,7 @@ impl UploadBudget {
     }
 }
 
-/// What each model takes on the GPU without its textures, which only cooking can tell.
+/// What the GPU always holds of each model, which only cooking can tell.
 pub(super) struct ModelSizes {
     /// It is 0 until the model has been cooked.
     bytes: Vec<AtomicU64>,
@@ -66,24 +63,21 @@ impl ModelSizes {
     }
 }
 
-/// The GPU memory of some parcels, with each model and image counted once.
+/// The least GPU memory that some parcels can be drawn with. Each model counts once.
 #[derive(Default)]
 pub(super) struct MemoryEstimate {
     bytes: u64,
     models: FxHashSet<u32>,
-    images: FxHashSet<u32>,
 }
 
 impl MemoryEstimate {
     /// Returns the bytes of all the parcels so far.
-    pub fn add(&mut self, parcel: &IndexEntry, manifest: &Manifest, sizes: &ModelSizes) -> u64 {
-        let mut in_buffers = u64::from(parcel.instances.div_ceil(CHUNK_SLOTS)) * CHUNK_BYTES;
+    pub fn add(&mut self, parcel: &IndexEntry, sizes: &ModelSizes) -> u64 {
+        let has_own_chunks = parcel.instances as usize >= FEWEST_IN_OWN_CHUNK;
+        let slots = if has_own_chunks { parcel.instances.next_multiple_of(CHUNK_SLOTS) } else { parcel.instances };
+        let mut in_buffers = u64::from(slots) * CHUNK_BYTES / u64::from(CHUNK_SLOTS);
         for &model in parcel.models.iter().filter(|&&model| self.models.insert(model)) {
             in_buffers += sizes.bytes[model as usize].load(Ordering::Relaxed);
-            let images = manifest.models[model as usize].versions().flat_map(|version| &version.images);
-            for &image in images.filter(|&&image| self.images.insert(image)) {
-                self.bytes = self.bytes.saturating_add(manifest.image_bytes[image as usize]);
-            }
         }
         // A buffer grows by a quarter at a time.
         self.bytes = self.bytes.saturating_add(in_buffers * 5 / 4);

@@ -3,12 +3,12 @@
 use std::sync::Arc;
 
 use glam::{DAffine3, DVec2, DVec3, Vec3Swizzles};
-use gleaner_assets::{Bvh, is_foliage};
+use gleaner_assets::{Bvh, Cooker, TextureOptions, is_foliage};
 use rustc_hash::FxHashMap;
 
 use super::budget::ModelSizes;
 use super::selector::{ParcelSelector, Request};
-use crate::catalog::{Area, Catalog, Detail};
+use crate::catalog::{Area, Catalog, Content, Detail};
 use crate::error::LoadError;
 
 /// Instances are gathered this far around a ray's origin, and again when a ray starts half as far from there.
@@ -81,8 +81,14 @@ impl Collider {
 
     fn shape(&mut self, model: u32) -> Result<Option<Arc<Bvh>>, LoadError> {
         if !self.shapes.contains_key(&model) {
-            let mesh = self.catalog.mesh(model as usize, Detail::Regular)?;
-            self.shapes.insert(model, (!is_foliage(&mesh)).then(|| Arc::new(Bvh::new(mesh.positions()))));
+            let cooker = Cooker::new(None, TextureOptions::PLAIN);
+            let shape = match self.catalog.content(model as usize, Detail::Regular, &cooker)? {
+                Content::Authored(mesh) => (!is_foliage(&mesh)).then(|| Bvh::new(mesh.positions())),
+                // The renderer warns of pages that are damaged.
+                Content::Cooked(model) if model.is_foliage() => None,
+                Content::Cooked(model) => model.positions().ok().map(|positions| Bvh::new(positions.into_iter())),
+            };
+            self.shapes.insert(model, shape.map(Arc::new));
         }
         Ok(self.shapes[&model].clone())
     }

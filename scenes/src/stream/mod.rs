@@ -15,7 +15,6 @@ mod streamer;
 mod tests;
 
 pub use collider::Collider;
-pub(crate) use model_loader::CookSettings;
 pub(crate) use options::Pace;
 pub use options::Streaming;
 pub(crate) use streamer::Streamer;

@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use gleaner_assets::{Cache, Mesh, Model, TextureOptions, procedural};
+use gleaner_assets::{Cooker, Model, procedural};
 use gleaner_jobs::{Job, Jobs};
 use gleaner_world::{ModelId, World, WorldError};
 
@@ -10,25 +10,6 @@ use super::budget::ModelSizes;
 use crate::catalog::{Catalog, Detail, ModelFacts};
 use crate::error::LoadError;
 use crate::options::Progress;
-
-/// One reads it, and one cooks it.
-const JOBS_PER_MODEL: usize = 2;
-
-/// How models are cooked.
-pub(crate) struct CookSettings {
-    pub cache: Option<Cache>,
-    pub textures: TextureOptions,
-}
-
-impl CookSettings {
-    fn cook(&self, mesh: &Mesh) -> Arc<Model> {
-        let model = Model::cook_cached(mesh, self.cache.as_ref());
-        for texture in model.textures() {
-            texture.image.prepare(self.textures, self.cache.as_ref());
-        }
-        Arc::new(model)
-    }
-}
 
 struct Cooked {
     regular: Arc<Model>,
@@ -46,13 +27,9 @@ impl Cooked {
         [&self.regular].into_iter().chain(&self.low_detail)
     }
 
-    fn geometry_bytes(&self) -> u64 {
-        self.versions().map(|version| version.bytes()).sum()
-    }
-
-    fn texture_bytes(&self, options: TextureOptions) -> u64 {
-        let textures = self.versions().flat_map(|version| version.textures());
-        textures.map(|texture| options.bytes(texture.image.bytes())).sum()
+    /// What the GPU always holds of it.
+    fn base_bytes(&self) -> u64 {
+        self.versions().flat_map(|version| version.parts().iter().chain([version])).map(|it| it.base_bytes()).sum()
     }
 }
 
@@ -86,7 +63,7 @@ impl ModelRevisions {
 
 pub(super) struct ModelLoader {
     catalog: Arc<Catalog>,
-    cook_settings: Arc<CookSettings>,
+    cooker: Arc<Cooker>,
     jobs: Jobs,
     pub sizes: Arc<ModelSizes>,
     models: Vec<TrackedModel>,
@@ -108,12 +85,7 @@ fn register(world: &mut World, facts: &ModelFacts) -> Result<ModelId, WorldError
 
 impl ModelLoader {
     /// Gives `world` every model's name and rules, but loads none.
-    pub fn new(
-        catalog: Arc<Catalog>,
-        cook_settings: CookSettings,
-        jobs: Jobs,
-        world: &mut World,
-    ) -> Result<Self, LoadError> {
+    pub fn new(catalog: Arc<Catalog>, cooker: Cooker, jobs: Jobs, world: &mut World) -> Result<Self, LoadError> {
         let mut models = Vec::new();
         for facts in &catalog.manifest.models {
             let id = register(world, facts).map_err(|error| catalog.refused(error))?;
@@ -121,7 +93,7 @@ impl ModelLoader {
         }
         Ok(Self {
             catalog,
-            cook_settings: Arc::new(cook_settings),
+            cooker: Arc::new(cooker),
             jobs,
             sizes: Arc::new(ModelSizes::unknown(models.len())),
             models,
@@ -168,7 +140,7 @@ impl ModelLoader {
 
     pub fn progress(&self) -> Progress {
         let jobs = self.jobs.progress();
-        Progress { stage: "cooking", done: jobs.ended / JOBS_PER_MODEL, total: jobs.spawned / JOBS_PER_MODEL }
+        Progress { stage: "cooking", done: jobs.ended, total: jobs.spawned }
     }
 
     /// One frame's work. The selection in force knew `sizes_counted` sizes, and a model enters the world only once
@@ -206,7 +178,7 @@ impl ModelLoader {
                     State::Absent
                 }
                 State::Cooked(cooked) if self.debt < bytes_per_frame && cooked.sizes_known <= sizes_counted => {
-                    self.debt += cooked.geometry_bytes() + cooked.texture_bytes(self.cook_settings.textures);
+                    self.debt += cooked.base_bytes();
                     world.set_versions(id, Some(cooked.regular), cooked.low_detail).map_err(refused)?;
                     State::Loaded
                 }
@@ -215,30 +187,27 @@ impl ModelLoader {
             self.pending += usize::from(matches!(state, State::Cooking(_) | State::Cooked(_)));
             self.models[index].state = state;
         }
+        if !self.is_busy() {
+            self.cooker.rest();
+        }
         self.updated_at = Some(ModelRevisions::of(world));
         result
     }
 
     fn start_cooking(&self, index: usize) -> Job<Cooked> {
         let catalog = self.catalog.clone();
-        let settings = self.cook_settings.clone();
+        let cooker = self.cooker.clone();
         let sizes = self.sizes.clone();
-        let priority = self.models[index].priority;
         let facts = &self.catalog.manifest.models[index];
         let has_low_detail = facts.low_detail.is_some();
-        let read = self.jobs.job(format!("reading {}", facts.name)).priority(priority).spawn(move |_| {
-            let regular = catalog.mesh(index, Detail::Regular)?;
-            let low_detail = has_low_detail.then(|| catalog.mesh(index, Detail::Low)).transpose()?;
-            Ok((regular, low_detail))
-        });
-        self.jobs.job(format!("cooking {}", facts.name)).priority(priority).then(read, move |_, meshes| {
-            let (regular, low_detail) = meshes;
+        self.jobs.job(format!("cooking {}", facts.name)).priority(self.models[index].priority).spawn(move |_| {
+            let version = |detail: Detail| catalog.model(index, detail, &cooker).map(Arc::new);
             let mut cooked = Cooked {
-                regular: settings.cook(&regular),
-                low_detail: low_detail.map(|mesh| settings.cook(&mesh)),
+                regular: version(Detail::Regular)?,
+                low_detail: has_low_detail.then(|| version(Detail::Low)).transpose()?,
                 sizes_known: 0,
             };
-            cooked.sizes_known = sizes.learn(index, cooked.geometry_bytes());
+            cooked.sizes_known = sizes.learn(index, cooked.base_bytes());
             Ok(cooked)
         })
     }

@@ -12,9 +12,12 @@ pub struct Streaming {
     pub unload_distance: f32,
     /// What adding and removing instances may upload in a frame; 2 KiB at least.
     pub instance_bytes_per_frame: u64,
-    /// The same for models and their textures, on average: each is uploaded whole, and later frames make up for it.
+    /// The same for pages of geometry and mips of textures, on average: each is uploaded whole, and later frames make
+    /// up for it.
     pub model_bytes_per_frame: u64,
-    /// GPU memory for instances, models and textures. What does not fit is left out or evicted, the farthest first.
+    /// GPU memory for instances, models and textures. Detail falls evenly until a view fits. If even the coarsest
+    /// level of each model does not, the farthest instances are left out. With `u64::MAX` none is, and the models get
+    /// the device's own share.
     pub memory_bytes: u64,
 }
 

@@ -82,6 +82,10 @@ impl ParcelLoader {
         !(self.waiting.is_empty() && self.arriving.is_empty())
     }
 
+    pub fn missing(&self) -> usize {
+        self.waiting.len() + self.arriving.len()
+    }
+
     pub fn has_more_to_remove(&self) -> bool {
         !self.leaving.is_empty()
     }
@@ -247,14 +251,15 @@ impl ParcelLoader {
         let arrival = &mut self.arriving[index];
         let mut paid_for = None;
         while let Some(&InstanceRecord { model, id, transform }) = arrival.records.front() {
-            let chunk = world.slots().open_chunk_at(transform.position);
+            let coming = arrival.records.len();
+            let chunk = world.slots().open_chunk_at(transform.position, coming);
             let is_paid_for = chunk.is_some() && chunk == paid_for;
             if !is_paid_for && !budget.spend_chunk() {
                 break;
             }
             // It is taken first, so that an instance that the world refuses is not tried again in every frame.
             arrival.records.pop_front();
-            let handle = world.add(Instance::new(models.id(model), transform, id))?;
+            let handle = world.add_first_of(Instance::new(models.id(model), transform, id), coming)?;
             arrival.handles.push(handle);
             paid_for = world.chunk_of(handle);
             let attachments = &self.catalog.manifest.models[model as usize].attachments;

@@ -110,7 +110,7 @@ impl ParcelSelector {
                 Node::Entry(parcel) => {
                     if distance > request.load_metres && !wanted_before.contains(&parcel.key) {
                         frontier.has_left_out = true;
-                    } else if memory.add(&parcel.entry, &catalog.manifest, &self.sizes) > request.memory_bytes {
+                    } else if memory.add(&parcel.entry, &self.sizes) > request.memory_bytes {
                         change.memory_horizon = Some(distance);
                         break;
                     } else if self.wanted.insert(parcel.key) && !wanted_before.remove(&parcel.key) {

@@ -4,13 +4,13 @@ use std::sync::Arc;
 use std::time::Duration;
 
 use glam::DVec2;
-use gleaner_assets::{Cause, LoadErrorKind};
+use gleaner_assets::{Cause, Cooker, LoadErrorKind};
 use gleaner_jobs::{Job, Jobs};
-use gleaner_world::{InstanceHandle, Transform, World};
+use gleaner_world::{InstanceHandle, Paging, Transform, World};
 
 use super::budget::UploadBudget;
 use super::collider::Collider;
-use super::model_loader::{CookSettings, ModelLoader};
+use super::model_loader::ModelLoader;
 use super::options::{Pace, Streaming};
 use super::parcel_loader::ParcelLoader;
 use super::selector::{ParcelSelector, Request, ResidencyChange};
@@ -66,7 +66,7 @@ pub(crate) struct Streamer {
 }
 
 impl Streamer {
-    pub fn new(catalog: Catalog, cook_settings: CookSettings, world: &mut World) -> Result<Self, LoadError> {
+    pub fn new(catalog: Catalog, cooker: Cooker, world: &mut World) -> Result<Self, LoadError> {
         let pool = |name: &'static str, threads: usize| {
             let pool = rayon::ThreadPoolBuilder::new().num_threads(threads).thread_name(|_| name.into()).build();
             pool.map(Jobs::on).map_err(|error| catalog.error(Cause::new(LoadErrorKind::Internal, error)))
@@ -74,7 +74,7 @@ impl Streamer {
         let readers = pool("reader", READER_THREADS)?;
         let cooks = pool("cook", ALL_CORES)?;
         let catalog = Arc::new(catalog);
-        let models = ModelLoader::new(catalog.clone(), cook_settings, cooks, world)?;
+        let models = ModelLoader::new(catalog.clone(), cooker, cooks, world)?;
         Ok(Self {
             parcels: ParcelLoader::new(catalog.clone(), readers.clone()),
             selector: Some(ParcelSelector::new(catalog.clone(), models.sizes.clone())),
@@ -100,6 +100,8 @@ impl Streamer {
             let message = "the eye must be finite, and the load distance a number that is not negative";
             return Err(self.catalog.error(Cause::new(LoadErrorKind::InvalidOptions, message)));
         }
+        let model_allowance = pace.allowance(limits.model_bytes_per_frame).max(1);
+        world.set_paging(Paging { memory_bytes: limits.memory_bytes, bytes_per_frame: model_allowance });
         self.take_selection(eye, pace)?;
         self.start_selection(eye, limits, pace);
 
@@ -107,7 +109,7 @@ impl Streamer {
         let mut budget = UploadBudget::of(pace.allowance(limits.instance_bytes_per_frame));
         self.parcels.remove(world, &mut budget);
         let sizes_counted = self.selection.map_or(0, |selection| selection.request.sizes_known);
-        self.models.update(world, pace.allowance(limits.model_bytes_per_frame).max(1), sizes_counted)?;
+        self.models.update(world, model_allowance, sizes_counted)?;
         // The models of the last parcels are looked at once more, in the step after those have arrived.
         let had_more_to_add = self.parcels.has_more_to_add();
         self.parcels.add(world, &mut self.models, &mut budget, pace, warnings)?;
@@ -121,10 +123,13 @@ impl Streamer {
     /// Blocks for a moment if there is nothing to do yet, and says how far loading has come.
     pub fn rest(&self) -> Progress {
         const MOMENT: Duration = Duration::from_millis(50);
-        if let Some(pending) = &self.pending {
+        if self.models.is_busy() {
+            // Each step looks at every model, and may start a selection. That must leave the cores to the cooks.
+            std::thread::sleep(
+                (Duration::from_micros(5) * self.catalog.manifest.models.len() as u32).clamp(MOMENT / 100, MOMENT),
+            );
+        } else if let Some(pending) = &self.pending {
             pending.job.ends_within(MOMENT);
-        } else if self.models.is_busy() {
-            std::thread::sleep(Duration::from_micros(500));
         } else {
             self.parcels.wait_for_read(MOMENT);
         }
@@ -134,6 +139,11 @@ impl Streamer {
     /// The distance at which the memory ran out, if it did.
     pub fn memory_horizon(&self) -> Option<f64> {
         self.selection?.memory_horizon
+    }
+
+    /// A selection that is yet to come counts as one.
+    pub fn missing_parcels(&self) -> u64 {
+        self.parcels.missing().max(self.pending.is_some().into()) as u64
     }
 
     /// Where the instances that move by themselves are at this time.
@@ -190,7 +200,7 @@ impl Streamer {
         let mebibytes = limits.memory_bytes as f64 / f64::from(1 << 20);
         Some(format!(
             "{}: the memory budget of {mebibytes:.0} MiB is full, so what lies beyond {metres:.0} m is left out; \
-             --memory-budget or --max-texture-size makes room",
+             --memory-budget makes room",
             self.catalog.path.display()
         ))
     }

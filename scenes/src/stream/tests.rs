@@ -65,16 +65,13 @@ fn a_model_loads_with_its_first_user_and_goes_with_its_last() {
 #[test]
 fn a_full_memory_budget_keeps_the_nearest_and_says_so() {
     let mut scene = specks((0..50).map(|i| (0, f64::from(i) * 64.0)));
-    let streaming = Streaming { memory_bytes: 16_000, ..Streaming::default() };
+    let streaming = Streaming { memory_bytes: 1900, ..Streaming::default() };
     let west = settled(&mut scene, 0.0, &streaming);
     let east = settled(&mut scene, 5000.0, &streaming);
     assert!((5..11).contains(&west.len()) && west.iter().copied().eq(1..=west.len() as u32), "{west:?}");
     assert!(east.iter().copied().eq(51 - west.len() as u32..=50), "{east:?}");
-    assert!(
-        scene.world.slots().chunk_count() == west.len()
-            && scene.warnings.len() == 1
-            && scene.warnings[0].contains("budget")
-    );
+    assert!(scene.world.slots().chunk_count() <= 2);
+    assert!(scene.warnings.len() == 1 && scene.warnings[0].contains("budget"));
 }
 
 #[test]

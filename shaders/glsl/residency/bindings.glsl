@@ -10,12 +10,34 @@ struct Gusts {
     vec2 last_phases;
 };
 
+// What a frame tells the CPU that it needs, whether it has it or not.
+struct Wants {
+    // False while the world is held whole.
+    bool enabled;
+    // For each page, the bits of a float: the error in pixels that there would be without it.
+    Atomic_uint pages;
+    // For each image, NO_MIP less the finest mip that was sampled.
+    Atomic_uint images;
+    // How many of those are not there.
+    Atomic_uint missing;
+    // The most that texture filtering allows for.
+    float anisotropy;
+};
+
 // The world's models and instances.
 struct Scene {
-    // All cooked models.
+    // The models' heads, and the pages that are resident.
     In_uint geometry;
+    // For each page its offset there, or 0.
+    In_uint page_places;
+    In_TextureRecord texture_records;
+    // The textures' mips, on a device that is not bindless.
+    In_uint texels;
+    Wants wants;
     In_ModelRecord model_records;
-    // For each slot, relative to the centre of its chunk's cell.
+    // For each slot, from its chunk's cell to its own.
+    In_uint cell_steps;
+    // From the centre of that.
     In_vec3 positions;
     In_uvec2 rotations;
     In_vec3 scales;

@@ -5,14 +5,19 @@ mat3 instance_rotation(uint slot) {
     return decode_rotation(pass.scene.rotations.at[slot]);
 }
 
+ivec3 instance_cell(uint slot) {
+    uvec3 step = uvec3(pass.scene.cell_steps.at[slot]) >> uvec3(0, 1, 2) * CELL_STEP_BITS & (1u << CELL_STEP_BITS) - 1;
+    return pass.scene.chunks.at[slot / CHUNK_SLOTS].cell + ivec3(step);
+}
+
 // From the eye to an instance's origin, along the world's axes.
 vec3 instance_origin(uint slot) {
-    return cell_offset(pass.scene.chunks.at[slot / CHUNK_SLOTS].cell) + pass.scene.positions.at[slot];
+    return cell_offset(instance_cell(slot)) + pass.scene.positions.at[slot];
 }
 
 // In the world, and so only as exact as a float is there.
 vec3 instance_position(uint slot) {
-    return vec3(pass.scene.chunks.at[slot / CHUNK_SLOTS].cell) * CELL_SIZE + pass.scene.positions.at[slot];
+    return vec3(instance_cell(slot)) * CELL_SIZE + pass.scene.positions.at[slot];
 }
 
 // `word` is a slot's in `pass.scene.models`.

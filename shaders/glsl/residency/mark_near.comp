@@ -21,10 +21,10 @@ void main() {
     uint chunk = item_index();
     if (chunk >= pass.scene.chunk_count) return;
     vec3 cell = cell_offset(pass.scene.chunks.at[chunk].cell);
-    if (length(cell.xz) > pass.low_detail.distance + CELL_SIZE) return;
+    if (length(cell.xz) > pass.low_detail.distance + 2.0 * float(REGION_CELLS) * CELL_SIZE) return;
     for (uint slot = chunk * CHUNK_SLOTS; slot < (chunk + 1) * CHUNK_SLOTS; slot++) {
         uint word = pass.scene.models.at[slot];
-        vec3 origin = cell + pass.scene.positions.at[slot];
+        vec3 origin = instance_origin(slot);
         if ((word & NOT_DRAWN) == 0 && length(origin.xz) <= pass.low_detail.distance) {
             atomicOr(pass.near_squares.at[model_index(word)], square_bit(origin));
         }

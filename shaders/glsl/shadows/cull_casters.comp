@@ -26,10 +26,9 @@ void main() {
     uint entry = entry_at(pass.runs.head, item_index() / RUN_CLUSTERS);
     if (entry == NO_ENTRY) return;
     DrawCluster candidate = pass.runs.entries.at[entry];
-    candidate.cluster += item_index() % RUN_CLUSTERS;
+    if (!pick_from_run(candidate, item_index() % RUN_CLUSTERS)) return;
     Draw draw = pass.draws.at[candidate.draw];
-    if (candidate.cluster >= draw.cluster_count) return;
-    Cluster cluster = draw_cluster(draw, candidate.cluster);
+    Cluster cluster = cluster_at(candidate.cluster);
     if (!is_selected(draw, cluster) || faces_away(draw, cluster)) return;
     uint cascade = cascade_of(draw.word);
     Box box = cluster_box(candidate.draw, draw, cluster);
@@ -38,7 +37,7 @@ void main() {
 
     uint triangles = subgroupAdd(triangle_count(cluster.shape));
     if (subgroupElect()) atomicAdd(pass.triangles.at[0], uint64_t(triangles));
-    VisibleCluster visible = as_visible(candidate.draw, draw, cluster);
+    VisibleCluster visible = as_visible(candidate, draw, cluster);
     if ((cluster.shape & MASKED) == 0) {
         APPEND(pass.opaque, visible);
     } else {

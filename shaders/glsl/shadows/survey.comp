@@ -36,7 +36,8 @@ uint hash_with_vector(uint hashed, vec3 vector) {
 // Of all that decides its shadow while it is at rest. `extent` follows how far it may sway.
 uint hash_of_instance(PlacedInstance instance, ModelVersion version, vec3 extent) {
     uvec2 rotation = pass.scene.rotations.at[instance.slot];
-    uint hashed = hash_with(hash_with(hash_with(scramble(instance.word), version.digest), rotation.x), rotation.y);
+    uint hashed = hash_with(hash_with(scramble(instance.word), version.digest), arrival_stamp(instance.header));
+    hashed = hash_with(hash_with(hashed, rotation.x), rotation.y);
     return hash_with_vector(hash_with_vector(hash_with_vector(hashed, instance.origin), instance.scale), extent);
 }
 
@@ -85,10 +86,10 @@ void main() {
         bool is_at_rest = instance.sway <= error;
         piece_word |= is_at_rest ? AT_REST : 0;
         add_to_signatures(cascade, pages, is_at_rest ? hashed : hash_with(hashed, hash_of_wind()));
-        if (pass.uses_impostors && impostor_error <= error && fits_impostor(area)) {
+        if (pass.uses_impostors && impostor_error <= error && fits_impostor(area) && has_impostor_page(instance, area)) {
             list_impostor(slot, piece_word, area);
         } else {
-            list_meshes(Piece(slot, piece_word, pack_pages(pages)), instance.header);
+            list_meshes(Piece(slot, piece_word, pack_pages(pages)), instance, box.center);
         }
     }
 }

@@ -1,9 +1,9 @@
 // Finds the clusters that show the eye nothing but back faces. Needs `pass.scene`.
 #include "residency/geometry.glsl"
 
-Cluster draw_cluster(Draw draw, uint index) {
-    uint clusters_offset = In_ModelHeader(geometry_at(draw.model)).at[0].clusters;
-    return In_Cluster(geometry_at(draw.model + clusters_offset)).at[index];
+// `offset` is its record's.
+Cluster cluster_at(uint offset) {
+    return In_Cluster(geometry_at(offset)).at[0];
 }
 
 // It is decided in the model's space, since no affine map turns a face towards the eye. `assets/src/cook/cone.rs` tests

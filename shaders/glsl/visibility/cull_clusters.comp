@@ -63,15 +63,14 @@ void main() {
     uint entry = entry_at(pass.candidates.head, item_index() / each);
     if (entry == NO_ENTRY) return;
     DrawCluster candidate = pass.candidates.entries.at[entry];
-    candidate.cluster += item_index() % each;
+    if (!pick_from_run(candidate, item_index() % each)) return;
     Draw draw = pass.draws.at[candidate.draw];
-    if (candidate.cluster >= draw.cluster_count) return;
-    Cluster cluster = draw_cluster(draw, candidate.cluster);
+    Cluster cluster = cluster_at(candidate.cluster);
     if (!pass.are_retries && !is_selected(draw, cluster)) return;
 
     uint triangles = triangle_count(cluster.shape);
-    VisibleCluster visible = as_visible(candidate.draw, draw, cluster);
-    uint hashed = hash_of_cluster(draw, visible);
+    VisibleCluster visible = as_visible(candidate, draw, cluster);
+    uint hashed = hash_of_cluster(draw, cluster);
     bool is_back = faces_away(draw, cluster);
     if (is_back) visible.shape = without_triangles(visible.shape);
     Box box = cluster_box(candidate.draw, draw, cluster);

@@ -82,10 +82,10 @@ void main() {
 
     area = within_picture(area);
     if (is_far && (is_empty(area) || is_behind)) return;
-    if (is_far && area.nearest > pass.view.near && fits_impostor(area)) {
+    if (is_far && area.nearest > pass.view.near && fits_impostor(area) && has_impostor_page(instance, area)) {
         list_impostor(slot, piece_word, area);
     } else if (instance.largest_scale != 0.0) {
         count_instance();
-        list_meshes(Piece(slot, piece_word, 0), instance.header);
+        list_meshes(Piece(slot, piece_word, 0), instance, box.center);
     }
 }

@@ -43,15 +43,15 @@ void main() {
     Batch batch = batch_of(index);
     uint within = index - batch.first_cluster;
     VisibleCluster cluster = pass.templates.at[batch.first_template + within % batch.template_count];
-    uint index_in_model = cluster.draw;
+    Cluster record = cluster_at(cluster.draw);
     cluster.draw = batch.first_piece + within / batch.template_count;
     Draw draw = pass.draws.at[cluster.draw];
     uint hashed = scramble(index);
-    // A piece beyond the view distance has no clusters, and the rest of its draw is not written.
-    bool is_drawn = draw.cluster_count > 0;
+    // A piece beyond the view distance has no pages, and the rest of its draw is not written.
+    bool is_drawn = draw.first_page != NO_PAGE;
     if (is_drawn) {
-        hashed = hash_of_cluster(draw, cluster);
-        is_drawn = !faces_away(draw, draw_cluster(draw, index_in_model));
+        hashed = hash_of_cluster(draw, record);
+        is_drawn = !faces_away(draw, record);
     }
     if (!is_drawn) cluster.shape = without_triangles(cluster.shape);
     uint place = take_place(pass.places, hashed);

@@ -1,5 +1,6 @@
 // Chooses the baked view that an impostor shows, and maps a picture's pixels to its texels. Needs `pass.view` and
 // `pass.scene`.
+#include "residency/pages.glsl"
 #include "visibility/placed_instance.glsl"
 
 // From view space to pixels.
@@ -40,7 +41,8 @@ Impostor place_impostor(ImpostorPiece piece, Lens lens) {
 
     float steps = float(header.impostor_grid - 1);
     vec2 cell = choose_baked_view(instance, towards, focal);
-    In_ImpostorView baked_views = In_ImpostorView(geometry_at(instance.model + header.impostor_views));
+    uint page = page_place(impostor_page(header));
+    In_ImpostorView baked_views = In_ImpostorView(geometry_at(page));
     ImpostorView baked = baked_views.at[uint(cell.y * (steps + 1.0) + cell.x)];
 
     // The baked view's axes, turned the shortest way to face the eye.
@@ -66,7 +68,7 @@ Impostor place_impostor(ImpostorPiece piece, Lens lens) {
     Impostor impostor;
     impostor.texel = ivec2(floor(clamp((first - baked.corner) * fixed_point, -LIMIT, LIMIT)));
     impostor.first_pixel = uint(piece.first.x | piece.first.y << 16);
-    impostor.texels = instance.model + baked.texels;
+    impostor.texels = page + baked.texels;
     impostor.texel_per_x = ivec2(clamp(plane_from_pixel[0] * fixed_point, -LIMIT, LIMIT));
     impostor.texel_per_y = ivec2(clamp(plane_from_pixel[1] * fixed_point, -LIMIT, LIMIT));
     impostor.sizes = baked.width | baked.height << 8 | piece.size << 16;
@@ -74,6 +76,6 @@ Impostor place_impostor(ImpostorPiece piece, Lens lens) {
     impostor.z = center.z + dot(plane_z, first) - 128.0 * depth_step;
     impostor.nearest_z = piece.nearest;
     impostor.z_slope = vec3(plane_z * plane_from_pixel, depth_step);
-    impostor.palette = instance.model + header.impostor_palette;
+    impostor.palette = page + header.impostor_grid * header.impostor_grid * IMPOSTOR_VIEW_WORDS;
     return impostor;
 }

@@ -1,5 +1,4 @@
-// Makes a draw of a piece, and lists its clusters in runs. Needs `pass.pieces`, `pass.are_part_runs`, `pass.lists`, and
-// a function `allowed_error`.
+// Makes a draw of a piece. Needs `pass.pieces`, `pass.are_part_runs` and `pass.lists`.
 #include "common/append.glsl"
 #include "common/dispatch.glsl"
 #include "visibility/placed_instance.glsl"
@@ -54,27 +53,16 @@ Motion mesh_motion(PlacedInstance instance, Piece piece) {
     return motion;
 }
 
-// Clusters are sorted by falling parent error, and one whose parent is good enough everywhere is never drawn.
-uint clusters_needed(PlacedMesh mesh, uint piece_word) {
-    ModelHeader header = model_header(mesh.model);
-    vec3 center = mesh.origin + mesh.axes * header.center;
-    float error = 0.99 * allowed_error(piece_word, center, header.lod_radius * abs(mesh.scale)) / abs(mesh.scale);
-    In_Cluster clusters = In_Cluster(geometry_at(mesh.model + header.clusters));
-    uint low = 0;
-    uint high = header.cluster_count;
-    while (low < high) {
-        uint middle = (low + high) / 2;
-        bool needed = clusters.at[middle].parent_error >= error;
-        low = needed ? middle + 1 : low;
-        high = needed ? high : middle;
-    }
-    return low;
-}
+// A draw that has no place in the list yet.
+struct NewDraw {
+    Draw draw;
+    // It reaches nowhere if the draw is at rest.
+    Motion motion;
+};
 
-// Writes the draw at `index`, and returns how many clusters it needs. `eye` is in view space.
-uint write_draw(uint index, PlacedInstance instance, Piece piece, vec3 eye) {
+// `eye` is in view space.
+NewDraw make_draw(PlacedInstance instance, Piece piece, vec3 eye) {
     bool sways = instance.sway > 0.0;
-    if (sways) pass.lists.motions.at[index] = mesh_motion(instance, piece);
     PlacedMesh mesh = place_mesh(instance, piece);
     mat3 unit_axes = mesh.axes / mesh.scale;
     // The eye cannot be found exactly enough in the space of a model that is nearly flat.
@@ -88,15 +76,13 @@ uint write_draw(uint index, PlacedInstance instance, Piece piece, vec3 eye) {
     draw.scale = mesh.scale;
     draw.eye = inverse(unit_axes) * (eye - mesh.origin) / mesh.scale;
     draw.word = piece.word | (sways ? 0 : AT_REST) | (has_cones ? HAS_CONES : 0);
-    draw.cluster_count = clusters_needed(mesh, piece.word);
-    pass.lists.draws.entries.at[index] = draw;
-    return draw.cluster_count;
+    draw.first_page = model_header(mesh.model).first_page;
+    Motion motion = Motion(vec3(0.0), 0.0, vec3(0.0), 0.0, vec3(0.0), 0.0);
+    if (sways) motion = mesh_motion(instance, piece);
+    return NewDraw(draw, motion);
 }
 
-void list_runs(uint draw_index, uint cluster_count) {
-    uint runs = (cluster_count + RUN_CLUSTERS - 1) / RUN_CLUSTERS;
-    uint first = reserve_many(pass.lists.runs.head, runs);
-    for (uint run = 0; run < runs && has_room_at(pass.lists.runs.head, first + run); run++) {
-        pass.lists.runs.entries.at[first + run] = DrawCluster(draw_index, run * RUN_CLUSTERS);
-    }
+void store_draw(uint index, NewDraw made) {
+    pass.lists.draws.entries.at[index] = made.draw;
+    if ((made.draw.word & AT_REST) == 0) pass.lists.motions.at[index] = made.motion;
 }

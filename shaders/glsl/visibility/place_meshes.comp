@@ -8,17 +8,31 @@
 struct Parameters {
     View view;
     Scene scene;
+    Culling culling;
     Detail detail;
     Entries_Piece pieces;
     bool are_part_runs;
     // The CPU will draw them, and each becomes the draw of its own index.
     bool are_direct;
+    // The funnel counts what is out of view too.
+    bool counts_funnel;
     DrawLists lists;
 };
 
+#include "visibility/culling.glsl"
 #include "visibility/detail.glsl"
-#include "visibility/place_mesh.glsl"
 #include "visibility/range.glsl"
+
+bool may_show(uint piece_word, Box box) {
+    return !pass.culling.enabled || !pass.culling.frustum || in_frustum(box);
+}
+
+// At the nearest point of a sphere.
+float pixels_per_metre(uint piece_word, vec3 center, float radius) {
+    return pass.view.focal / max(distance(center, pass.detail.eye) - radius, pass.view.near);
+}
+
+#include "visibility/walk_pages.glsl"
 
 layout(local_size_x = GROUP_SIZE) in;
 
@@ -34,11 +48,13 @@ void main() {
     PlacedInstance instance = place_piece(piece.slot, piece.word);
     if (!has_mesh(instance, piece)) return;
     if (pass.are_direct && is_left_out(instance)) {
-        pass.lists.draws.entries.at[item_index()].cluster_count = 0;
+        pass.lists.draws.entries.at[item_index()].first_page = NO_PAGE;
         return;
     }
-    uint index = pass.are_direct ? item_index() : reserve(pass.lists.draws.head);
-    if (index == NO_ENTRY) return;
-    uint cluster_count = write_draw(index, instance, piece, vec3(0.0));
-    if (!pass.are_direct) list_runs(index, cluster_count);
+    NewDraw made = make_draw(instance, piece, vec3(0.0));
+    if (pass.are_direct) {
+        store_draw(item_index(), made);
+    } else {
+        walk_pages(made, true, pass.counts_funnel);
+    }
 }

@@ -20,7 +20,7 @@ uint take_place(Places places, uint hashed) {
     }
 }
 
-uint hash_of_cluster(Draw draw, VisibleCluster cluster) {
+uint hash_of_cluster(Draw draw, Cluster cluster) {
     uint of_mesh = hash_with(scramble(draw.slot), draw.word & NO_PART);
-    return scramble(of_mesh + cluster.geometry - draw.model);
+    return scramble(of_mesh + cluster.number);
 }

@@ -1,17 +1,22 @@
 // Picks a draw's level of detail cluster by cluster. Needs `pass.scene`, `pass.motions`, and a function
 // `allowed_error`.
+#include "residency/pages.glsl"
 #include "visibility/box.glsl"
 #include "visibility/cone.glsl"
+#include "visibility/lod.glsl"
 
-// A cluster asks this of its own level, and its children ask it of their parent's with the same numbers. So they agree.
-bool is_fine_enough(Draw draw, vec4 sphere, float error) {
-    precise float radius = sphere.w * abs(draw.scale);
-    return error <= allowed_error(draw.word, apply(draw.view_from_model, sphere.xyz), radius) / abs(draw.scale);
+// Makes `run` name the cluster at `place` in it. False if it has none there.
+bool pick_from_run(inout DrawCluster run, uint place) {
+    bool has_one = place <= run.draw >> RUN_LAST_SHIFT;
+    run = DrawCluster(run.draw & (1u << RUN_LAST_SHIFT) - 1, run.cluster + place * CLUSTER_WORDS);
+    return has_one;
 }
 
+// A cluster that is too coarse stands in for its finer page while that is missing.
 bool is_selected(Draw draw, Cluster cluster) {
-    return is_fine_enough(draw, cluster.lod_sphere, cluster.error)
-        && !is_fine_enough(draw, cluster.parent_sphere, cluster.parent_error);
+    if (is_fine_enough(draw, cluster.parent_sphere, cluster.parent_error)) return false;
+    if (cluster.finer_page == NO_PAGE || is_fine_enough(draw, cluster.lod_sphere, cluster.error)) return true;
+    return page_place(draw.first_page + cluster.finer_page) == 0;
 }
 
 // It holds the cluster in any wind.
@@ -21,6 +26,6 @@ Box cluster_box(uint draw_index, Draw draw, Cluster cluster) {
     return Box(apply(draw.view_from_model, cluster.center), axes);
 }
 
-VisibleCluster as_visible(uint draw_index, Draw draw, Cluster cluster) {
-    return VisibleCluster(draw_index, draw.model + cluster.geometry, cluster.shape, draw.model + cluster.material);
+VisibleCluster as_visible(DrawCluster found, Draw draw, Cluster cluster) {
+    return VisibleCluster(found.draw, found.cluster + cluster.geometry, cluster.shape, draw.model + cluster.material);
 }

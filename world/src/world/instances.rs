@@ -92,9 +92,15 @@ impl MoveChecker<'_> {
 impl World {
     /// Adds one instance. For many, [`add_all`](Self::add_all) gives faster frames.
     pub fn add(&mut self, instance: Instance) -> Result<InstanceHandle, WorldError> {
+        self.add_first_of(instance, 1)
+    }
+
+    /// Adds the first of so many instances that are `coming` to one cell. Not part of the stable API.
+    #[doc(hidden)]
+    pub fn add_first_of(&mut self, instance: Instance, coming: usize) -> Result<InstanceHandle, WorldError> {
         self.models.get(instance.model)?;
         let transform = Encoded::new(&instance.transform)?;
-        Ok(self.insert(&instance, transform))
+        Ok(self.insert(&instance, transform, coming))
     }
 
     /// Adds instances, grouping neighbours of like size so that they are culled together. The handles are in order.
@@ -109,8 +115,10 @@ impl World {
         let mut additions: Vec<Addition> = checked.collect::<Result<_, WorldError>>()?;
         additions.par_sort_unstable_by_key(|addition| (addition.key, addition.index));
         let mut handles = vec![InstanceHandle::null(); instances.len()];
-        for Addition { index, transform, .. } in additions {
-            handles[index] = self.insert(&instances[index], transform);
+        for in_cell in additions.chunk_by(|a, b| a.transform.cell == b.transform.cell) {
+            for (done, &Addition { index, transform, .. }) in in_cell.iter().enumerate() {
+                handles[index] = self.insert(&instances[index], transform, in_cell.len() - done);
+            }
         }
         Ok(handles)
     }
@@ -208,8 +216,8 @@ impl World {
         handles.par_iter().with_min_len(16 * BATCH).try_for_each(|&handle| self.handles.slot(handle).map(drop))
     }
 
-    fn insert(&mut self, instance: &Instance, transform: Encoded) -> InstanceHandle {
-        let slot = self.slots.take(transform.cell);
+    fn insert(&mut self, instance: &Instance, transform: Encoded, coming: usize) -> InstanceHandle {
+        let slot = self.slots.take(transform.cell, coming);
         self.slots.models.set(slot, model_word(instance.model.index(), instance.id));
         self.slots.ids[slot as usize] = instance.id;
         self.place(slot, transform);
@@ -230,11 +238,12 @@ impl World {
 
     fn apply_move(&mut self, handle: InstanceHandle, Move { to, fits_in }: Move) {
         let mut slot = *self.handles.slot_mut(handle);
-        if to.cell != self.slots.cell(slot) {
+        let changes_cell = to.cell != self.slots.cell(slot);
+        if changes_cell {
             let word = self.slots.models.values()[slot as usize];
             let id = self.slots.ids[slot as usize];
             self.release(slot);
-            slot = self.slots.take(to.cell);
+            slot = self.slots.take(to.cell, 1);
             self.slots.models.set(slot, word);
             self.slots.ids[slot as usize] = id;
             *self.handles.slot_mut(handle) = slot;
@@ -242,7 +251,7 @@ impl World {
         self.place(slot, to);
         self.nozzles.instance_changed(handle);
         self.fires.instance_changed(handle);
-        if fits_in != Some(slot) {
+        if changes_cell || fits_in != Some(slot) {
             self.tree.touch(slot, &self.slots);
         }
     }

@@ -7,7 +7,7 @@ use gleaner_assets::{Bounds, Model};
 use super::World;
 use crate::error::WorldError;
 use crate::limits::is_valid_magnitude;
-use crate::models::ModelId;
+use crate::models::{ModelId, Paging};
 
 impl World {
     /// Adds a model for instances to use. Names need not be unique.
@@ -93,6 +93,12 @@ impl World {
     #[doc(hidden)]
     pub fn add_unloaded_model(&mut self, name: String) -> ModelId {
         self.models.add(name)
+    }
+
+    /// Not part of the stable API.
+    #[doc(hidden)]
+    pub fn set_paging(&mut self, paging: Paging) {
+        self.models.paging = paging;
     }
 
     /// Loads, replaces or unloads a model's geometry. Not part of the stable API.

@@ -4,9 +4,10 @@ mod csv;
 
 use std::fmt::Write;
 use std::ops::Range;
+use std::time::{Duration, Instant};
 
 use anyhow::Result;
-use gleaner::measure::{Movers, Run, TIME_STEP, Timing};
+use gleaner::measure::{Cue, Movers, Pacing, Run, TIME_STEP, Timing};
 use gleaner::{PlumeCounts, Renderer};
 use serde_json::{Value, json};
 
@@ -29,6 +30,7 @@ struct Variant {
     renderer: Renderer,
     path: CameraPath,
     frames: usize,
+    pacing: Pacing,
     movers: Movers,
     run: Run,
 }
@@ -47,6 +49,9 @@ pub fn bench(args: &BenchArgs) -> Result<()> {
         variants.push(Variant::new(args, &draw, &outputs)?);
     }
     time_in_turns(&mut variants)?;
+    for variant in &variants {
+        variant.warn_of_streaming();
+    }
     if let (Some(path), Some(mut trace)) = (&args.trace, trace) {
         for variant in &variants {
             trace.add_frames(&variant.name(), &variant.run.stats);
@@ -88,7 +93,7 @@ impl Variant {
         stage.camera = path.camera(0, frames);
         stage.settle(|_| {})?;
         let movers = Movers::choose(&stage.scene.world, args.moving)?;
-        Ok(Self { stage, renderer, path, frames, movers, run: Run::default() })
+        Ok(Self { stage, renderer, path, frames, pacing: args.streaming, movers, run: Run::default() })
     }
 
     fn name(&self) -> String {
@@ -96,18 +101,33 @@ impl Variant {
     }
 
     fn time(&mut self, turn: Range<usize>) -> Result<()> {
-        let Self { stage, renderer, path, frames, movers, run } = self;
-        let part = Run::of(renderer, stage, turn.len(), |stage, frame| {
+        let Self { stage, renderer, path, frames, pacing, movers, run } = self;
+        let part = Run::of(renderer, stage, turn.len(), *pacing, |stage, frame| {
             stage.camera = path.camera((turn.start + frame).saturating_sub(1), *frames);
             stage.settings.time = f64::from(stage.args.time) + (turn.start + frame) as f64 * TIME_STEP;
-            stage.advance()?;
+            let mut waited = Duration::ZERO;
+            // A turn may start far from where the last one ended.
+            if !stage.advance()? && (*pacing == Pacing::Settled || frame == 0) {
+                let began = Instant::now();
+                stage.settle(|_| {})?;
+                waited = began.elapsed();
+            }
             movers.step(&mut stage.scene.world)?;
-            anyhow::Ok((&mut stage.scene.world, stage.camera, stage.settings.clone()))
+            anyhow::Ok(Cue { waited, ..stage.cue() })
         })?;
         super::warn_of_overflow(part.stats.iter().rfind(|stats| stats.overflow));
         run.frame_ms.extend(part.frame_ms);
         run.stats.extend(part.stats);
         Ok(())
+    }
+
+    fn warn_of_streaming(&self) {
+        super::warn_of_shortfall(&self.run.stats);
+        let behind = self.run.stats.iter().filter(|stats| stats.missing > 0).count();
+        if behind > 0 && self.pacing == Pacing::Live {
+            let most = grouped(self.run.missing());
+            log::warn!("streaming was behind in {behind} of {} frames, by up to {most} requests", self.frames);
+        }
     }
 
     fn table(&self) -> Result<String> {
@@ -146,6 +166,7 @@ impl Variant {
         let first = path.camera(0, *frames);
         let settings = &mut report["settings"];
         settings["moving"] = report::as_typed(args.moving);
+        settings["streaming"] = json!(args.streaming);
         settings["path"] = args.camera_path.to_string_lossy().into();
         settings["camera"] = report::eye_and_target(&first).into();
         report["samples"] = report::samples(run).into();

@@ -62,7 +62,8 @@ impl Loss {
             full.lod_error_pixels = full.lod_error_pixels.min(FULL_DETAIL);
             full.regular_distance = f32::INFINITY;
             let (truth, stats) = renderer.capture_aside(&stage.scene.world, camera, &full)?;
-            against_full_detail &= !stats.overflow && stage.scene.memory_horizon().is_none();
+            against_full_detail &=
+                !stats.overflow && !stats.residency.is_short() && stage.scene.memory_horizon().is_none();
             flip += mean_flip(&truth, picture) / samples.len() as f64;
             let names = stage.model_names_by_id()?;
             for (name, pixels) in pixels_by_model(picture, &names) {

@@ -91,6 +91,12 @@ fn verify_variant(args: &VerifyArgs, mut draw: DrawArgs, outputs: &Outputs, wors
         if frame == 0 {
             renderer.settle(&stage.scene.world, &stage.camera, &stage.settings)?;
         }
+        if renderer.is_paging() {
+            // The reference wants every page that the strategy can, and it is culling that is checked, not streaming.
+            let mut asked = FrameStats::default();
+            asked.lod_error_pixels = stage.settings.lod_error_pixels;
+            draw_reference(&mut stage, &mut renderer, &asked)?;
+        }
         let stats = draw_as_played(&mut stage, &mut renderer, &mut findings)?;
         let picture = renderer.last_picture(&stage.scene.world)?;
         findings.waste.add_frame(&picture, &stats, renderer.triangles_seen()?);
@@ -145,6 +151,12 @@ fn draw_reference(stage: &mut Stage, renderer: &mut Renderer, stats: &FrameStats
     if stats.draws != Draws::Indirect {
         settings.raster = Raster::Hardware;
     }
-    let (reference, _) = renderer.capture_aside(&stage.scene.world, &stage.camera, &settings)?;
+    let (reference, figures) = renderer.capture_aside(&stage.scene.world, &stage.camera, &settings)?;
+    ensure!(
+        !figures.residency.is_short(),
+        "{}: with nothing culled, the view does not fit the memory budget, so it cannot be checked; \
+         raise --memory-budget or lower --view-distance",
+        stage.args.scene.path.display()
+    );
     Ok(reference)
 }

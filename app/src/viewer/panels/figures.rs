@@ -2,8 +2,8 @@
 
 use std::collections::VecDeque;
 
-use egui::{Align2, Color32, FontId, Sense, Shape, Ui, pos2, vec2};
-use gleaner::{FrameStats, PlumeCounts, Renderer, Scene};
+use egui::{Align2, Color32, FontId, ProgressBar, Sense, Shape, Ui, pos2, vec2};
+use gleaner::{FrameStats, PlumeCounts, Renderer, ResidencyStats, Scene};
 use indicatif::HumanBytes;
 
 use super::table;
@@ -80,6 +80,28 @@ pub fn memory(ui: &mut Ui, scene: &Scene, renderer: &Renderer, stats: &FrameStat
         ("The budget holds", scene.memory_horizon().map_or("all in range".into(), |metres| format!("{metres:.0} m"))),
     ];
     table(ui, "memory", rows);
+    residency(ui, scene, stats);
+}
+
+/// What the GPU holds of the models that are loaded, against the budget.
+fn residency(ui: &mut Ui, scene: &Scene, stats: &FrameStats) {
+    let held = stats.residency;
+    let used = held.instance_bytes + held.geometry_bytes + held.texture_bytes;
+    let of = |part: u64, whole: u64| format!("{} of {}", HumanBytes(part), HumanBytes(whole));
+    let share = used as f32 / held.budget_bytes.max(1) as f32;
+    ui.add(ProgressBar::new(share).text(format!("Budget: {}", of(used, held.budget_bytes))));
+    let rows = [
+        ("Held", if held.is_paged { "what is in view" } else { "every page" }.into()),
+        ("Geometry resident", of(held.geometry_bytes, held.whole_geometry_bytes)),
+        ("Textures resident", of(held.texture_bytes, held.whole_texture_bytes)),
+        ("Requests unmet", grouped(stats.missing + scene.missing_parcels())),
+    ];
+    table(ui, "residency", rows);
+    if held.is_short() {
+        let ResidencyStats { error_pixels, dropped_mips, .. } = held;
+        let text = format!("The budget is full: {error_pixels:.1} pixels of error, {dropped_mips} mips dropped");
+        ui.colored_label(Color32::YELLOW, text);
+    }
 }
 
 pub fn plumes(ui: &mut Ui, stats: &FrameStats) {

@@ -1,14 +1,15 @@
-//! A mesh as authored. It is cooked when it is loaded, so that the file outlives any change to the cooker.
+//! A mesh as authored.
 
 use std::ops::Range;
 use std::sync::Arc;
 
 use glam::{Affine3A, Vec2, Vec3, Vec4};
-use gleaner_assets::{Cause, Mesh, MeshSize, Primitive, Vertex, limits};
-use serde::{Deserialize, Serialize};
+use gleaner_assets::store::Reader;
+use gleaner_assets::{Cause, Mesh, MeshSize, Vertex, limits};
+use serde::Deserialize;
 
-use super::bytes::{Reader, from_json, put};
-use super::material::{IndexOfImage, ReadImage, StoredMaterial};
+use super::super::blocks::from_json;
+use super::material::{ReadImage, StoredMaterial};
 use crate::catalog::Block;
 
 /// All of a vertex.
@@ -23,7 +24,7 @@ const TANGENT: Range<usize> = 14..18;
 const ATTRIBUTES: [Range<usize>; 6] = [POSITION, NORMAL, UV0, UV1, COLOR, TANGENT];
 
 /// The JSON that comes before the vertices and triangles.
-#[derive(Deserialize, Serialize)]
+#[derive(Deserialize)]
 struct Head {
     primitives: Vec<StoredPrimitive>,
     /// The distinct parts, each a mesh with no parts.
@@ -32,7 +33,7 @@ struct Head {
     parts: Vec<(usize, [f32; 12])>,
 }
 
-#[derive(Deserialize, Serialize)]
+#[derive(Deserialize)]
 struct StoredPrimitive {
     material: StoredMaterial,
     vertices: u32,
@@ -68,41 +69,6 @@ fn default_floats() -> Floats {
 fn stored_places(attributes: [bool; 6]) -> Vec<usize> {
     let stored = ATTRIBUTES.into_iter().zip(attributes).filter(|(range, is_stored)| *is_stored || *range == POSITION);
     stored.flat_map(|(range, _)| range).collect()
-}
-
-/// `part_meshes` are the blocks of the mesh's distinct parts.
-pub(super) fn encode(mesh: &Mesh, part_meshes: Vec<Block>, index_of: IndexOfImage) -> serde_json::Result<Vec<u8>> {
-    let mut data = Vec::new();
-    let primitives = mesh.primitives().iter().map(|primitive| encode_primitive(primitive, index_of, &mut data));
-    let transforms = mesh.parts().iter().map(|part| part.transform.to_cols_array());
-    let parts = mesh.distinct_parts().indices.into_iter().zip(transforms).collect();
-    let head = serde_json::to_vec(&Head { primitives: primitives.collect(), part_meshes, parts })?;
-    let mut head_length = Vec::new();
-    put(&mut head_length, head.len() as u32);
-    Ok([head_length, head, data].concat())
-}
-
-/// Appends the vertices and triangles to `data`.
-fn encode_primitive(primitive: &Primitive, index_of: IndexOfImage, data: &mut Vec<u8>) -> StoredPrimitive {
-    let Primitive { material, vertices, triangles } = primitive;
-    let defaults = default_floats();
-    let is_used = |range: Range<usize>| {
-        range == POSITION || vertices.iter().any(|vertex| floats_of(vertex)[range.clone()] != defaults[range.clone()])
-    };
-    let attributes = ATTRIBUTES.map(is_used);
-    let places = stored_places(attributes);
-    for floats in vertices.iter().map(floats_of) {
-        for &place in &places {
-            put(data, floats[place]);
-        }
-    }
-    data.extend_from_slice(bytemuck::cast_slice(triangles));
-    StoredPrimitive {
-        material: StoredMaterial::new(material, index_of),
-        vertices: vertices.len() as u32,
-        triangles: triangles.len() as u32,
-        attributes,
-    }
 }
 
 pub(super) fn decode(

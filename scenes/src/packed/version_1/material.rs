@@ -4,17 +4,15 @@ use std::sync::Arc;
 
 use glam::{Affine2, Vec3, Vec4};
 use gleaner_assets::{Cause, Hook, Image, Material, Texture, TextureSlot, Wrap};
-use serde::{Deserialize, Serialize};
+use serde::Deserialize;
 
 /// A wrap mode is stored as its place here.
 const WRAPS: [Wrap; 3] = [Wrap::Repeat, Wrap::Clamp, Wrap::Mirror];
 
-/// Gives an image's place in the table of contents.
-pub(super) type IndexOfImage<'a> = &'a dyn Fn(&Arc<Image>) -> usize;
 /// Reads the image at a place in the table of contents.
 pub(super) type ReadImage<'a> = &'a dyn Fn(usize) -> Result<Arc<Image>, Cause>;
 
-#[derive(Deserialize, Serialize)]
+#[derive(Deserialize)]
 pub(super) struct StoredMaterial {
     base_color: Vec4,
     metallic: f32,
@@ -32,24 +30,6 @@ pub(super) struct StoredMaterial {
 }
 
 impl StoredMaterial {
-    pub fn new(material: &Material, index_of: IndexOfImage) -> Self {
-        let store = |slot: &Option<TextureSlot>| slot.as_ref().map(|slot| StoredSlot::new(slot, index_of));
-        Self {
-            base_color: material.base_color,
-            metallic: material.metallic,
-            roughness: material.roughness,
-            emissive: material.emissive,
-            double_sided: material.double_sided,
-            alpha_cutoff: material.alpha_cutoff,
-            blend: material.blend,
-            unlit: material.unlit,
-            normal_scale: material.normal_scale,
-            occlusion_strength: material.occlusion_strength,
-            textures: material.textures.each_ref().map(store),
-            hook: material.hook.as_ref().map(|hook| [hook.name().into(), hook.source().into()]),
-        }
-    }
-
     pub fn load(self, read_image: ReadImage) -> Result<Material, Cause> {
         // JSON has no infinity, but a number that is too large for 32 bits becomes one.
         let cutoff = self.alpha_cutoff.unwrap_or(0.0);
@@ -76,7 +56,7 @@ impl StoredMaterial {
     }
 }
 
-#[derive(Deserialize, Serialize)]
+#[derive(Deserialize)]
 struct StoredSlot {
     image: usize,
     wrap: [usize; 2],
@@ -86,16 +66,6 @@ struct StoredSlot {
 }
 
 impl StoredSlot {
-    fn new(TextureSlot { texture, uv_set, transform }: &TextureSlot, index_of: IndexOfImage) -> Self {
-        Self {
-            image: index_of(&texture.image),
-            wrap: texture.wrap.map(|wrap| WRAPS.iter().position(|&other| other == wrap).unwrap_or(0)),
-            nearest: texture.nearest,
-            uv_set: *uv_set,
-            transform: transform.to_cols_array(),
-        }
-    }
-
     fn load(self, read_image: ReadImage) -> Result<TextureSlot, Cause> {
         let transform = Affine2::from_cols_array(&self.transform);
         if self.uv_set > 1 || self.wrap.iter().any(|&mode| mode >= WRAPS.len()) || !transform.is_finite() {

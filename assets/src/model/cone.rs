@@ -3,20 +3,18 @@
 use glam::Vec3;
 use gleaner_layout::NO_CONE;
 
-use super::soup::Soup;
-
 /// A cone whose half angle has a smaller cosine than this would hardly ever face away.
 const LEAST_COSINE: f32 = 0.1;
 /// A signed byte's greatest value.
 const ONE: f32 = 127.0;
 
 /// As [`Cluster::cone`](gleaner_layout::Cluster::cone) has it.
-pub(super) fn of_triangles(soup: &Soup) -> u32 {
-    let normal = |triangle: &[u32; 3]| {
-        let [a, b, c] = soup.positions(triangle).map(|corner| corner.as_dvec3());
+pub(super) fn of_triangles(triangles: impl Iterator<Item = [Vec3; 3]>) -> u32 {
+    let normal = |triangle: [Vec3; 3]| {
+        let [a, b, c] = triangle.map(|corner| corner.as_dvec3());
         (b - a).cross(c - a).try_normalize().map(|normal| normal.as_vec3())
     };
-    let normals: Vec<Vec3> = soup.triangles.iter().filter_map(normal).collect();
+    let normals: Vec<Vec3> = triangles.filter_map(normal).collect();
     let Some(mean) = normals.iter().sum::<Vec3>().try_normalize() else { return NO_CONE };
     let stored_axis = (mean * ONE).round();
     let axis = stored_axis.normalize();
@@ -33,15 +31,16 @@ pub(super) fn of_triangles(soup: &Soup) -> u32 {
 mod tests {
     use glam::Vec4;
 
-    use super::super::soup::Corner;
     use super::*;
+    use crate::bounds::Bounds;
 
     /// The rule of `visibility/cone.glsl`.
-    fn faces_away(soup: &Soup, eye: Vec3) -> bool {
-        let word = of_triangles(soup);
+    fn faces_away(triangles: &[[Vec3; 3]], eye: Vec3) -> bool {
+        let word = of_triangles(triangles.iter().copied());
+        let bounds = Bounds::of(triangles.as_flattened().iter().copied());
         let cone = Vec4::from(word.to_le_bytes().map(|byte| f32::from(byte.cast_signed()) / ONE));
-        let ray = soup.bounds().center() - eye;
-        let radius = soup.bounds().half_size().length();
+        let ray = bounds.center() - eye;
+        let radius = bounds.half_size().length();
         word != NO_CONE && ray.dot(cone.truncate().normalize()) - radius > cone.w * (ray.length() + radius)
     }
 
@@ -52,17 +51,13 @@ mod tests {
         let mut left_out = 0;
         for round in 0..300 {
             let roughness = round as f32 / 600.0;
-            let mut soup = Soup::default();
-            for first in (0..24).step_by(3) {
+            let triangles = [(); 8].map(|()| {
                 let origin = point(2.0);
-                for corner in [Vec3::ZERO, Vec3::X, Vec3::Y] {
-                    soup.corners.push(Corner { position: origin + corner + point(roughness), ..Corner::default() });
-                }
-                soup.triangles.push([first, first + 1, first + 2]);
-            }
-            for eye in (0..50).map(|_| point(40.0)).filter(|&eye| faces_away(&soup, eye)) {
+                [Vec3::ZERO, Vec3::X, Vec3::Y].map(|corner| origin + corner + point(roughness))
+            });
+            for eye in (0..50).map(|_| point(40.0)).filter(|&eye| faces_away(&triangles, eye)) {
                 left_out += 1;
-                for [a, b, c] in soup.triangles.iter().map(|triangle| soup.positions(triangle)) {
+                for &[a, b, c] in &triangles {
                     assert!((b - a).cross(c - a).dot(eye - a) < 0.0);
                 }
             }
