@@ -86,7 +86,8 @@ void main() {
         bool is_at_rest = instance.sway <= error;
         piece_word |= is_at_rest ? AT_REST : 0;
         add_to_signatures(cascade, pages, is_at_rest ? hashed : hash_with(hashed, hash_of_wind()));
-        if (pass.uses_impostors && impostor_error <= error && fits_impostor(area) && has_impostor_page(instance, area)) {
+        if (pass.uses_impostors && impostor_error <= error && fits_impostor(area)
+            && has_impostor_page(instance, area)) {
             list_impostor(slot, piece_word, area);
         } else {
             list_meshes(Piece(slot, piece_word, pack_pages(pages)), instance, box.center);
