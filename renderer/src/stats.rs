@@ -73,6 +73,8 @@ pub struct ResidencyStats {
     pub error_pixels: f32,
     /// How many mips it took off every texture.
     pub dropped_mips: u32,
+    /// Whether it left impostors out, for which meshes stood in.
+    pub lacks_impostors: bool,
     /// In a world that is held whole, the pages and images that had yet to come.
     pub unread: u64,
     /// For pages.
@@ -82,7 +84,7 @@ pub struct ResidencyStats {
 impl ResidencyStats {
     /// Whether detail was lowered for the view to fit the budget.
     pub fn is_short(&self) -> bool {
-        self.error_pixels > 0.0 || self.dropped_mips > 0
+        self.error_pixels > 0.0 || self.dropped_mips > 0 || self.lacks_impostors
     }
 }
 

@@ -29,6 +29,9 @@ fn warn_of_shortfall(frames: &[gleaner::FrameStats]) {
     if let Some(mips) = short().map(|it| it.dropped_mips).max().filter(|&mips| mips > 0) {
         losses.push(format!("textures are up to {} times coarser", 1u64 << mips));
     }
+    if short().any(|it| it.lacks_impostors) {
+        losses.push("meshes stand in for some impostors".into());
+    }
     let mebibytes = first.budget_bytes >> 20;
     log::warn!("the view does not fit the memory budget of {mebibytes} MiB, so {}", losses.join(" and "));
 }

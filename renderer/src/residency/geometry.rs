@@ -138,9 +138,7 @@ impl Geometry {
         if held.users > 0 {
             return;
         }
-        for page in (model.base_pages().len()..model.page_count()).rev() {
-            self.evict(model, page);
-        }
+        self.evict_pages_of(model);
         let Some(held) = self.held.remove(&model.digest()) else { return };
         let pages = held.first_page..held.first_page + model.header().page_count + EXTRA_PLACES;
         for page in pages.clone() {
@@ -217,6 +215,19 @@ impl Geometry {
         }
         self.sizes.resident -= 4 * u64::from(facts.words);
         self.revision = self.revision.wrapping_add(1);
+    }
+
+    /// Frees all but the base pages.
+    pub(super) fn evict_all(&mut self) {
+        for model in self.by_first_page.clone().values() {
+            self.evict_pages_of(model);
+        }
+    }
+
+    fn evict_pages_of(&mut self, model: &Model) {
+        for page in (model.base_pages().len()..model.page_count()).rev() {
+            self.evict(model, page);
+        }
     }
 
     /// It is not asked for again while its model is held.

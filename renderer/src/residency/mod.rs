@@ -123,8 +123,12 @@ impl Residency {
     /// Plans for the last frame that ended. Returns whether the next one that settles will have other pages.
     /// The frame's `stats` learn how far the budget lowers its detail.
     pub fn settle(&mut self, stats: &mut ResidencyStats) -> bool {
-        let has_steps = self.pager.settle(&self.models);
-        Shortfall { error_pixels: stats.error_pixels, dropped_mips: stats.dropped_mips } = self.pager.shortfall();
+        let has_steps = self.pager.settle(&mut self.models);
+        Shortfall {
+            error_pixels: stats.error_pixels,
+            dropped_mips: stats.dropped_mips,
+            lacks_impostors: stats.lacks_impostors,
+        } = self.pager.shortfall();
         has_steps
     }
 
@@ -174,6 +178,7 @@ impl Residency {
             whole_texture_bytes: textures.sizes.whole_bytes,
             error_pixels: shortfall.error_pixels,
             dropped_mips: shortfall.dropped_mips,
+            lacks_impostors: shortfall.lacks_impostors,
             unread: if budget.is_whole { self.pager.unread() } else { 0 },
             waited,
         }

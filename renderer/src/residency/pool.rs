@@ -15,7 +15,7 @@ use crate::error::{RenderError, Result};
 const FIRST_WORD: usize = 4;
 /// 4 GiB.
 const MOST_WORDS: u64 = 1 << 30;
-/// The gaps between ranges are taken to be this many sixteenths of a pool, and one more whenever a range finds no room.
+/// The gaps between ranges are taken to be this many sixteenths of a pool, and one more whenever a sweep frees little.
 const LEAST_GAP_SIXTEENTHS: u64 = 1;
 const MOST_GAP_SIXTEENTHS: u64 = 8;
 
@@ -29,6 +29,8 @@ pub(super) struct Pool {
     space: RangeAllocator<usize>,
     writes: Vec<Write>,
     gap_sixteenths: u64,
+    /// If a range has found no room since the last sweep, the bytes that have been freed since then.
+    freed_while_crowded: Option<u64>,
 }
 
 /// The most bytes that a pool can have on the graph's device.
@@ -43,6 +45,7 @@ impl Pool {
             space: RangeAllocator::new(FIRST_WORD..FIRST_WORD),
             writes: Vec::new(),
             gap_sixteenths: LEAST_GAP_SIXTEENTHS,
+            freed_while_crowded: None,
         }
     }
 
@@ -53,6 +56,18 @@ impl Pool {
     /// How much of it can be counted on.
     pub fn usable_bytes(&self) -> u64 {
         self.bytes() - self.bytes() / 16 * self.gap_sixteenths
+    }
+
+    /// Whether its gaps were too small for a range. It should then be swept of all that is not in use.
+    pub fn is_crowded(&self) -> bool {
+        self.freed_while_crowded.is_some()
+    }
+
+    /// If the sweep freed little, what is in use is too much.
+    pub fn end_sweep(&mut self) {
+        if self.freed_while_crowded.take().is_some_and(|freed| freed < self.bytes() / 16) {
+            self.gap_sixteenths = (self.gap_sixteenths + 1).min(MOST_GAP_SIXTEENTHS);
+        }
     }
 
     pub fn grow_to(&mut self, bytes: u64) {
@@ -71,7 +86,7 @@ impl Pool {
             range = self.space.allocate_range(length);
         }
         let Ok(range) = range else {
-            self.gap_sixteenths = (self.gap_sixteenths + 1).min(MOST_GAP_SIXTEENTHS);
+            self.freed_while_crowded.get_or_insert(0);
             return None;
         };
         self.writes.push(Write { first: range.start, words });
@@ -79,6 +94,9 @@ impl Pool {
     }
 
     pub fn free(&mut self, range: Range<usize>) {
+        if let Some(freed) = &mut self.freed_while_crowded {
+            *freed += 4 * range.len() as u64;
+        }
         self.space.free_range(range);
     }
 

@@ -235,6 +235,12 @@ impl Textures {
         self.sizes.resident_bytes -= self.census.images[index].as_ref().map_or(0, |image| image.bytes(first.into()));
     }
 
+    pub fn evict_all(&mut self) {
+        for image in self.census.images.clone().iter().flatten() {
+            self.evict(image.digest);
+        }
+    }
+
     /// The mips from `first` down could not be read, so only coarser ones are asked for from now on.
     pub fn note_damage(&mut self, digest: u128, first: u32) {
         if let Some(&index) = self.index_by_digest.get(&digest) {

@@ -111,7 +111,7 @@ impl<'a> Choice<'a> {
         let resident_bytes = resident().map(|image| image.image.bytes(image.resident));
         let mut bytes: u64 = resident_bytes.chain(loads.iter().map(|load| load.bytes)).sum();
         let mut count = resident().count() + loads.iter().filter(|load| load.is_new).count();
-        let saves_all = self.dropped_mips > 0 && self.situation.settling.is_some();
+        let saves_all = self.situation.sweep.images || self.dropped_mips > 0 && self.situation.settling.is_some();
 
         let target = |image: &Candidate| image.target(self.dropped_mips);
         let spare_bytes = |image: &Candidate| image.image.bytes(image.resident) - image.image.bytes(target(image));

@@ -22,7 +22,7 @@ use super::models::Models;
 use crate::error::Result;
 pub(crate) use feedback::{Feedback, FeedbackTickets};
 pub(crate) use plan::Shortfall;
-use plan::{Item, Plan, Planner, Situation, Wanted};
+use plan::{Item, Plan, Planner, Situation, Sweep, Wanted};
 use reads::{Content, JOBS, Read, Reads};
 
 /// A frame that does not wait takes in no more than this, which is what the upload ring holds for it.
@@ -58,6 +58,8 @@ pub(super) struct Pager {
     wanted: Option<Wanted>,
     /// In a world that is held whole, whether there may be more to read than the plan has.
     is_stale: bool,
+    /// The pools that have been emptied for the frame that is settling.
+    emptied: Sweep,
     /// Bytes that frames to come must make up for.
     debt: u64,
     /// Each damaged file gets one warning.
@@ -104,12 +106,14 @@ impl Pager {
         self.plan = Plan::default();
         self.reads = Reads::default();
         self.wanted = None;
+        self.emptied = Sweep::default();
         self.is_stale = true;
     }
 
     /// Plans at once for the last frame that ended. Returns whether the next one that waits will have other pages.
-    pub fn settle(&mut self, models: &Models) -> bool {
+    pub fn settle(&mut self, models: &mut Models) -> bool {
         let Some(wanted) = self.wanted.take() else { return false };
+        self.empty_crowded_pools(models);
         let situation = Situation { settling: Some(self.plan.shortfall), ..self.situation(models, wanted, u64::MAX) };
         self.plan = self.planner.plan(&situation);
         !(self.plan.loads.is_empty() && self.plan.evictions.is_empty())
@@ -142,6 +146,18 @@ impl Pager {
             }));
         }
         self.reads.launch();
+    }
+
+    /// What is wanted is then read again with no gaps, so that what fits does not depend on the frames before.
+    fn empty_crowded_pools(&mut self, Models { geometry, textures, .. }: &mut Models) {
+        if geometry.pool.is_crowded() && !std::mem::replace(&mut self.emptied.pages, true) {
+            geometry.evict_all();
+            geometry.pool.end_sweep();
+        }
+        if textures.store.pool.is_crowded() && !std::mem::replace(&mut self.emptied.images, true) {
+            textures.evict_all();
+            textures.store.pool.end_sweep();
+        }
     }
 
     fn update_live(&mut self, graph: &mut Graph, models: &mut Models, bytes_per_frame: u64) -> Result<()> {
@@ -194,7 +210,8 @@ impl Pager {
 
     fn situation(&self, models: &Models, wanted: Wanted, most_cost: u64) -> Situation {
         let images = models.textures.census.clone();
-        Situation { pages: models.geometry.census(), images, room: self.room, wanted, settling: None, most_cost }
+        let sweep = Sweep { pages: models.geometry.pool.is_crowded(), images: models.textures.store.pool.is_crowded() };
+        Situation { pages: models.geometry.census(), images, room: self.room, wanted, sweep, settling: None, most_cost }
     }
 
     fn evict(&mut self, models: &mut Models) {
@@ -203,6 +220,13 @@ impl Pager {
                 Item::Page { model, page } => models.geometry.evict(&model, page),
                 Item::Mips { image, .. } => models.textures.evict(image.digest),
             }
+        }
+        let sweep = std::mem::take(&mut self.plan.sweep);
+        if sweep.pages {
+            models.geometry.pool.end_sweep();
+        }
+        if sweep.images {
+            models.textures.store.pool.end_sweep();
         }
     }
 

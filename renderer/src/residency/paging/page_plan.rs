@@ -32,6 +32,7 @@ impl Candidate<'_> {
 /// The pages that are to be resident.
 pub(super) struct Choice<'a> {
     pub error_pixels: f32,
+    pub lacks_impostors: bool,
     situation: &'a Situation,
     /// Each model's in order.
     candidates: Vec<Candidate<'a>>,
@@ -67,7 +68,7 @@ impl<'a> Choice<'a> {
                 }
             }
         }
-        let mut choice = Self { error_pixels: 0.0, situation, candidates, is_cut: false };
+        let mut choice = Self { error_pixels: 0.0, lacks_impostors: false, situation, candidates, is_cut: false };
         if let Some(room) = situation.room {
             choice.fit(room.page_bytes);
         }
@@ -84,7 +85,7 @@ impl<'a> Choice<'a> {
         let Some(room) = self.situation.room else { return Vec::new() };
         let resident = || self.candidates.iter().filter(|page| page.is_resident);
         let mut bytes: u64 = resident().map(|page| page.bytes).chain(loads.iter().map(|load| load.bytes)).sum();
-        let evicts_all = self.is_cut && self.situation.settling.is_some();
+        let evicts_all = self.situation.sweep.pages || self.is_cut && self.situation.settling.is_some();
         let mut unwanted: Vec<&Candidate> = resident().filter(|page| page.need == 0.0).collect();
         unwanted.sort_by_key(|page| (page.last_use, Reverse(page.page)));
         let mut evictions = Vec::new();
@@ -102,6 +103,7 @@ impl<'a> Choice<'a> {
     fn fit(&mut self, room: u64) {
         let impostor_room = (room / 2).max(room.saturating_sub(self.wanted_bytes(false)));
         self.leave_out(true, self.least_need(true, impostor_room));
+        self.lacks_impostors = self.is_cut;
         let cluster_room = room - self.wanted_bytes(true);
         let earlier = self.situation.settling.map_or(0.0, |shortfall| shortfall.error_pixels);
         self.error_pixels = self.least_need(false, cluster_room).max(earlier);

@@ -29,6 +29,15 @@ pub(crate) struct Shortfall {
     pub error_pixels: f32,
     /// Each texture is this many mips coarser than it was sampled.
     pub dropped_mips: u32,
+    /// Some models are drawn as meshes, because their impostors do not fit.
+    pub lacks_impostors: bool,
+}
+
+/// The pools that lose all that is not wanted, to make gaps that are large enough.
+#[derive(Clone, Copy, Default)]
+pub(super) struct Sweep {
+    pub pages: bool,
+    pub images: bool,
 }
 
 /// What comes and goes as a whole.
@@ -73,6 +82,7 @@ pub(super) struct Situation {
     /// Nothing for a world that is held whole, of which all is wanted.
     pub room: Option<Room>,
     pub wanted: Wanted,
+    pub sweep: Sweep,
     /// While a frame settles, the shortfall so far. It then only rises, and what it leaves out is evicted, so that the
     /// picture does not depend on the frames before.
     pub settling: Option<Shortfall>,
@@ -83,6 +93,8 @@ pub(super) struct Situation {
 #[derive(Default)]
 pub(super) struct Plan {
     pub evictions: Vec<Item>,
+    /// What the evictions amount to.
+    pub sweep: Sweep,
     /// By falling need, with each page after its parents.
     pub loads: VecDeque<Item>,
     /// Those that it had no time for.
@@ -123,9 +135,14 @@ impl Planner {
         evictions.extend(evicted_images);
         Plan {
             evictions,
+            sweep: situation.sweep,
             later_loads: all_loads - loads.len(),
             loads: trims.into_iter().chain(loads.into_iter().map(|load| load.item)).collect(),
-            shortfall: Shortfall { error_pixels: pages.error_pixels, dropped_mips: images.dropped_mips },
+            shortfall: Shortfall {
+                error_pixels: pages.error_pixels,
+                dropped_mips: images.dropped_mips,
+                lacks_impostors: pages.lacks_impostors,
+            },
         }
     }
 }
