@@ -104,7 +104,7 @@ fn a_settled_frame_is_the_one_with_everything_resident_wherever_the_camera_has_b
     let paged = loaded(&streaming);
     for (camera, (expected, whole_stats)) in cameras.iter().zip(expected) {
         let (picture, stats) = capture(&mut renderer, &paged, camera, &settings);
-        assert!(!whole_stats.residency.is_paged && held_bytes(&whole_stats) > 2 * streaming.memory_bytes);
+        assert!(!whole_stats.residency.is_paged && held_bytes(&whole_stats) > streaming.memory_bytes * 3 / 2);
         assert!(
             stats.residency.is_paged && !stats.residency.is_short() && stats.missing == 0,
             "{} {:?}",

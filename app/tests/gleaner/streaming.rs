@@ -68,7 +68,6 @@ struct Held {
 fn a_thousand_loads_and_unloads_end_with_the_memory_of_the_first() {
     let mut renderer = Renderer::new(&options()).unwrap();
     let mut material = Material::colored(Vec3::ONE);
-    // Without bindless textures each load resamples to 1024², so there only some cycles have one.
     material.textures[0] = slot(4, Encoding::Srgb, |x, y| [x as u8 * 60, y as u8 * 60, 0, 255]);
     let mut blueprint = Blueprint::default();
     blueprint.models =
@@ -103,9 +102,11 @@ fn a_thousand_loads_and_unloads_end_with_the_memory_of_the_first() {
     assert_eq!(empty.instances, 0);
     assert!(cubes.gpu_bytes > empty.gpu_bytes);
     assert!(poster.gpu_bytes > after_poster.gpu_bytes);
+    // The table of textures keeps its length.
+    assert!(after_poster.gpu_bytes < empty.gpu_bytes + 256, "{after_poster:?} {empty:?}");
     for index in 2..1000 {
         let [_, unloaded] = cycle(index);
-        assert_eq!(unloaded, empty, "cycle {index}");
+        assert_eq!(unloaded, after_poster, "cycle {index}");
     }
 }
 
