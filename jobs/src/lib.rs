@@ -12,6 +12,7 @@
 
 #![forbid(unsafe_code)]
 
+mod background;
 mod error;
 mod graph;
 #[cfg(test)]
@@ -41,6 +42,11 @@ impl Jobs {
     /// A graph on a pool of its own.
     pub fn on(pool: rayon::ThreadPool) -> Self {
         Self(Arc::new(Graph::on(pool)))
+    }
+
+    /// A graph on threads of its own, which give way to the thread that spawns jobs. With 0 `threads`, each core has one.
+    pub fn in_background(name: &'static str, threads: usize) -> Result<Self, rayon::ThreadPoolBuildError> {
+        background::pool(name, threads).map(Self::on)
     }
 
     /// Starts to describe a job.

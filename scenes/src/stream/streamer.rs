@@ -68,8 +68,8 @@ pub(crate) struct Streamer {
 impl Streamer {
     pub fn new(catalog: Catalog, cooker: Cooker, world: &mut World) -> Result<Self, LoadError> {
         let pool = |name: &'static str, threads: usize| {
-            let pool = rayon::ThreadPoolBuilder::new().num_threads(threads).thread_name(|_| name.into()).build();
-            pool.map(Jobs::on).map_err(|error| catalog.error(Cause::new(LoadErrorKind::Internal, error)))
+            Jobs::in_background(name, threads)
+                .map_err(|error| catalog.error(Cause::new(LoadErrorKind::Internal, error)))
         };
         let readers = pool("reader", READER_THREADS)?;
         let cooks = pool("cook", ALL_CORES)?;

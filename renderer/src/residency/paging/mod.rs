@@ -135,8 +135,7 @@ impl Pager {
         }
     }
 
-    /// Starts the jobs that the frame has prepared, once it is submitted. A thread that is woken may take the core of
-    /// the one that wakes it, and the GPU should not have to wait for that.
+    /// Starts the jobs that the frame has prepared, once it is submitted.
     pub fn launch(&mut self) {
         if let Some(situation) = self.unplanned.take() {
             let mut planner = std::mem::take(&mut self.planner);
