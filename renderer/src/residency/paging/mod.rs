@@ -27,6 +27,8 @@ use reads::{Content, JOBS, Read, Reads};
 
 /// A frame that does not wait takes in no more than this, which is what the upload ring holds for it.
 const MOST_BYTES_PER_FRAME: u64 = 12 << 20;
+/// It also stops once each byte of its allowance has had this long, because a busy processor copies slowly.
+const SECONDS_PER_BYTE: f64 = 1.2e-10;
 /// The reads in flight would take this many frames to upload, and a plan's loads this many.
 const FRAMES_IN_READING: u64 = 3;
 const FRAMES_PLANNED: u64 = 8;
@@ -165,11 +167,15 @@ impl Pager {
         }
         self.evict(models);
         self.debt = self.debt.saturating_sub(bytes_per_frame);
+        let deadline = Instant::now() + Duration::from_secs_f64(bytes_per_frame as f64 * SECONDS_PER_BYTE);
         while self.debt < bytes_per_frame
             && let Some(reads) = self.reads.take(false)?
         {
             self.debt += reads.iter().map(|read| read.item.cost()).sum::<u64>();
             self.take_in(graph, models, reads)?;
+            if Instant::now() > deadline {
+                break;
+            }
         }
         self.reads.gather(&mut self.plan.loads, FRAMES_IN_READING * bytes_per_frame, |item| is_needed(models, item));
 
