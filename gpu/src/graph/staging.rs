@@ -21,11 +21,23 @@ const PARAMETER_BLOCK_BYTES: u64 = 128 << 10;
 pub(crate) struct RingSegment {
     buffer: Arc<RawBuffer>,
     used: u64,
+    is_mapped_in: bool,
 }
 
 impl RingSegment {
     pub fn new(device: &Arc<Device>) -> Result<Self> {
-        Ok(Self { buffer: RawBuffer::new(device, SEGMENT_BYTES, Placement::Ring)?, used: 0 })
+        Ok(Self { buffer: RawBuffer::new(device, SEGMENT_BYTES, Placement::Ring)?, used: 0, is_mapped_in: false })
+    }
+
+    /// Writes once to each page of memory that the frame has not used, so that no later frame stops for a page fault.
+    pub fn map_in(&mut self) {
+        const PAGE_BYTES: usize = 4096;
+        if !std::mem::replace(&mut self.is_mapped_in, true) {
+            for offset in (self.used..SEGMENT_BYTES).step_by(PAGE_BYTES) {
+                // SAFETY: nothing has been given this byte since the last commands that used it ended.
+                unsafe { self.buffer.write(offset, &[0]) };
+            }
+        }
     }
 
     pub fn has_room_for(&self, parts: &[&[u8]]) -> bool {

@@ -85,6 +85,11 @@ impl Graph<'_> {
         Ok(spans.iter().map(|span| size_of_val(span.values) as u64).sum())
     }
 
+    /// Readies the upload ring for large uploads in frames that must be quick. Only the first calls cost anything.
+    pub fn expect_large_uploads(&mut self) {
+        self.commands.ring.map_in();
+    }
+
     /// A copy of `values` in host memory, for this frame's passes to read.
     pub fn stage<T: Pod>(&mut self, name: &'static str, values: &[T]) -> Result<Buffer<T>> {
         let device = self.device().clone();

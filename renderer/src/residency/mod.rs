@@ -152,6 +152,10 @@ impl Residency {
         let has_new_models = has_changed && self.models.place(request.world);
         self.pager.prepare(budget.room(&self.models), has_new_models);
 
+        if self.is_paging() {
+            graph.expect_large_uploads();
+        }
+
         let waits_for_whole = std::mem::take(&mut self.is_new) || must_be_whole || paging.bytes_per_frame == u64::MAX;
         let pace = if request.is_settling || budget.is_whole && waits_for_whole {
             Pace::Waiting { is_idle: request.is_settling }
