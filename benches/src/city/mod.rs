@@ -44,7 +44,8 @@ pub struct FlightArgs {
     /// The picture's height; it is 16:9
     #[arg(long, default_value = "1080")]
     height: u32,
-    #[arg(long, default_value = "300")]
+    /// With 600, it flies 100 m/s at 60 frames a second
+    #[arg(long, default_value = "600")]
     frames: usize,
     /// Read every frame back and look for cracks, instead of timing it
     #[arg(long)]

@@ -90,8 +90,8 @@ pub struct Renderer {
     uploaded_world: Option<WorldId>,
     /// While this is set, frames wait for the pages that have been planned, and plan for no others.
     is_settling: bool,
-    /// What the calling thread has spent on paging since the last frame was recorded, which the next frame is charged.
-    uncharged_ms: f64,
+    /// What the calling thread has spent on frames that ended, which the next frame is charged.
+    review_ms: f64,
     /// While this is set, frames describe themselves in it.
     description: Option<FrameDescription>,
     pipelines: Pipelines,
@@ -135,7 +135,7 @@ impl Renderer {
             world_state: None,
             uploaded_world: None,
             is_settling: false,
-            uncharged_ms: 0.0,
+            review_ms: 0.0,
             description: None,
             pipelines,
             device,
@@ -289,7 +289,7 @@ impl Renderer {
         let mut frame = frame::record(&mut graph, &request, &plan, world_state, &mut rig.state)?;
 
         let mut pending = PendingFigures::new(&mut frame, &mut rig.state, asked, &settings, began);
-        pending.charge(std::mem::take(&mut self.uncharged_ms));
+        pending.charge(std::mem::take(&mut self.review_ms));
         if plan.draws != Draws::Indirect {
             pending.count_direct_draws(plan.draws, world_state.lab.batch_totals());
         }
@@ -298,9 +298,6 @@ impl Renderer {
             Some(swapchain) => graph.present("present", &frame.picture.pixels, swapchain)?,
             None => graph.submit()?,
         }
-        let submitted = Instant::now();
-        world_state.residency.launch_jobs();
-        self.uncharged_ms += submitted.elapsed().as_secs_f64() * 1e3;
         rig.last = Some(frame);
         self.uploaded_world = Some(world.id());
         self.next_slot = (self.next_slot + 1) % FRAMES_IN_FLIGHT;
@@ -315,7 +312,7 @@ impl Renderer {
         if let Some((feedback, state)) = pending.feedback.as_ref().zip(self.world_state.as_mut()) {
             let began = Instant::now();
             state.residency.note(feedback, &finished);
-            self.uncharged_ms += began.elapsed().as_secs_f64() * 1e3;
+            self.review_ms += began.elapsed().as_secs_f64() * 1e3;
         }
         if finished.fit > Fit::Whole {
             self.rig.state.shadows.forget_pages();

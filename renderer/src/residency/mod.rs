@@ -103,11 +103,6 @@ impl Residency {
         self.pager.is_paging()
     }
 
-    /// After a frame has been submitted.
-    pub fn launch_jobs(&mut self) {
-        self.pager.launch();
-    }
-
     /// Learns from a frame that has ended.
     pub fn note(&mut self, feedback: &FeedbackTickets, frame: &Finished) {
         self.pager.note(feedback, frame);

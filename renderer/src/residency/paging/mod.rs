@@ -50,8 +50,6 @@ pub(super) struct Pager {
     room: Option<Room>,
     /// A default one while the real one is away in `planning`.
     planner: Planner,
-    /// It waits for `launch`.
-    unplanned: Option<Situation>,
     planning: Option<Job<(Planner, Plan)>>,
     /// What is left of the one in force.
     plan: Plan,
@@ -80,7 +78,7 @@ impl Pager {
     /// In a world that is held whole, how many pages and images have yet to come.
     pub fn unread(&self) -> u64 {
         let planned = self.plan.loads.len() + self.plan.later_loads + self.reads.count();
-        planned.max((self.is_stale || self.unplanned.is_some() || self.planning.is_some()).into()) as u64
+        planned.max((self.is_stale || self.planning.is_some()).into()) as u64
     }
 
     /// Before each frame. `room` is nothing if the world is held whole.
@@ -104,7 +102,6 @@ impl Pager {
         if let Some(Ok((planner, _))) = self.planning.take().map(Job::wait) {
             self.planner = planner;
         }
-        self.unplanned = None;
         self.plan = Plan::default();
         self.reads = Reads::default();
         self.wanted = None;
@@ -137,16 +134,12 @@ impl Pager {
         }
     }
 
-    /// Starts the jobs that the frame has prepared, once it is submitted.
-    pub fn launch(&mut self) {
-        if let Some(situation) = self.unplanned.take() {
-            let mut planner = std::mem::take(&mut self.planner);
-            self.planning = Some(JOBS.job("planning pages").priority(1).spawn(move |_| {
-                let plan = planner.plan(&situation);
-                Ok((planner, plan))
-            }));
-        }
-        self.reads.launch();
+    fn start_planning(&mut self, situation: Situation) {
+        let mut planner = std::mem::take(&mut self.planner);
+        self.planning = Some(JOBS.job("planning pages").priority(1).spawn(move |_| {
+            let plan = planner.plan(&situation);
+            Ok((planner, plan))
+        }));
     }
 
     /// What is wanted is then read again with no gaps, so that what fits does not depend on the frames before.
@@ -177,13 +170,13 @@ impl Pager {
                 break;
             }
         }
-        self.reads.gather(&mut self.plan.loads, FRAMES_IN_READING * bytes_per_frame, |item| is_needed(models, item));
+        self.reads.start(&mut self.plan.loads, FRAMES_IN_READING * bytes_per_frame, |item| is_needed(models, item));
 
         if self.planning.is_none() && (self.wanted.is_some() || self.is_stale) {
             // A world that is held whole needs one plan, for everything.
             let most_cost = if self.is_paging() { FRAMES_PLANNED * bytes_per_frame } else { u64::MAX };
             let wanted = self.wanted.take().unwrap_or_default();
-            self.unplanned = Some(self.situation(models, wanted, most_cost));
+            self.start_planning(self.situation(models, wanted, most_cost));
             self.is_stale = false;
         }
         Ok(())
@@ -201,8 +194,7 @@ impl Pager {
             models.upload(graph, is_idle)?;
             let most_bytes = WAITING_BYTES * rayon::current_num_threads() as u64;
             loop {
-                self.reads.gather(&mut self.plan.loads, most_bytes, |item| is_needed(models, item));
-                self.reads.launch();
+                self.reads.start(&mut self.plan.loads, most_bytes, |item| is_needed(models, item));
                 let Some(reads) = self.reads.take(true)? else { break };
                 self.take_in(graph, models, reads)?;
                 models.upload(graph, is_idle)?;

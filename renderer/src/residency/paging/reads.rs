@@ -44,16 +44,14 @@ impl Key {
 }
 
 /// Items that one job reads.
-struct Batch<T> {
-    reading: T,
+struct Batch {
+    reading: Job<Vec<Read>>,
     bytes: u64,
 }
 
 #[derive(Default)]
 pub(super) struct Reads {
-    /// These wait for `launch`.
-    gathered: Vec<Batch<Vec<Item>>>,
-    batches: VecDeque<Batch<Job<Vec<Read>>>>,
+    batches: VecDeque<Batch>,
     keys: FxHashSet<Key>,
     /// About what the batches take of the host's memory.
     bytes: u64,
@@ -65,8 +63,8 @@ impl Reads {
         self.keys.len()
     }
 
-    /// Takes on the first of `queue` that are still `needed`, until `most_bytes` are in flight.
-    pub fn gather(&mut self, queue: &mut VecDeque<Item>, most_bytes: u64, needed: impl Fn(&Item) -> bool) {
+    /// Starts to read the first of `queue` that are still `needed`, until `most_bytes` are in flight.
+    pub fn start(&mut self, queue: &mut VecDeque<Item>, most_bytes: u64, needed: impl Fn(&Item) -> bool) {
         while self.bytes < most_bytes && !queue.is_empty() {
             let mut items = Vec::new();
             let mut bytes = 0;
@@ -80,17 +78,10 @@ impl Reads {
                 }
             }
             if !items.is_empty() {
-                self.gathered.push(Batch { reading: items, bytes });
+                let job = JOBS.job("reading pages").spawn(|_| Ok(items.into_iter().map(read).collect()));
+                self.batches.push_back(Batch { reading: job, bytes });
                 self.bytes += bytes;
             }
-        }
-    }
-
-    /// Starts the jobs for what has been gathered.
-    pub fn launch(&mut self) {
-        for Batch { reading: items, bytes } in self.gathered.drain(..) {
-            let job = JOBS.job("reading pages").spawn(|_| Ok(items.into_iter().map(read).collect()));
-            self.batches.push_back(Batch { reading: job, bytes });
         }
     }
 
