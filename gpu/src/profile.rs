@@ -19,6 +19,8 @@ pub struct Profile {
     runs_in_step: bool,
     /// Whether an atomic costs so much that it pays to load the value first.
     has_slow_atomics: bool,
+    /// Whether each thread is given one unbroken share of a pass's workgroups, and cannot help another with its own.
+    splits_in_advance: bool,
     /// Whether the queue waits for every timestamp.
     pub(crate) waits_for_timestamps: bool,
 }
@@ -33,6 +35,7 @@ impl Profile {
         has_idle_cores: true,
         runs_in_step: false,
         has_slow_atomics: false,
+        splits_in_advance: false,
         waits_for_timestamps: false,
     };
 
@@ -51,6 +54,7 @@ impl Profile {
             has_idle_cores: false,
             runs_in_step: true,
             has_slow_atomics: true,
+            splits_in_advance: true,
             // Lavapipe holds a timestamp back until something waits, which would give one pass's time to another.
             waits_for_timestamps: true,
         }
@@ -68,8 +72,15 @@ impl Profile {
     }
 
     /// The specialisation constants that every shader is given, in the order of `common/profile.glsl`.
-    pub(crate) fn constants(&self) -> [u32; 5] {
+    pub(crate) fn constants(&self) -> [u32; 6] {
         let [tile_width, tile_height] = self.tile;
-        [self.team_size, self.runs_in_step.into(), self.has_slow_atomics.into(), tile_width, tile_height]
+        [
+            self.team_size,
+            self.runs_in_step.into(),
+            self.has_slow_atomics.into(),
+            tile_width,
+            tile_height,
+            self.splits_in_advance.into(),
+        ]
     }
 }

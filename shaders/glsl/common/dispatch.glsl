@@ -7,7 +7,13 @@ const uint GROUP_SIZE = 64;
 const uint DISPATCH_WIDTH = 1024;
 
 uint group_index() {
-    return gl_WorkGroupID.y * DISPATCH_WIDTH + gl_WorkGroupID.x;
+    uint launched = gl_WorkGroupID.y * DISPATCH_WIDTH + gl_WorkGroupID.x;
+    if (!SPLITS_IN_ADVANCE) return launched;
+    // A list's costly entries lie together. So runs go down the rows, and each thread gets a part of every row.
+    const uint RUN = 32;
+    uint run = launched / RUN;
+    uint rows = gl_NumWorkGroups.y;
+    return run % rows * DISPATCH_WIDTH + run / rows * RUN + launched % RUN;
 }
 
 // In a pass whose workgroups have GROUP_SIZE invocations.
