@@ -49,22 +49,23 @@ void walk_branch(NewDraw made, uint draw_index, In_PageNode nodes, PageNode bran
 
 // Unless it `is_drawn`, it only asks. If it `keeps_unseen`, it lists the branches that cannot show too.
 void walk_pages(NewDraw made, bool is_drawn, bool keeps_unseen) {
+    // The draw is stored even if no branch needs it, because the loops then take far fewer registers.
+    uint draw_index = NO_ENTRY;
+    if (is_drawn) {
+        draw_index = reserve(pass.lists.draws.head);
+        if (draw_index == NO_ENTRY) return;
+        store_draw(draw_index, made);
+    }
     ModelHeader header = model_header(made.draw.model);
     In_PageNode nodes = In_PageNode(geometry_at(made.draw.model + header.nodes));
     uint named = made.draw.word >> BRANCH_SHIFT & MOST_BRANCHES;
     uint end = named == 0 ? header.branch_count : named;
-    uint draw_index = NO_ENTRY;
     for (uint index = max(named, 1) - 1; index < end; index++) {
         PageNode branch = nodes.at[index];
         // A single branch is the whole mesh.
         if (header.branch_count > 1) {
             if (is_fine_enough(made.draw, branch.sphere, branch.error)) continue;
             if (!keeps_unseen && !may_show_node(made, branch)) continue;
-        }
-        if (is_drawn && draw_index == NO_ENTRY) {
-            draw_index = reserve(pass.lists.draws.head);
-            if (draw_index == NO_ENTRY) return;
-            store_draw(draw_index, made);
         }
         walk_branch(made, draw_index, nodes, branch);
     }
