@@ -18,6 +18,7 @@ const SOURCE: &[&str] = &[
     include_str!("hierarchy.rs"),
     include_str!("impostor.rs"),
     include_str!("mod.rs"),
+    include_str!("lod.rs"),
     include_str!("pages.rs"),
     include_str!("palette.rs"),
     include_str!("pieces.rs"),

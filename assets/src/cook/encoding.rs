@@ -1,6 +1,6 @@
-//! Directions and colours in the words that the GPU reads.
+//! Directions in the words that the GPU reads.
 
-use glam::{Vec2, Vec3, Vec3Swizzles, Vec4};
+use glam::{Vec2, Vec3, Vec3Swizzles};
 use gleaner_layout as layout;
 
 /// Folds a direction onto the square from -1 to 1, with +Y at the centre (Cigolle et al. 2014).
@@ -24,16 +24,4 @@ pub(super) fn encode_direction(direction: Vec3) -> u32 {
 pub(super) fn decode_direction(word: u32) -> Vec3 {
     let point = Vec2::from(bytemuck::cast::<u32, [i16; 2]>(word).map(f32::from)) / 32_767.0;
     if word == layout::NO_NORMAL { Vec3::ZERO } else { from_octahedron(point) }
-}
-
-/// The square roots of red, green and blue, and then alpha, in a byte each.
-pub(crate) fn encode_color(color: Vec4) -> u32 {
-    let color = color.clamp(Vec4::ZERO, Vec4::ONE);
-    let channels = [color.x.sqrt(), color.y.sqrt(), color.z.sqrt(), color.w];
-    u32::from_le_bytes(channels.map(|value| (value * 255.0 + 0.5) as u8))
-}
-
-pub(super) fn decode_color(word: u32) -> Vec4 {
-    let stored = Vec4::from(word.to_le_bytes().map(f32::from)) / 255.0;
-    stored * stored.with_w(1.0)
 }

@@ -5,7 +5,7 @@ use rayon::prelude::*;
 use rustc_hash::FxHashSet;
 
 use super::blocks::{self, Cut, Placed};
-use super::hierarchy::LodCluster;
+use super::lod::LodCluster;
 use super::soup::{Soup, hash_of_point};
 
 /// Clusters in a group, roughly. Larger groups hold fewer points still; smaller ones follow the distance more closely.

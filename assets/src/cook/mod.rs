@@ -8,6 +8,7 @@ mod foliage;
 mod groups;
 mod hierarchy;
 mod impostor;
+mod lod;
 mod pages;
 mod palette;
 mod pieces;
@@ -30,7 +31,6 @@ use crate::model::{Description, Head, PageEntry, StoredImpostor, StoredMaterial,
 use crate::store::Sealed;
 use crate::texture::{Image, RecentImages};
 pub use cooker::Cooker;
-pub(crate) use encoding::encode_color;
 use impostor::Impostor;
 use pages::Page;
 use prepare::Prepared;

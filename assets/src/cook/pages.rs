@@ -8,7 +8,8 @@ use std::ops::Range;
 use gleaner_layout::{NO_PAGE, RUN_CLUSTERS};
 use rayon::prelude::*;
 
-use super::hierarchy::{Group, Lod, LodCluster};
+use super::hierarchy::Group;
+use super::lod::{Lod, LodCluster};
 use super::prepare::Prepared;
 use super::soup::Soup;
 use crate::bounds::Bounds;

@@ -7,12 +7,12 @@ use gleaner_layout as layout;
 use rayon::prelude::*;
 use rustc_hash::FxHashMap;
 
-use super::encoding::{decode_direction, encode_color, encode_direction};
+use super::encoding::{decode_direction, encode_direction};
 use super::quantise::Grid;
 use super::soup::{CookedMaterial, Soup, hash_of_point};
 use crate::mesh::{Mesh, Primitive, Vertex};
 use crate::model::Corner;
-use crate::texture::RecentImages;
+use crate::texture::{RecentImages, encode_color};
 
 /// Vertices or triangles that are worth handing to another thread.
 const BATCH: usize = 1 << 15;

@@ -8,7 +8,7 @@ use std::cell::LazyCell;
 use glam::Vec3;
 use meshopt::{SimplifyOptions, SimplifyVertex};
 
-use super::encoding::{decode_color, decode_direction};
+use super::encoding::decode_direction;
 use super::pieces::Pieces;
 use super::prepare::Prepared;
 use super::quantise::Grid;
@@ -16,6 +16,7 @@ use super::soup::{CookedMaterial, Soup};
 use super::surface::Point;
 use crate::bounds::Bounds;
 use crate::model::Corner;
+use crate::texture::decode_color;
 
 /// A level is worth keeping if it has at most this share of the triangles before it.
 const MOST_KEPT: f32 = 0.85;

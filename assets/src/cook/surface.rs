@@ -3,9 +3,10 @@
 use glam::{Vec2, Vec3, Vec4};
 use gleaner_layout::{self as layout, Surface};
 
-use super::encoding::{decode_color, decode_direction};
+use super::encoding::decode_direction;
 use super::soup::CookedMaterial;
 use crate::model::Corner;
+use crate::texture::decode_color;
 
 /// A point in a triangle.
 pub(super) struct Point<'a> {

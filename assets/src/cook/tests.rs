@@ -146,7 +146,7 @@ fn a_large_mesh_takes_under_twelve_bytes_a_triangle_and_moves_by_under_half_a_st
     material.set_texture(TextureRole::BaseColor, &TextureMap::from_rgba(1, 1, vec![[9; 4]]).unwrap());
     let point = |x: u32, z: u32| {
         let mut random = fastrand::Rng::with_seed((x * 1000 + z).into());
-        let inside = f32::from(x % 100 != 0 && z % 100 != 0);
+        let inside = f32::from(!x.is_multiple_of(100) && !z.is_multiple_of(100));
         Vec3::new(x as f32 + 0.5 * random.f32() * inside, 0.1 * random.f32(), z as f32 + 0.5 * random.f32() * inside)
             * 0.3
     };

@@ -132,8 +132,3 @@ impl Description {
             && self.impostor.is_none_or(|impostor| GRIDS.contains(&impostor.grid))
     }
 }
-
-/// JSON has no infinity and no NaN, and a material that was made in memory may have either.
-pub(crate) fn finite(value: f32) -> f32 {
-    if value.is_nan() { 0.0 } else { value.clamp(f32::MIN, f32::MAX) }
-}

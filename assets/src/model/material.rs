@@ -6,7 +6,6 @@ use glam::{Affine2, Mat3, Vec3, Vec4};
 use gleaner_layout::{self as layout, MaterialRecord, TextureUse};
 use serde::{Deserialize, Serialize};
 
-use super::head::finite;
 use crate::error::Cause;
 use crate::hook::Hook;
 use crate::material::{Material, TextureSlot};
@@ -129,4 +128,9 @@ impl StoredSlot {
         let options = self.uv_set | (self.wrap[0] as u32) << 1 | (self.wrap[1] as u32) << 3;
         TextureUse { u_row: rows.x_axis.into(), v_row: rows.y_axis.into(), texture, options }
     }
+}
+
+/// JSON has no infinity and no NaN, and a material that was made in memory may have either.
+pub(crate) fn finite(value: f32) -> f32 {
+    if value.is_nan() { 0.0 } else { value.clamp(f32::MIN, f32::MAX) }
 }

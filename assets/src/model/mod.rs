@@ -25,9 +25,10 @@ use crate::store::{Extent, Reader};
 use crate::texture::CookedImage;
 use cluster_page::Surroundings;
 pub(crate) use cluster_page::{ClusterPage, StoredCluster, cluster_words};
-pub(crate) use head::{Description, Head, PageEntry, StoredImpostor, StoredPart, finite};
+pub(crate) use head::{Description, Head, PageEntry, StoredImpostor, StoredPart};
 pub use material::CookedTexture;
 pub(crate) use material::StoredMaterial;
+pub(crate) use material::finite;
 pub(crate) use vertices::{Corner, DIRECTION_SHIFT, Steps};
 
 /// The source of what writes models. It is part of every cache key.

@@ -1,4 +1,4 @@
-//! Between sRGB bytes and linear values.
+//! Between colours in bytes and linear values.
 
 use std::sync::LazyLock;
 
@@ -47,4 +47,16 @@ pub(super) fn encode(value: Vec4, is_srgb: bool) -> [u8; 4] {
         }
     }
     bytes
+}
+
+/// The square roots of red, green and blue, and then alpha, in a byte each.
+pub(crate) fn encode_color(color: Vec4) -> u32 {
+    let color = color.clamp(Vec4::ZERO, Vec4::ONE);
+    let channels = [color.x.sqrt(), color.y.sqrt(), color.z.sqrt(), color.w];
+    u32::from_le_bytes(channels.map(|value| (value * 255.0 + 0.5) as u8))
+}
+
+pub(crate) fn decode_color(word: u32) -> Vec4 {
+    let stored = Vec4::from(word.to_le_bytes().map(f32::from)) / 255.0;
+    stored * stored.with_w(1.0)
 }

@@ -6,12 +6,13 @@ use std::sync::{Arc, LazyLock};
 use serde::{Deserialize, Serialize};
 use xxhash_rust::xxh3::Xxh3;
 
+use super::color::encode_color;
+use super::encoding::Encoding;
 use super::format::MipFormat;
-use super::image::{Encoding, Image};
+use super::image::Image;
 use super::mips::{mip_count, mip_size};
 use super::stored::{self, Found, StoredMips};
 use crate::cache::{Cache, Key, Kind};
-use crate::cook::encode_color;
 use crate::error::{Cause, FileError};
 use crate::limits;
 use crate::store::{Extent, Store};

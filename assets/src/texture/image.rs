@@ -5,10 +5,10 @@ use std::sync::{Arc, LazyLock, Mutex, OnceLock, PoisonError, Weak};
 
 use glam::Vec4;
 use rustc_hash::FxHashMap;
-use serde::{Deserialize, Serialize};
 use xxhash_rust::xxh3::xxh3_128;
 
 use super::color;
+use super::encoding::Encoding;
 use super::file::Bitmap;
 use super::format::MipFormat;
 use super::mips::Mips;
@@ -18,27 +18,6 @@ use crate::error::Cause;
 const SAMPLES: usize = 128;
 /// What is known of files is forgotten when there are more than this many.
 const MOST_KNOWN_FILES: usize = 1 << 16;
-
-/// What an image's bytes mean.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Deserialize, Serialize)]
-#[serde(rename_all = "lowercase")]
-pub enum Encoding {
-    /// Data: normals, roughness and so on.
-    Linear,
-    /// Colour.
-    Srgb,
-    /// Colour, with a hole wherever alpha is below this byte.
-    Cutout(u8),
-    /// Colour, with an alpha that is blended.
-    Blend,
-}
-
-impl Encoding {
-    /// For a texture whose alpha is multiplied by `factor` and then compared with `cutoff`.
-    pub fn cutout(cutoff: f32, factor: f32) -> Self {
-        Self::Cutout((cutoff / factor * 255.0).ceil() as u8)
-    }
-}
 
 /// What one look at all the texels tells.
 struct Summary {

@@ -7,8 +7,8 @@
 use glam::{Vec2, Vec4};
 
 use super::color::{self, encode};
-use super::image::Encoding;
-use super::sample::Wrap;
+use super::encoding::Encoding;
+use super::wrap::Wrap;
 
 /// How many mips an image of this size has, down to one texel.
 pub fn mip_count(size: [u32; 2]) -> u32 {

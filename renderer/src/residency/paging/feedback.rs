@@ -5,7 +5,7 @@ use gleaner_shaders::residency::Wants;
 
 use super::super::UPLOAD;
 use super::super::models::Models;
-use super::plan::Wanted;
+use super::situation::Wanted;
 use crate::error::Result;
 
 /// In one frame.

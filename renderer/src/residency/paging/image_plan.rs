@@ -7,7 +7,8 @@ use gleaner_layout::NO_MIP;
 
 use super::super::budget::Room;
 use super::super::textures::DeviceImage;
-use super::plan::{Item, Load, Situation};
+use super::item::{Item, Load};
+use super::situation::Situation;
 
 /// So many of the coarsest mips, which reach to 16 texels, are read together.
 const SMALL_MIPS: u32 = 5;

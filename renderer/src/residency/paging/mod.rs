@@ -5,9 +5,11 @@
 
 mod feedback;
 mod image_plan;
+mod item;
 mod page_plan;
 mod plan;
 mod reads;
+mod situation;
 
 use std::path::PathBuf;
 use std::time::{Duration, Instant};
@@ -21,9 +23,11 @@ use super::budget::Room;
 use super::models::Models;
 use crate::error::Result;
 pub(crate) use feedback::{Feedback, FeedbackTickets};
-pub(crate) use plan::Shortfall;
-use plan::{Item, Plan, Planner, Situation, Sweep, Wanted};
+use item::Item;
+use plan::{Plan, Planner};
 use reads::{Content, JOBS, Read, Reads};
+pub(crate) use situation::Shortfall;
+use situation::{Situation, Sweep, Wanted};
 
 /// A frame that does not wait takes in no more than this, which is what the upload ring holds for it.
 const MOST_BYTES_PER_FRAME: u64 = 12 << 20;

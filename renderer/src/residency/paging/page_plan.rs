@@ -5,7 +5,8 @@ use std::sync::Arc;
 
 use gleaner_assets::Model;
 
-use super::plan::{Item, Load, Situation};
+use super::item::{Item, Load};
+use super::situation::Situation;
 
 /// The error that a budget forces rises in this many steps for each doubling, so that it does not waver.
 const STEPS_A_DOUBLING: f32 = 4.0;

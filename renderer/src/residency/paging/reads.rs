@@ -8,7 +8,7 @@ use gleaner_jobs::{Job, Jobs};
 use rustc_hash::FxHashSet;
 
 use super::super::texel_store::NewMips;
-use super::plan::Item;
+use super::item::Item;
 use crate::error::Result;
 
 /// One job reads items until they cost this much.
