@@ -138,8 +138,8 @@ pub fn frames(stage: &Stage, renderer: &Renderer, run: &Run) -> Value {
             "missing": run.missing(),
             "frames_behind": run.stats.iter().filter(|stats| stats.missing > 0).count(),
             "paged": residency().any(|frame| frame.is_paged),
-            "forced_error_pixels": as_typed(residency().map(|frame| frame.error_pixels).fold(0.0, f32::max)),
-            "dropped_mips": residency().map(|frame| frame.dropped_mips).max(),
+            "forced_error_pixels": as_typed(residency().map(|frame| frame.shortfall.error_pixels).fold(0.0, f32::max)),
+            "dropped_mips": residency().map(|frame| frame.shortfall.dropped_mips).max(),
         },
         "memory": {
             "instance_bytes": last.residency.instance_bytes,

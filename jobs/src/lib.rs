@@ -34,6 +34,9 @@ use graph::{Graph, Node};
 pub struct Jobs(Arc<Graph>);
 
 impl Jobs {
+    /// As a count of threads, one for each core.
+    pub const ALL_CORES: usize = 0;
+
     /// A graph on rayon's global pool.
     pub fn new() -> Self {
         Self::default()
@@ -44,7 +47,7 @@ impl Jobs {
         Self(Arc::new(Graph::on(pool)))
     }
 
-    /// A graph on threads of its own, which give way to the thread that spawns jobs. With 0 `threads`, each core has one.
+    /// A graph on threads of its own, which give way to the thread that spawns jobs.
     pub fn in_background(name: &'static str, threads: usize) -> Result<Self, rayon::ThreadPoolBuildError> {
         background::pool(name, threads).map(Self::on)
     }

@@ -69,12 +69,8 @@ pub struct ResidencyStats {
     pub texture_bytes: u64,
     /// Of all the mips of the models that were loaded.
     pub whole_texture_bytes: u64,
-    /// The error that the budget forced on the geometry, or 0.
-    pub error_pixels: f32,
-    /// How many mips it took off every texture.
-    pub dropped_mips: u32,
-    /// Whether it left impostors out, for which meshes stood in.
-    pub lacks_impostors: bool,
+    /// What the budget cost the view.
+    pub shortfall: Shortfall,
     /// In a world that is held whole, the pages and images that had yet to come.
     pub unread: u64,
     /// For pages.
@@ -84,8 +80,19 @@ pub struct ResidencyStats {
 impl ResidencyStats {
     /// Whether detail was lowered for the view to fit the budget.
     pub fn is_short(&self) -> bool {
-        self.error_pixels > 0.0 || self.dropped_mips > 0 || self.lacks_impostors
+        self.shortfall != Shortfall::default()
     }
+}
+
+/// How far detail has been lowered, everywhere alike, for a view to fit the budget. Not part of the stable API.
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
+pub struct Shortfall {
+    /// No page is read that would mend only this much, in pixels.
+    pub error_pixels: f32,
+    /// Each texture is this many mips coarser than it was sampled.
+    pub dropped_mips: u32,
+    /// Some models are drawn as meshes, because their impostors do not fit.
+    pub lacks_impostors: bool,
 }
 
 /// When a frame's work was done. Not part of the stable API.

@@ -23,13 +23,13 @@ fn warn_of_shortfall(frames: &[gleaner::FrameStats]) {
     let short = || frames.iter().map(|stats| stats.residency).filter(gleaner::ResidencyStats::is_short);
     let Some(first) = short().next() else { return };
     let mut losses = Vec::new();
-    if let Some(pixels) = short().map(|it| it.error_pixels).reduce(f32::max).filter(|&pixels| pixels > 0.0) {
+    if let Some(pixels) = short().map(|it| it.shortfall.error_pixels).reduce(f32::max).filter(|&pixels| pixels > 0.0) {
         losses.push(format!("geometry has an error of up to {pixels:.1} pixels"));
     }
-    if let Some(mips) = short().map(|it| it.dropped_mips).max().filter(|&mips| mips > 0) {
+    if let Some(mips) = short().map(|it| it.shortfall.dropped_mips).max().filter(|&mips| mips > 0) {
         losses.push(format!("textures are up to {} times coarser", 1u64 << mips));
     }
-    if short().any(|it| it.lacks_impostors) {
+    if short().any(|it| it.shortfall.lacks_impostors) {
         losses.push("meshes stand in for some impostors".into());
     }
     let mebibytes = first.budget_bytes >> 20;

@@ -155,7 +155,10 @@ fn a_view_that_cannot_fit_loses_detail_evenly_and_no_instance() {
     let (expected, _) = capture(&mut renderer, &loaded(&Streaming::default()), &camera, &settings);
     let scene = loaded(&streaming);
     let (picture, stats) = capture(&mut renderer, &scene, &camera, &settings);
-    assert!(stats.residency.error_pixels > 0.0 && stats.residency.dropped_mips > 0 && stats.missing > 0, "{stats:?}");
+    assert!(
+        stats.residency.shortfall.error_pixels > 0.0 && stats.residency.shortfall.dropped_mips > 0 && stats.missing > 0,
+        "{stats:?}"
+    );
     assert!(held_bytes(&stats) <= streaming.memory_bytes && scene.memory_horizon().is_none(), "{stats:?}");
     for id in 1..=GLOBES {
         let share = pixels_of(&picture, id) as f32 / pixels_of(&expected, id) as f32;

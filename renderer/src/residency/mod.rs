@@ -29,7 +29,7 @@ pub(crate) use low_detail::{LowDetail, low_detail_rule};
 pub(crate) use mirror::Mirror;
 use models::Models;
 pub(crate) use paging::FeedbackTickets;
-use paging::{Feedback, Pace, Pager, Shortfall};
+use paging::{Feedback, Pace, Pager};
 
 /// The name of every pass that copies from the CPU.
 pub(crate) const UPLOAD: &str = "upload";
@@ -119,11 +119,7 @@ impl Residency {
     /// The frame's `stats` learn how far the budget lowers its detail.
     pub fn settle(&mut self, stats: &mut ResidencyStats) -> bool {
         let has_steps = self.pager.settle(&mut self.models);
-        Shortfall {
-            error_pixels: stats.error_pixels,
-            dropped_mips: stats.dropped_mips,
-            lacks_impostors: stats.lacks_impostors,
-        } = self.pager.shortfall();
+        stats.shortfall = self.pager.shortfall();
         has_steps
     }
 
@@ -165,7 +161,6 @@ impl Residency {
 
     fn stats(&self, budget: &Budget, instance_bytes: u64, waited: Duration) -> ResidencyStats {
         let Models { geometry, textures, .. } = &self.models;
-        let shortfall = self.pager.shortfall();
         ResidencyStats {
             is_paged: !budget.is_whole,
             budget_bytes: budget.total_bytes,
@@ -175,9 +170,7 @@ impl Residency {
             pool_bytes: geometry.pool.bytes(),
             texture_bytes: textures.sizes.resident_bytes,
             whole_texture_bytes: textures.sizes.whole_bytes,
-            error_pixels: shortfall.error_pixels,
-            dropped_mips: shortfall.dropped_mips,
-            lacks_impostors: shortfall.lacks_impostors,
+            shortfall: self.pager.shortfall(),
             unread: if budget.is_whole { self.pager.unread() } else { 0 },
             waited,
         }

@@ -19,8 +19,6 @@ use crate::error::LoadError;
 use crate::options::Progress;
 
 const READER_THREADS: usize = 2;
-/// Rayon takes this to mean one thread for each core.
-const ALL_CORES: usize = 0;
 /// Between frames, the eye may stray from where the selection was made by this share of the load distance.
 const LEEWAY_SHARE: f64 = 0.01;
 const MOST_LEEWAY_METRES: f64 = 16.0;
@@ -72,7 +70,7 @@ impl Streamer {
                 .map_err(|error| catalog.error(Cause::new(LoadErrorKind::Internal, error)))
         };
         let readers = pool("reader", READER_THREADS)?;
-        let cooks = pool("cook", ALL_CORES)?;
+        let cooks = pool("cook", Jobs::ALL_CORES)?;
         let catalog = Arc::new(catalog);
         let models = ModelLoader::new(catalog.clone(), cooker, cooks, world)?;
         Ok(Self {

@@ -3,7 +3,7 @@
 use std::collections::VecDeque;
 
 use egui::{Align2, Color32, FontId, ProgressBar, Sense, Shape, Ui, pos2, vec2};
-use gleaner::{FrameStats, PlumeCounts, Renderer, ResidencyStats, Scene};
+use gleaner::{FrameStats, PlumeCounts, Renderer, Scene};
 use indicatif::HumanBytes;
 
 use super::table;
@@ -98,7 +98,8 @@ fn residency(ui: &mut Ui, scene: &Scene, stats: &FrameStats) {
     ];
     table(ui, "residency", rows);
     if held.is_short() {
-        let ResidencyStats { error_pixels, dropped_mips, .. } = held;
+        let error_pixels = held.shortfall.error_pixels;
+        let dropped_mips = held.shortfall.dropped_mips;
         let text = format!("The budget is full: {error_pixels:.1} pixels of error, {dropped_mips} mips dropped");
         ui.colored_label(Color32::YELLOW, text);
     }

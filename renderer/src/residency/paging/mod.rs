@@ -22,11 +22,11 @@ use rustc_hash::FxHashSet;
 use super::budget::Room;
 use super::models::Models;
 use crate::error::Result;
+use crate::stats::Shortfall;
 pub(crate) use feedback::{Feedback, FeedbackTickets};
 use item::Item;
 use plan::{Plan, Planner};
 use reads::{Content, JOBS, Read, Reads};
-pub(crate) use situation::Shortfall;
 use situation::{Situation, Sweep, Wanted};
 
 /// A frame that does not wait takes in no more than this, which is what the upload ring holds for it.

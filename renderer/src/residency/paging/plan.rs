@@ -3,8 +3,9 @@
 use std::collections::VecDeque;
 
 use super::item::{Item, Load};
-use super::situation::{Shortfall, Situation, Sweep};
+use super::situation::{Situation, Sweep};
 use super::{image_plan, page_plan};
+use crate::stats::Shortfall;
 
 #[derive(Default)]
 pub(super) struct Plan {

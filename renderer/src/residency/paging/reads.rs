@@ -15,7 +15,8 @@ use crate::error::Result;
 const BATCH_COST: u64 = 512 << 10;
 
 /// They have threads of their own, so that a frame's parallel work never queues behind a slow disk.
-pub(super) static JOBS: LazyLock<Jobs> = LazyLock::new(|| Jobs::in_background("pages", 0).unwrap_or_default());
+pub(super) static JOBS: LazyLock<Jobs> =
+    LazyLock::new(|| Jobs::in_background("pages", Jobs::ALL_CORES).unwrap_or_default());
 
 pub(super) enum Content {
     Words(Vec<u32>),

@@ -3,23 +3,13 @@
 use super::super::budget::Room;
 use super::super::geometry::PageCensus;
 use super::super::textures::ImageCensus;
+use crate::stats::Shortfall;
 
 /// What one frame asked for, as `Wants` in `residency/bindings.glsl` has it.
 #[derive(Default)]
 pub(crate) struct Wanted {
     pub pages: Vec<u32>,
     pub images: Vec<u32>,
-}
-
-/// How far detail has been lowered, everywhere alike, for a view to fit the budget.
-#[derive(Clone, Copy, Debug, Default, PartialEq)]
-pub(crate) struct Shortfall {
-    /// No page is read that would mend only this much, in pixels.
-    pub error_pixels: f32,
-    /// Each texture is this many mips coarser than it was sampled.
-    pub dropped_mips: u32,
-    /// Some models are drawn as meshes, because their impostors do not fit.
-    pub lacks_impostors: bool,
 }
 
 /// The pools that lose all that is not wanted, to make gaps that are large enough.
