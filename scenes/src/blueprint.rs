@@ -9,6 +9,7 @@ use gleaner_world::Transform;
 use serde::{Deserialize, Serialize};
 
 use crate::config::{Attachments, Environment};
+use crate::landscape::Landscape;
 use crate::shelf::ShelvedMesh;
 
 /// What a node is called, where that is not just its model's name.
@@ -51,6 +52,8 @@ pub struct AuthoredModel {
     pub(crate) families: Vec<String>,
     pub(crate) sway: f32,
     pub(crate) always_in_range: bool,
+    /// Where its single instances give way to the far field, if its size on the screen is not to decide.
+    pub(crate) view_distance: Option<f32>,
     pub(crate) attachments: Attachments,
     /// It stands in for one that could not be loaded.
     pub(crate) is_placeholder: bool,
@@ -83,6 +86,7 @@ pub struct Blueprint {
     /// Those that it was read from, or would have been if they were there.
     pub files: Vec<PathBuf>,
     pub(crate) environment: Environment,
+    pub(crate) landscape: Option<Landscape>,
 }
 
 impl Blueprint {

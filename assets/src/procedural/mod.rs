@@ -2,10 +2,12 @@
 
 mod buildings;
 mod craft;
+mod grass;
 mod plants;
 mod shapes;
 
 pub use buildings::{TURBINE_HUB, house, placeholder, rotor, tower, turbine};
 pub use craft::{fighter, rocket};
+pub use grass::grass;
 pub use plants::{Plant, leaf_spray};
 pub use shapes::{Cylinder, Ring, add_box, add_cylinder, add_grid, add_lathe, add_polygon, add_sphere, add_tube, ring};
