@@ -25,6 +25,7 @@ pub fn heading(Stage { scene, camera, settings, quality, args, .. }: &Stage, ren
             "tile": args.scene.tile[0],
             "preset": quality.preset.name(),
             "view_distance": as_typed(settings.view_distance),
+            "far_field": args.far_field,
             "lod_error": as_typed(settings.lod_error_pixels),
             "strategy": settings.strategy.name(),
             "cull_off": args.cull.cull_off,

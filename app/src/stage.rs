@@ -16,6 +16,8 @@ use crate::terminal::{self, printable};
 const OFFSCREEN_SIZE: [u32; 2] = [1920, 1080];
 /// Shadows reach this far into a scene at most, unless more is asked for.
 const SHADOWED_METRES: f64 = 500.0;
+/// The same for a scene that is made to be seen to the horizon.
+const VAST_SHADOWED_METRES: f64 = 1000.0;
 
 /// All that a frame needs but the renderer.
 pub struct Stage {
@@ -83,7 +85,8 @@ impl Stage {
         let mut stage = Self { scene, camera, settings, streaming, quality, culling, args: args.clone(), streamed_eye };
         stage.settle(progress)?;
         let Self { scene, settings, .. } = &stage;
-        if scene.world.instance_count() == 0 && scene.instance_count() > 0 && scene.memory_horizon().is_none() {
+        let is_empty = scene.world.instance_count() == 0 && !scene.world.far_field().is_shown();
+        if is_empty && scene.instance_count() > 0 && scene.memory_horizon().is_none() {
             log::warn!("nothing is within {} m of the camera; try --camera or --debug-camera", settings.view_distance);
         }
         Ok(stage)
@@ -127,6 +130,8 @@ impl Stage {
         }
         streaming.memory_bytes = args.memory_budget.map_or(u64::MAX, |mebibytes| u64::from(mebibytes) << 20);
         streaming.instance_bytes_per_frame = u64::from(args.upload_budget) << 10;
+        streaming.suit(camera, (settings.size[1] as f32 * quality.render_scale.max(1.0)) as u32, quality.lod_error);
+        streaming.far_field = args.far_field.as_choice();
         settings.fog = (settings.fog || args.fog) && !args.look.plain && !args.debug_camera;
         settings.lod_error_pixels = quality.lod_error;
         settings.light_by_chunk = args.low_detail_by_chunk;
@@ -175,6 +180,8 @@ impl Stage {
             let instance = world.get(handle)?;
             names.insert(instance.id, world.model_name(instance.model)?);
         }
+        // Pixels of the far field have these.
+        names.extend(world.models().map(|(model, name)| (!model.index(), name)));
         Ok(names)
     }
 
@@ -188,7 +195,8 @@ impl Stage {
 /// Far enough to reach the scene from the camera, and then across it.
 fn fitted_shadow_distance(scene: &Scene, camera: &Camera, view_distance: f32) -> f32 {
     let [min, max] = scene.bounds();
-    let across = min.distance(max).min(SHADOWED_METRES).min(1.5 * f64::from(view_distance));
+    let most = if scene.catalog().is_vast() { VAST_SHADOWED_METRES } else { SHADOWED_METRES };
+    let across = min.distance(max).min(most).min(1.5 * f64::from(view_distance));
     let to_scene = camera.eye.distance(camera.eye.clamp(min, max));
     // It grows in steps, because shadows crawl while their distance changes.
     let steps = (1.0 + to_scene / across.max(1e-6)).log(1.5).round();

@@ -38,6 +38,9 @@ pub struct Material {
     /// Base colour, metal-rough, normal, occlusion and emissive.
     #[doc(hidden)]
     pub textures: [Option<TextureSlot>; 5],
+    /// It is a terrain's.
+    #[doc(hidden)]
+    pub is_ground: bool,
 }
 
 impl Material {
@@ -56,6 +59,7 @@ impl Material {
             normal_scale: 1.0,
             occlusion_strength: 1.0,
             textures: Default::default(),
+            is_ground: false,
         }
     }
 

@@ -6,6 +6,7 @@
 
 mod heightfield;
 mod overlay;
+mod slopes;
 
 pub use heightfield::{GroundPoint, Heightfield};
 pub use overlay::{Drape, Mask};

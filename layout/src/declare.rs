@@ -28,7 +28,8 @@ twins! {
     [i32; 3] => "ivec3",
     [f32; 2] => "vec2",
     [f32; 3] => "vec3",
-    [f32; 4] => "vec4"
+    [f32; 4] => "vec4",
+    [f32; 16] => "float[16]"
 }
 
 /// A record made by `shared!`. Arrays of these are GLSL arrays, where arrays of numbers are vectors.

@@ -36,7 +36,8 @@ shared! {
 
     /// What a pixel shows, for the CPU to read.
     struct Identity {
-        /// The instance's slot, or the pixel's payload if that was asked for; `NOT_DRAWN` for sky.
+        /// The instance's slot, or the pixel's payload if that was asked for; `NOT_DRAWN` for sky. For a proxy it is
+        /// the complement of its model's index, and then its id too.
         source: u32,
         /// Along the view axis; infinite for sky.
         z: f32,

@@ -8,17 +8,20 @@
 #[macro_use]
 mod declare;
 mod common;
+mod far_field;
 mod lab;
 mod lighting;
 mod plumes;
 mod post;
 mod residency;
 mod shadows;
+mod terrain;
 mod transparency;
 mod visibility;
 
 pub use common::*;
 pub use declare::{Declarations, Glsl, RecordType};
+pub use far_field::*;
 pub use lab::*;
 pub use lighting::*;
 pub use plumes::*;
@@ -26,6 +29,7 @@ pub use post::*;
 pub use residency::model::*;
 pub use residency::scene::*;
 pub use shadows::*;
+pub use terrain::*;
 pub use transparency::*;
 pub use visibility::*;
 
@@ -36,6 +40,8 @@ pub fn glsl() -> Declarations {
     residency::model::declare(&mut all);
     residency::scene::declare(&mut all);
     visibility::declare(&mut all);
+    far_field::declare(&mut all);
+    terrain::declare(&mut all);
     shadows::declare(&mut all);
     lighting::declare(&mut all);
     transparency::declare(&mut all);

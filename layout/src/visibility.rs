@@ -24,7 +24,7 @@ shared! {
     /// Set in a [`Piece::word`] if it is of the model's low-detail version.
     const LOW_DETAIL_PIECE: u32 = 1 << 31;
     /// The low word of a visibility pixel is this plus an impostor's place, or else a visible cluster's place
-    /// times 128 plus a triangle's. That leaves room for 31 million clusters and 268 million impostors.
+    /// times 128 plus a triangle's. That leaves room for 31 million clusters and 134 million impostors.
     const FIRST_IMPOSTOR_PAYLOAD: u32 = 0xf000_0000;
     /// An index of the large triangles' draw is this plus the triangle's index in that draw, for its first corner. The
     /// other two are a visible cluster's place times 128 plus a vertex's index, so that triangles share them.

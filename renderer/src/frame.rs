@@ -1,6 +1,7 @@
 //! One frame, from top to bottom. Each call is into a feature, which takes handles to buffers and returns handles.
 
 use gleaner_gpu::Graph;
+use gleaner_shaders::far_field::{Looks, Proxies};
 
 use crate::color_buffer::ColorBuffer;
 use crate::error::Result;
@@ -12,7 +13,7 @@ use crate::state::{CameraState, WorldState};
 use crate::stats::ResidencyStats;
 use crate::transparency::Fragments;
 use crate::visibility::Seen;
-use crate::{lab, lighting, plumes, post, residency, shadows, transparency, visibility};
+use crate::{far_field, lab, lighting, plumes, post, residency, shadows, transparency, visibility};
 
 /// What is left of a frame once its passes have been recorded.
 pub(crate) struct Frame {
@@ -20,6 +21,8 @@ pub(crate) struct Frame {
     pub picture: ColorBuffer,
     pub seen: Seen,
     pub fragments: Fragments,
+    /// What the payloads of its darts lead into.
+    pub looks: Looks,
     /// Of instances, the tree, nozzles and fires.
     pub uploaded_bytes: u64,
     /// For the scene. The canvas's is not counted.
@@ -27,6 +30,14 @@ pub(crate) struct Frame {
     pub residency: ResidencyStats,
     /// What it wants of a world that is paged, until that is taken.
     pub feedback: Option<FeedbackTickets>,
+}
+
+/// What has been rasterised, and from what.
+struct Drawn<'a> {
+    scene: &'a GpuScene,
+    seen: &'a Seen,
+    fragments: &'a Fragments,
+    proxies: Option<&'a Proxies>,
 }
 
 /// Adds a frame's passes to `graph`. `plan` is what the culling strategy has decided.
@@ -44,9 +55,14 @@ pub(crate) fn record(
         lab::upload_plan(graph, request, plan, world.residency.geometry(), &camera.visibility.lists, &mut world.lab)?;
     let fragments = transparency::begin(graph, request, &scene, &mut camera.transparency)?;
     let seen = visibility::draw(graph, request, &scene, &choice, fragments.target(), &mut camera.visibility)?;
+    let proxies = world.far_field.update(graph, request.world)?.filter(|_| !camera.is_for_picking);
+    if let Some(proxies) = &proxies {
+        far_field::draw(graph, proxies, &seen, &mut camera.darts)?;
+    }
+    let drawn = Drawn { scene: &scene, seen: &seen, fragments: &fragments, proxies: proxies.as_ref() };
     let picture = match request.settings.diagram {
         Some(diagram) => lab::draw_diagram(graph, request, &seen, diagram)?,
-        None => light_and_finish(graph, request, &scene, &seen, &fragments, world, camera)?,
+        None => light_and_finish(graph, request, drawn, world, camera)?,
     };
     #[cfg(test)]
     post::outline::draw(graph, &seen, &picture)?;
@@ -54,24 +70,29 @@ pub(crate) fn record(
     let picture = post::output(graph, picture, request.settings.size, &camera.canvas, &mut camera.canvas_image)?;
     let feedback = scene.feedback.map(|feedback| feedback.bring_back(graph)).transpose()?;
     let uploaded_bytes = scene.uploaded_bytes + emitter_bytes;
-    Ok(Frame { picture, seen, fragments, uploaded_bytes, draw_calls, residency: scene.stats, feedback })
+    let looks = proxies.map(|proxies| proxies.looks).unwrap_or_default();
+    Ok(Frame { picture, seen, fragments, looks, uploaded_bytes, draw_calls, residency: scene.stats, feedback })
 }
 
 /// From what is seen to its colours: shadows, lighting, transparency, plumes and post-processing.
 fn light_and_finish(
     graph: &mut Graph,
     request: &Request,
-    scene: &GpuScene,
-    seen: &Seen,
-    fragments: &Fragments,
-    world: &WorldState,
+    Drawn { scene, seen, fragments, proxies }: Drawn,
+    world: &mut WorldState,
     camera: &mut CameraState,
 ) -> Result<ColorBuffer> {
     let daylight = lighting::daylight(request);
-    let shadows = shadows::update(graph, request, scene, seen, fragments.read(), &daylight.sky, &mut camera.shadows)?;
+    let mut shadows =
+        shadows::update(graph, request, scene, seen, fragments.read(), &daylight.sky, &mut camera.shadows)?;
+    if shadows.enabled {
+        shadows.mountains = world.mountains.shadows(graph, request)?;
+        let canopy = proxies.map(|proxies| camera.canopy.update(graph, request, proxies));
+        shadows.canopy = canopy.transpose()?.unwrap_or_default();
+    }
     let openness = lighting::ambient_occlusion(graph, request, seen)?;
-    let shading = Shading { scene, daylight, shadows, openness };
-    let draws_emitters = camera.shows_emitters && !world.emitters.is_empty();
+    let shading = Shading { scene, looks: proxies.map(|proxies| proxies.looks.clone()), daylight, shadows, openness };
+    let draws_emitters = !camera.is_for_picking && !world.emitters.is_empty();
     if !(fragments.are_kept() || draws_emitters || post::has_effects(request.settings)) {
         return lighting::shade_to_picture(graph, request, seen, &shading, &mut camera.lighting);
     }

@@ -10,6 +10,7 @@ mod plumes;
 mod post;
 mod residency;
 mod shadows;
+mod terrain;
 mod transparency;
 mod visibility;
 
@@ -22,6 +23,7 @@ mod view;
 
 // The frame, and what callers see of it.
 mod error;
+mod far_field;
 mod frame;
 mod picture;
 mod plan;

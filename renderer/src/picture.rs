@@ -1,6 +1,6 @@
 //! A frame, read back from the GPU.
 
-use gleaner_layout::Identity;
+use gleaner_layout::{Identity, MODEL_BITS};
 
 /// Each array has a value for every pixel, row after row from the top.
 #[derive(Clone, Debug, Default, PartialEq)]
@@ -12,7 +12,8 @@ pub struct Picture {
     pub colors: Vec<[u8; 4]>,
     /// The distance along the view axis at the pixel's centre; infinite for sky.
     pub depths: Vec<f32>,
-    /// The instance's id; 0 for sky.
+    /// The instance's id; 0 for sky. Where the far field stands for many instances, it is `u32::MAX` less the index of
+    /// their model.
     pub ids: Vec<u32>,
 }
 
@@ -34,12 +35,15 @@ impl RawPicture {
             let [first, green, third, alpha] = color.to_le_bytes();
             if self.bgra { [third, green, first, alpha] } else { [first, green, third, alpha] }
         };
+        let is_proxy = |source: u32| !source < 1 << MODEL_BITS;
+        let id_of =
+            |source: u32| if is_proxy(source) { source } else { ids.get(source as usize).copied().unwrap_or(0) };
         let identities = self.scaled_identities();
         Picture {
             size: self.size,
             colors: self.colors.iter().map(red_first).collect(),
             depths: identities.iter().map(|identity| identity.z).collect(),
-            ids: identities.iter().map(|identity| ids.get(identity.source as usize).copied().unwrap_or(0)).collect(),
+            ids: identities.iter().map(|identity| id_of(identity.source)).collect(),
         }
     }
 

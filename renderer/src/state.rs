@@ -3,6 +3,7 @@
 use gleaner_gpu::Graph;
 
 use crate::error::Result;
+use crate::far_field::{CanopyMap, Darts, FarFieldCopy};
 use crate::lab::Lab;
 use crate::lighting::Lighting;
 use crate::plumes::{Emitters, Plumes};
@@ -11,6 +12,7 @@ use crate::residency::Residency;
 use crate::settings::Settings;
 use crate::shadows::Shadows;
 use crate::temporal::TemporalHistory;
+use crate::terrain::Mountains;
 use crate::transparency::Transparency;
 use crate::visibility::{CullingHistory, ListScale, Lists, Visibility};
 
@@ -18,20 +20,30 @@ use crate::visibility::{CullingHistory, ListScale, Lists, Visibility};
 pub(crate) struct WorldState {
     pub residency: Residency,
     pub emitters: Emitters,
+    pub far_field: FarFieldCopy,
+    pub mountains: Mountains,
     pub lab: Lab,
 }
 
 impl WorldState {
     /// With nothing uploaded.
     pub fn new(graph: &Graph) -> Result<Self> {
-        Ok(Self { residency: Residency::new(graph)?, emitters: Emitters::default(), lab: Lab::default() })
+        Ok(Self {
+            residency: Residency::new(graph)?,
+            emitters: Emitters::default(),
+            far_field: FarFieldCopy::default(),
+            mountains: Mountains::default(),
+            lab: Lab::default(),
+        })
     }
 }
 
 /// What follows one camera.
 pub(crate) struct CameraState {
     pub visibility: Visibility,
+    pub darts: Darts,
     pub shadows: Shadows,
+    pub canopy: CanopyMap,
     pub lighting: Lighting,
     pub transparency: Transparency,
     pub plumes: Plumes,
@@ -39,15 +51,17 @@ pub(crate) struct CameraState {
     pub antialiasing: Antialiasing,
     pub canvas: Canvas,
     pub canvas_image: CanvasImage,
-    /// False for the camera that picks, since no one sees its colours.
-    pub shows_emitters: bool,
+    /// The camera that picks draws no emitter and no proxy, since only an instance can be picked.
+    pub is_for_picking: bool,
 }
 
 impl CameraState {
     pub fn new(scale: ListScale) -> Self {
         Self {
             visibility: Visibility { lists: Lists::new(scale), history: CullingHistory::default() },
+            darts: Darts::new(scale),
             shadows: Shadows::new(scale),
+            canopy: CanopyMap::default(),
             lighting: Lighting::default(),
             transparency: Transparency::new(scale),
             plumes: Plumes::default(),
@@ -55,7 +69,7 @@ impl CameraState {
             antialiasing: Antialiasing::default(),
             canvas: Canvas::default(),
             canvas_image: CanvasImage::default(),
-            shows_emitters: true,
+            is_for_picking: false,
         }
     }
 
@@ -70,6 +84,7 @@ impl CameraState {
     pub fn forget_last_frame(&mut self) {
         self.visibility.history = CullingHistory::default();
         self.shadows.free();
+        self.canopy = CanopyMap::default();
         self.plumes = Plumes::default();
         self.temporal = TemporalHistory::default();
         self.antialiasing = Antialiasing::default();

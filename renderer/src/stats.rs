@@ -57,7 +57,7 @@ pub struct ResidencyStats {
     pub is_paged: bool,
     /// For instances, geometry and textures together.
     pub budget_bytes: u64,
-    /// Of the instances' arrays.
+    /// Of the instances' arrays, and of the proxies.
     pub instance_bytes: u64,
     /// Of the geometry that was resident.
     pub geometry_bytes: u64,

@@ -61,4 +61,10 @@ pub(crate) trait Hierarchy: std::fmt::Debug + Send + Sync {
     fn children(&self, tile: &TileFacts) -> Result<Vec<TileFacts>, Cause>;
 
     fn content(&self, tile: &TileFacts) -> Result<TileContent, Cause>;
+
+    /// Whether its levels follow each other so closely, and its errors are so exact, that a tile is drawn just as it
+    /// is. Any other's tiles are simplified like models.
+    fn is_simplified(&self) -> bool {
+        false
+    }
 }

@@ -6,6 +6,7 @@
 
 #![forbid(unsafe_code)]
 
+mod area;
 mod blueprint;
 mod catalog;
 mod config;
@@ -18,6 +19,7 @@ mod open;
 mod options;
 mod pack;
 mod packed;
+mod proxy;
 mod scene;
 mod shelf;
 mod stream;

@@ -39,7 +39,9 @@ pub fn pack_all(
         _ => {
             let untiled = LoadOptions { tile: 1, ..options.clone() };
             let catalogs = scenes.iter().map(|scene| Catalog::open(scene.as_ref(), &untiled, &mut progress));
-            Catalog::combined(catalogs.collect::<Result<_, _>>()?, output, options.tile)?
+            let catalogs: Vec<Catalog> = catalogs.collect::<Result<_, _>>()?;
+            catalogs.iter().try_for_each(check_packable)?;
+            Catalog::combined(catalogs, output, options.tile)?
         }
     };
     check_output(output, &catalog)?;
@@ -54,10 +56,16 @@ impl Catalog {
         output: &Path,
         progress: &mut dyn FnMut(Progress),
     ) -> Result<Vec<String>, LoadError> {
+        check_packable(self)?;
         // The cache would only hold a second copy of it all, in place of what the user keeps there.
         let cooker = LoadOptions { cache: None, max_texture_size: None, ..options.clone() }.cooker();
         packed::write(self, &cooker, output, progress)
     }
+}
+
+fn check_packable(catalog: &Catalog) -> Result<(), LoadError> {
+    let message = "a terrain, a scatter rule or a tileset streams from its own files, and cannot be packed";
+    if catalog.generated.is_empty() { Ok(()) } else { Err(catalog.error(Cause::unsupported(message))) }
 }
 
 fn check_output(output: &Path, catalog: &Catalog) -> Result<(), LoadError> {

@@ -2,19 +2,25 @@
 
 use std::path::Path;
 
-use glam::{DVec3, Vec3Swizzles};
+use glam::DVec3;
 use gleaner_world::{Camera, World, WorldError};
 
 use crate::blueprint::Label;
 use crate::catalog::Catalog;
 use crate::config::Player;
 use crate::error::LoadError;
+use crate::landscape::{Landscape, ground_of};
 use crate::options::{LoadOptions, Progress};
 use crate::stream::{Collider, Pace, Streamer, Streaming};
 
+/// The air of a vast scene is so clear that its far side can be made out, up to this distance.
+const CLEAREST_AIR_METRES: f64 = 40_000.0;
+
 /// A scene, and the part of it that is loaded. Each instance's id is 1 plus its place in the file, tile after tile.
 ///
-/// The world may be edited freely. A change to one of the scene's own instances lasts until that is unloaded.
+/// The world may be edited freely. A change to one of the scene's own instances lasts until that is unloaded. But an
+/// instance that has a proxy in the [far field](Streaming::far_field) leaves that when it is moved, hidden or removed,
+/// and then stays as it is for good.
 #[non_exhaustive]
 pub struct Scene {
     /// Every model's name, and the models and instances that are loaded.
@@ -25,14 +31,20 @@ pub struct Scene {
 }
 
 impl Scene {
-    /// Loads all of a `.gltf`, `.glb` or `.gworld` file, a map (`.json`) or `demo:NAME`, on all cores.
+    /// Loads all of a scene's file or of `demo:NAME`, on all cores. Of a terrain, a scatter rule or a tileset, which may
+    /// have no end, it loads what the scene's own [`camera`](Self::camera) needs at 1920 × 1080.
     pub fn load(
         scene: impl AsRef<Path>,
         options: &LoadOptions,
         mut progress: impl FnMut(Progress),
     ) -> Result<Self, LoadError> {
         let mut scene = Self::open(scene, options, &mut progress)?;
-        scene.settle(DVec3::ZERO, &Streaming { memory_bytes: u64::MAX, ..Streaming::default() }, progress)?;
+        let eye = if scene.catalog().generated.is_empty() { DVec3::ZERO } else { scene.camera(None, 16.0 / 9.0).eye };
+        scene.settle(
+            eye,
+            &Streaming { memory_bytes: u64::MAX, far_field: Some(false), ..Streaming::default() },
+            progress,
+        )?;
         Ok(scene)
     }
 
@@ -50,6 +62,13 @@ impl Scene {
         let mut world = World::new();
         let warnings = catalog.manifest.warnings.clone();
         catalog.manifest.environment.install(&mut world).map_err(|error| catalog.refused(error))?;
+        if let Some(Landscape { heightfield, terrain: Some(terrain), .. }) = &catalog.generated.landscape {
+            world.set_ground(ground_of(heightfield, terrain));
+        }
+        if catalog.is_vast() {
+            let [min, max] = catalog.manifest.bounds;
+            world.set_air_depth(min.distance(max).min(CLEAREST_AIR_METRES) as f32);
+        }
         let streamer = Streamer::new(catalog, options.cooker(), &mut world)?;
         Ok(Self { world, warnings, streamer })
     }
@@ -58,7 +77,7 @@ impl Scene {
     ///
     /// After an error it can go on, without the part that is damaged.
     pub fn stream(&mut self, eye: DVec3, streaming: &Streaming) -> Result<bool, LoadError> {
-        self.streamer.step(&mut self.world, eye.xz(), streaming, Pace::Frame, &mut self.warnings)
+        self.streamer.step(&mut self.world, eye, streaming, Pace::Frame, &mut self.warnings)
     }
 
     /// Loads and unloads around `eye` until all is done, with no budget for a frame.
@@ -68,7 +87,7 @@ impl Scene {
         streaming: &Streaming,
         mut progress: impl FnMut(Progress),
     ) -> Result<(), LoadError> {
-        while !self.streamer.step(&mut self.world, eye.xz(), streaming, Pace::Blocking, &mut self.warnings)? {
+        while !self.streamer.step(&mut self.world, eye, streaming, Pace::Blocking, &mut self.warnings)? {
             progress(self.streamer.rest());
         }
         self.world.fit_tree();

@@ -39,6 +39,8 @@ pub struct ModelEntry {
     pub hidden: bool,
     /// How many instances it has, hidden ones included.
     pub instances: u64,
+    /// The model that it is one tile of.
+    pub(crate) owner: Option<ModelId>,
     /// Holds both versions.
     pub(crate) bounds: Option<Bounds>,
     /// Odd once the model is removed.
@@ -107,6 +109,7 @@ impl Models {
 
     /// Whether its own toggle and all its families are on.
     pub fn is_shown(&self, entry: &ModelEntry) -> bool {
+        let entry = entry.owner.and_then(|owner| self.get(owner).ok()).unwrap_or(entry);
         !entry.hidden && !entry.families.iter().any(|family| self.hidden_families.contains(family))
     }
 
@@ -144,8 +147,14 @@ impl Models {
         ModelId { index, generation: self.entries[index as usize].generation }
     }
 
+    /// The model at this index, or the one that it is a tile of.
+    pub(crate) fn owner_of(&self, index: u32) -> ModelId {
+        self.entries[index as usize].owner.unwrap_or(self.id(index))
+    }
+
+    /// Without the tiles.
     pub(crate) fn iter(&self) -> impl Iterator<Item = (ModelId, &ModelEntry)> {
-        let live = (0..).zip(&self.entries).filter(|(_, entry)| entry.generation % 2 == 0);
+        let live = (0..).zip(&self.entries).filter(|(_, entry)| entry.generation % 2 == 0 && entry.owner.is_none());
         live.map(|(index, entry)| (self.id(index), entry))
     }
 

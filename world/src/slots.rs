@@ -7,7 +7,7 @@
 use std::collections::hash_map::Entry;
 
 use glam::{DVec3, IVec3, Vec3};
-use gleaner_layout::{CELL_SIZE, CELL_STEP_BITS, CHUNK_SLOTS, MODEL_BITS, NOT_DRAWN, REGION_CELLS};
+use gleaner_layout::{CELL_SIZE, CELL_STEP_BITS, CHUNK_SLOTS, HAS_PROXY, MODEL_BITS, NOT_DRAWN, REGION_CELLS};
 use rustc_hash::FxHashMap;
 
 use crate::column::Column;
@@ -53,7 +53,7 @@ struct Chunk {
 /// The instance arrays that the GPU mirrors.
 #[derive(Debug, Default)]
 pub struct Slots {
-    /// From the chunk's cell to the instance's: a byte each for x, y and z.
+    /// From the chunk's cell to the instance's: a byte each for x, y and z, and then `HAS_PROXY`.
     pub cell_steps: Column<u32>,
     /// From the centre of the instance's cell.
     pub positions: Column<Vec3>,
@@ -151,6 +151,15 @@ impl Slots {
     pub(crate) fn cell_step(&self, slot: u32) -> IVec3 {
         let [x, y, z, _] = self.cell_steps.values()[slot as usize].to_le_bytes().map(i32::from);
         IVec3::new(x, y, z)
+    }
+
+    pub(crate) fn has_proxy(&self, slot: u32) -> bool {
+        self.cell_steps.values()[slot as usize] & HAS_PROXY != 0
+    }
+
+    pub(crate) fn set_proxy(&mut self, slot: u32, has_proxy: bool) {
+        let step = self.cell_steps.values()[slot as usize] & !HAS_PROXY;
+        self.cell_steps.set(slot, if has_proxy { step | HAS_PROXY } else { step });
     }
 
     /// The index of the model in a slot that is in use.

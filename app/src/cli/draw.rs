@@ -33,6 +33,9 @@ pub struct DrawArgs {
     /// Overrides the preset's distance
     #[arg(long, value_name = "METRES", value_parser = not_negative)]
     pub view_distance: Option<f32>,
+    /// Whether instances of a few pixels merge into proxies, so that the view reaches the horizon
+    #[arg(long, value_name = "WHEN", default_value = "auto")]
+    pub far_field: FarField,
     /// Draw fog, whatever the preset
     #[arg(long)]
     pub fog: bool,
@@ -89,6 +92,24 @@ pub enum Textures {
     Compressed,
     /// Four bytes a texel
     Uncompressed,
+}
+
+#[derive(Clone, Copy, PartialEq, Eq, ValueEnum, serde::Serialize)]
+#[serde(rename_all = "kebab-case")]
+pub enum FarField {
+    /// In a scene with scatter rules, a model's own view distance, or over two million instances
+    Auto,
+    /// For every model that has a thousand instances
+    On,
+    /// Only in a scene with scatter rules
+    Off,
+}
+
+impl FarField {
+    /// As [`gleaner::Streaming::far_field`] takes it.
+    pub fn as_choice(self) -> Option<bool> {
+        (self != Self::Auto).then_some(self == Self::On)
+    }
 }
 
 impl DrawArgs {

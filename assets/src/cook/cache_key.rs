@@ -24,6 +24,7 @@ const SOURCE: &[&str] = &[
     include_str!("pieces.rs"),
     include_str!("prepare.rs"),
     include_str!("quantise.rs"),
+    include_str!("rays.rs"),
     include_str!("simplify.rs"),
     include_str!("soup.rs"),
     include_str!("surface.rs"),

@@ -6,10 +6,11 @@ use std::sync::Arc;
 use rayon::prelude::*;
 use xxhash_rust::xxh3::xxh3_128_with_seed;
 
-use super::{Cooked, Impostors, cache_key, cook};
+use super::{Cooked, Impostors, cache_key, cook, cook_as_given, far_look};
 use crate::bounds::Bounds;
 use crate::cache::{Cache, Key};
 use crate::error::Cause;
+use crate::far_look::FarLook;
 use crate::material::Material;
 use crate::mesh::Mesh;
 use crate::model::{Model, ModelPieces};
@@ -45,6 +46,21 @@ impl Cooker {
     /// Cooks a mesh whose mipmaps suit its materials, as an importer's do, for a world with so many copies of it.
     pub fn cook(&self, mesh: &Mesh, copies: u64) -> Model {
         self.cook_with(mesh, Impostors::for_copies(copies))
+    }
+
+    /// Cooks a mesh that is itself one level of something larger, such as a tile of a terrain. It is not simplified,
+    /// its vertices stay where they are, and it is made so quickly that it is not cached. Its parts are left out.
+    pub fn cook_as_given(&self, mesh: &Mesh) -> Model {
+        let Cooked { head, body } = cook_as_given(mesh, &self.images);
+        let cook_image = |image| Arc::new(CookedImage::of(image, self.textures, None));
+        let images = mesh.own_images().into_iter().map(cook_image).collect();
+        let body = Extent::whole(Store::in_memory(Path::new("memory"), body));
+        Model::open(ModelPieces { head, body, images, parts: Vec::new() }).expect("the cooker writes sound models")
+    }
+
+    /// How a mesh looks from afar, when it stands as it is.
+    pub fn far_look(&self, mesh: &Mesh) -> FarLook {
+        far_look::bake(mesh, &self.images)
     }
 
     /// An image of a packed world, for this scene's models.

@@ -51,6 +51,17 @@ pub(super) fn build(mesh: &Prepared) -> Vec<Group> {
         }
         level += 1;
     }
+    done.extend(roots(pending));
+    done
+}
+
+/// The full detail alone.
+pub(super) fn of_one_level(mesh: &Prepared) -> Vec<Group> {
+    roots(finest_clusters(&mesh.soup))
+}
+
+fn roots(mut pending: Vec<LodCluster>) -> Vec<Group> {
+    let mut done = Vec::new();
     while !pending.is_empty() {
         let clusters = pending.split_off(pending.len().saturating_sub(ROOT_GROUP_CLUSTERS));
         let lod = Lod::around(clusters[0].lod.center, clusters.iter().map(|cluster| cluster.lod));

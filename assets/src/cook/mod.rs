@@ -4,6 +4,7 @@ mod blocks;
 mod cache_key;
 mod cooker;
 mod encoding;
+mod far_look;
 mod foliage;
 mod groups;
 mod hierarchy;
@@ -14,6 +15,7 @@ mod palette;
 mod pieces;
 mod prepare;
 mod quantise;
+mod rays;
 mod simplify;
 mod soup;
 mod surface;
@@ -34,6 +36,7 @@ pub use cooker::Cooker;
 use impostor::Impostor;
 use pages::Page;
 use prepare::Prepared;
+use quantise::Grid;
 use soup::{CookedMaterial, Sphere};
 
 /// A solid with fewer copies has no impostor. Its views would take more memory than its few triangles from afar take
@@ -94,6 +97,13 @@ fn cook(mesh: &Mesh, part_bounds: &[Bounds], impostors: Impostors, images: &Arc<
     };
     pages.extend(impostor.map(page_of_impostor));
     join(description, pages)
+}
+
+/// With one level of detail, and with every vertex exactly where it is. The mesh has no parts.
+fn cook_as_given(mesh: &Mesh, images: &Arc<RecentImages>) -> Cooked {
+    let own = Prepared::on_grid(mesh, Grid::of(mesh).exact(), images);
+    let pages = pages::of_groups(hierarchy::of_one_level(&own), &own);
+    join(describe(mesh, &own.materials, &pages, &[], own.soup.bounding_sphere()), pages)
 }
 
 /// Of a solid with no impostor. The sphere holds the parts too.

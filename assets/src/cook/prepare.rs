@@ -27,7 +27,11 @@ pub(super) struct Prepared {
 impl Prepared {
     /// Of the mesh's own triangles, without its parts.
     pub fn of(mesh: &Mesh, images: &Arc<RecentImages>) -> Self {
-        let grid = Grid::of(mesh);
+        Self::on_grid(mesh, Grid::of(mesh), images)
+    }
+
+    /// Likewise, on a grid that the caller has chosen.
+    pub fn on_grid(mesh: &Mesh, grid: Grid, images: &Arc<RecentImages>) -> Self {
         let mut prepared = Self { soup: Soup::default(), materials: Vec::new(), grid };
         for primitive in mesh.primitives() {
             let flags = material_flags(primitive);
@@ -88,6 +92,7 @@ fn material_flags(Primitive { material, vertices, .. }: &Primitive) -> u32 {
     set(layout::HAS_COLOR, has_colors);
     set(layout::HAS_TANGENT, has_tangents && material.slot(layout::NORMAL_TEXTURE).is_some());
     set(layout::DOUBLE_SIDED, material.double_sided);
+    set(layout::GROUND, material.is_ground);
     set(layout::UNLIT, material.unlit);
     set(layout::MASKED | layout::BLENDED, material.blend && material.alpha_cutoff.is_none() && least_alpha < 0.99);
     // A test that nothing can fail is not worth running.

@@ -45,6 +45,11 @@ impl Grid {
         Self { steps, bounds: (triangles >= FEWEST_TRIANGLES).then_some(bounds) }
     }
 
+    /// The same steps, but no vertex is moved.
+    pub fn exact(self) -> Self {
+        Self { bounds: None, ..self }
+    }
+
     /// A point on a face of the mesh's box stays where it is, so that the tiles of a terrain or a scan still meet.
     pub fn position(&self, position: Vec3) -> Vec3 {
         match self.bounds {

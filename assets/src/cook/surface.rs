@@ -21,6 +21,10 @@ impl Point<'_> {
         a * self.weights.x + b * self.weights.y + c * self.weights.z
     }
 
+    pub fn position(&self) -> Vec3 {
+        self.mix(|corner| corner.position)
+    }
+
     pub fn uv(&self, set: usize) -> Vec2 {
         self.mix(|corner| corner.uv[set])
     }

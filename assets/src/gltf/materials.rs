@@ -149,6 +149,7 @@ fn read(source: &gltf::Material, images: &Images, warnings: &mut BTreeSet<String
     let strength =
         source.extension_value("KHR_materials_emissive_strength").and_then(|value| value["emissiveStrength"].as_f64());
     Ok(Material {
+        is_ground: false,
         blend: source.alpha_mode() == AlphaMode::Blend,
         unlit: source.extension_value("KHR_materials_unlit").is_some(),
         base_color: pbr.base_color_factor().into(),

@@ -29,6 +29,8 @@ shared! {
     const DETAIL_MAPS: u32 = 1 << 22;
     /// Material flag: it has a hook. Also set in [`Cluster::shape`].
     const HOOKED: u32 = 1 << 23;
+    /// Material flag: it is a terrain, whose colour the world's layers give unless it has a texture.
+    const GROUND: u32 = 1 << 8;
     /// A [`Cluster::cone`] that stands for "some triangle may face any eye".
     const NO_CONE: u32 = 0;
     /// Where [`Cluster::shape`] keeps four bits that rise with the cluster's error, for showing the levels of detail.

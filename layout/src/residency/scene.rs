@@ -16,6 +16,8 @@ shared! {
     const MODEL_BITS: u32 = 20;
     /// Bits of each axis in a slot's step from its chunk's cell to its own.
     const CELL_STEP_BITS: u32 = 8;
+    /// Set in that step if a proxy stands for the instance beyond its model's range.
+    const HAS_PROXY: u32 = 1 << 31;
     /// Cells along a side of a *region*. The instances of cells that have few share chunks with the rest of theirs.
     const REGION_CELLS: u32 = 32;
     ---

@@ -3,6 +3,7 @@
 use gleaner_gpu::{Buffer, Graph, Over};
 use gleaner_layout::Identity;
 use gleaner_shaders as shaders;
+use gleaner_shaders::far_field::Looks;
 use gleaner_shaders::transparency::Layers;
 
 use crate::error::Result;
@@ -18,12 +19,19 @@ pub(crate) enum Identify {
     Payloads,
 }
 
-pub(crate) fn identify(graph: &mut Graph, seen: &Seen, layers: Layers, what: Identify) -> Result<Buffer<Identity>> {
+pub(crate) fn identify(
+    graph: &mut Graph,
+    seen: &Seen,
+    looks: &Looks,
+    layers: Layers,
+    what: Identify,
+) -> Result<Buffer<Identity>> {
     let identities = graph.buffer("identities", area(seen.view.size))?;
     let pass = shaders::lab::Identify {
         view: seen.view,
         drawn: seen.drawn.clone(),
         visibility: seen.visibility.read(),
+        looks: looks.clone(),
         layers,
         identities: identities.write(),
         gives_payloads: what == Identify::Payloads,

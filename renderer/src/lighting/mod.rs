@@ -6,6 +6,7 @@ mod sky;
 
 use gleaner_gpu::{Atomic, Buffer, Entries, Graph, Image, OpenList, Over, Recompiled, WorkFormat};
 use gleaner_layout::{DETAIL_MAPS, HOOKED, TEXTURED};
+use gleaner_shaders::far_field::Looks;
 use gleaner_shaders::lighting::{Daylight, Reprojection, Shade};
 use gleaner_shaders::shadows::ShadowMaps;
 
@@ -14,8 +15,8 @@ use crate::error::Result;
 use crate::request::Request;
 use crate::residency::GpuScene;
 use crate::temporal::Temporal;
-use crate::view;
 use crate::visibility::Seen;
+use crate::{terrain, view};
 pub(crate) use ambient_occlusion::ambient_occlusion;
 use classes::Class;
 pub(crate) use classes::Lighting;
@@ -28,6 +29,8 @@ const UNUSED_SIZE: [u32; 2] = [1, 1];
 /// All that decides how a surface looks.
 pub(crate) struct Shading<'a> {
     pub scene: &'a GpuScene,
+    /// Those of the frame's darts, if it has any.
+    pub looks: Option<Looks>,
     pub daylight: Daylight,
     pub shadows: ShadowMaps,
     /// How much of the sky each point sees, if ambient occlusion is on.
@@ -52,6 +55,11 @@ impl Light {
 }
 
 impl Shading<'_> {
+    /// Without a terrain or a far field, shaders are specialised to leave both out.
+    pub fn has_land(&self, request: &Request) -> bool {
+        self.looks.is_some() || request.world.ground().is_some()
+    }
+
     /// Without any effect, shaders are specialised to leave all of them out.
     pub fn has_effects(&self, request: &Request) -> bool {
         let settings = request.settings;
@@ -106,6 +114,9 @@ fn parameters(request: &Request, seen: &Seen, shading: &Shading, light: &Light) 
         scene: shading.scene.buffers.clone(),
         drawn: seen.drawn.clone(),
         visibility: seen.visibility.read(),
+        looks: shading.looks.clone().unwrap_or_default(),
+        ground: terrain::look(request.world),
+        has_land: shading.has_land(request),
         daylight: shading.daylight,
         shadows: shading.shadows.clone(),
         has_ambient_occlusion: shading.openness.is_some(),

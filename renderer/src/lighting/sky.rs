@@ -84,6 +84,7 @@ pub(crate) fn daylight(request: &Request) -> Daylight {
         sky: sky(request.world.sun(), request.camera.view_from_world()),
         fog: if settings.fog { fog_record(request.world.fog()) } else { FogRecord::default() },
         atmosphere: settings.atmosphere,
+        air_depth: request.world.air_depth(),
         leaf_light: settings.leaf_light,
     }
 }

@@ -55,7 +55,7 @@ impl Renderer {
 
 fn picking_rig() -> Rig {
     let mut rig = Rig::new(ListScale { shrink: 64, limit: None });
-    rig.state.shows_emitters = false;
+    rig.state.is_for_picking = true;
     rig
 }
 

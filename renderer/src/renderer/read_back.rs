@@ -95,7 +95,7 @@ impl Renderer {
         let commands = &mut self.slots[self.next_slot].commands;
         let mut transients = Transients::default();
         let mut graph = Graph::begin(PASS, commands, &mut self.pipelines, &mut transients)?;
-        let identities = lab::identify(&mut graph, &frame.seen, frame.fragments.read(), what)?;
+        let identities = lab::identify(&mut graph, &frame.seen, &frame.looks, frame.fragments.read(), what)?;
         let identities = graph.download(PASS, &identities)?;
         let colors = graph.download(PASS, &frame.picture.pixels)?;
         graph.submit()?;

@@ -40,6 +40,7 @@ pub(crate) struct Residency {
     pager: Pager,
     /// Whether the models have been made anew since the last frame.
     is_new: bool,
+    ranges: Mirror<f32>,
     cell_steps: Mirror<u32>,
     positions: Mirror<Vec3>,
     rotations: Mirror<[u32; 2]>,
@@ -85,6 +86,7 @@ impl Residency {
             models: Models::new(graph)?,
             pager: Pager::default(),
             is_new: true,
+            ranges: Mirror::new("ranges"),
             cell_steps: Mirror::new("instances"),
             positions: Mirror::new("instances"),
             rotations: Mirror::new("instances"),
@@ -126,7 +128,8 @@ impl Residency {
     /// Follows the world's models, and takes in the pages that are due.
     fn update_models(&mut self, graph: &mut Graph, request: &Request, must_be_whole: bool) -> Result<ResidencyStats> {
         let paging = request.world.model_table().paging;
-        let instance_bytes = request.world.slots().chunk_count() as u64 * CHUNK_BYTES;
+        let instance_bytes =
+            request.world.slots().chunk_count() as u64 * CHUNK_BYTES + request.world.far_field().bytes();
         let budget_of = |graph: &Graph, models: &Models| {
             Budget::new(graph, paging.memory_bytes, instance_bytes, models, must_be_whole)
         };
@@ -195,6 +198,10 @@ pub(crate) fn upload(
         uploaded_bytes += mirror.update(graph, nodes)?;
     }
 
+    let ranges = &request.world.far_field().ranges;
+    if !ranges.values().is_empty() {
+        state.ranges.update(graph, ranges)?;
+    }
     let models = &state.models;
     let tree = state.tree.each_ref().map(|level| TreeLevel { nodes: level.read(), count: level.count() });
     let feedback = stats.is_paged.then(|| Feedback::new(graph, models)).transpose()?;
@@ -205,6 +212,7 @@ pub(crate) fn upload(
         texels: models.textures.store.pool.read(),
         wants: feedback.as_ref().map(|feedback| feedback.wants(graph)).unwrap_or_default(),
         model_records: models.tables.model_records.read(),
+        ranges: state.ranges.read(),
         cell_steps: state.cell_steps.read(),
         positions: state.positions.read().cast(),
         rotations: state.rotations.read(),

@@ -103,5 +103,6 @@ pub(crate) fn update(
         sun_from_view: sun.sun_from_view,
         surface_error: settings.lod_error_pixels / request.view.focal,
         one_sample: request.temporal.is_some(),
+        ..ShadowMaps::default()
     })
 }

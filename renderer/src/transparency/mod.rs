@@ -99,6 +99,7 @@ pub(crate) fn blend(
         shadows: shading.shadows.clone(),
         is_cut_short: lists.is_cut_short.buffer.write_part(),
         light: light.radiance.write(),
+        has_land: shading.has_land(request),
         has_effects: shading.has_effects(request),
         has_textures: shading.scene.has_material(TEXTURED),
         has_detail_maps: shading.scene.has_material(DETAIL_MAPS),

@@ -24,7 +24,7 @@ use gleaner_gpu::{Buffer, Finished, Graph, ListTicket, Ticket};
 use gleaner_layout::CullCounts;
 use gleaner_shaders::common::View;
 use gleaner_shaders::transparency::LayerTarget;
-use gleaner_shaders::visibility::{Drawn, PyramidLevel};
+use gleaner_shaders::visibility::{Culling, Detail, Drawn, PyramidLevel, RasterTarget};
 
 use crate::error::Result;
 use crate::request::Request;
@@ -49,7 +49,17 @@ pub(crate) struct Seen {
     pub tally: Option<Buffer<u32>>,
     /// From the finest level.
     pub pyramid: Vec<PyramidLevel>,
+    pub sequel: Sequel,
     pub tickets: SeenTickets,
+}
+
+/// What a later pass needs to draw more into the visibility buffer.
+#[derive(Clone)]
+pub(crate) struct Sequel {
+    /// Its tests are final, and are made against this frame's depth.
+    pub culling: Culling,
+    pub detail: Detail,
+    pub target: RasterTarget,
 }
 
 /// Claims what culling counted, once the frame has ended.
@@ -123,6 +133,7 @@ fn seen_by(job: ViewJob) -> Seen {
     };
     Seen {
         view: job.view,
+        sequel: Sequel { culling: job.final_culling(), detail: job.detail(), target: job.target() },
         drawn: Drawn { impostors: job.impostors.entries.read(), ..job.drawn_triangles() },
         pyramid: job.past.pyramid.levels().into(),
         visibility: job.visibility,

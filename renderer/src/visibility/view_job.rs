@@ -94,6 +94,15 @@ impl<'a> ViewJob<'a> {
         }
     }
 
+    /// The tests of a pass that follows both phases. By then even a first frame has its pyramid.
+    pub fn final_culling(&self) -> Culling {
+        let early = self.culling(self.choice.tests.instances, Phase::Early(None));
+        if self.past.is_frozen {
+            return Culling { size: false, ..early };
+        }
+        Culling { size: false, occlusion: self.choice.tests.occlusion, is_late: true, ..early }
+    }
+
     pub fn detail(&self) -> Detail {
         Detail {
             eye: self.past.detail_eye.into(),

@@ -3,13 +3,13 @@
 use std::path::Path;
 
 use glam::DVec3;
-use gleaner_assets::{Cause, Cooker};
+use gleaner_assets::{Cause, Cooker, FarLook};
 
 use super::index::{Block, IndexEntry};
 use super::manifest::{Detail, Manifest, Section};
 use super::parcels::InstanceRecord;
 use super::source::{Content, Labels, Source};
-use super::{Catalog, MAX_INSTANCES};
+use super::whole::{Catalog, MAX_INSTANCES};
 use crate::error::LoadError;
 
 /// Above this bit, the offset of an entry's block is the index of its scene. No file is that long.
@@ -41,7 +41,9 @@ impl Catalog {
             append(&mut manifest, catalog.manifest.clone());
             members.push(Member { catalog, first_model, earlier_instances });
         }
-        Ok(Self { files, ..Self::new(path, Box::new(Combined(members)), manifest, tiles)? })
+        let mut whole = Self::new(path, Box::new(Combined(members)), manifest, tiles)?;
+        whole.files = files;
+        Ok(whole)
     }
 }
 
@@ -84,6 +86,10 @@ impl Combined {
         (scene, entry)
     }
 
+    fn owner_of(&self, model: usize) -> &Member {
+        &self.0[self.0.partition_point(|member| member.first_model as usize <= model) - 1]
+    }
+
     fn roots(&self) -> Vec<IndexEntry> {
         self.0.iter().enumerate().map(|(scene, member)| self.outer(scene, member.catalog.source.root())).collect()
     }
@@ -122,9 +128,14 @@ impl Source for Combined {
     }
 
     fn content(&self, model: usize, detail: Detail, cooker: &Cooker) -> Result<Content, Cause> {
-        let member = &self.0[self.0.partition_point(|member| member.first_model as usize <= model) - 1];
+        let member = self.owner_of(model);
         let content = member.catalog.source.content(model - member.first_model as usize, detail, cooker);
         content.map_err(|cause| member.named(cause))
+    }
+
+    fn far_look(&self, model: usize) -> Result<Option<FarLook>, Cause> {
+        let member = self.owner_of(model);
+        member.catalog.source.far_look(model - member.first_model as usize).map_err(|cause| member.named(cause))
     }
 
     fn labels(&self) -> Result<Labels, Cause> {

@@ -2,7 +2,7 @@
 
 use serde::{Deserialize, Serialize};
 
-use super::area::Area;
+use crate::area::Area;
 
 /// Entries in a page at most.
 pub(crate) const PAGE_ENTRIES: usize = 256;
@@ -30,8 +30,10 @@ pub(crate) struct IndexEntry {
     pub block: Block,
     /// 0 for a page.
     pub instances: u32,
-    /// Those that a parcel uses, ascending.
+    /// Those that a parcel uses, ascending. A page may list all that are used below it.
     pub models: Vec<u32>,
+    /// A range that holds the heights of its instances, if more is known than the scene's bounds.
+    pub heights: Option<[f64; 2]>,
 }
 
 impl IndexEntry {

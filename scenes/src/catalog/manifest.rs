@@ -1,6 +1,6 @@
 //! What is known of a scene without loading it. A packed world stores this as JSON, whose keys are fixed.
 
-use glam::{DVec3, Vec3};
+use glam::{DVec3, Quat, Vec3};
 use serde::{Deserialize, Serialize};
 
 use crate::config::{Attachments, Environment};
@@ -40,6 +40,22 @@ pub struct ModelFacts {
     pub low_detail: Option<MeshFacts>,
     #[serde(rename = "fittings")]
     pub(crate) attachments: Attachments,
+    /// Without it, the model has no proxies.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub(crate) typical: Option<Typical>,
+    /// Where its single instances give way to proxies, if its size is not to decide.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub(crate) view_distance: Option<f32>,
+    #[serde(skip)]
+    pub(crate) is_scattered: bool,
+}
+
+/// How a model's instances mostly stand. Its proxies show it like this, turned every way about the vertical.
+#[derive(Clone, Copy, Debug, Deserialize, Serialize)]
+pub(crate) struct Typical {
+    /// The root of the mean of the squares of their scales.
+    pub scale: Vec3,
+    pub rotation: Quat,
 }
 
 impl ModelFacts {

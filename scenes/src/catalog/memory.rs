@@ -1,11 +1,13 @@
 //! A blueprint as a source.
 
+use std::collections::BTreeMap;
 use std::sync::Arc;
 
 use gleaner_assets::{Cause, Cooker};
 
 use super::index::{Block, IndexEntry, PAGE_ENTRIES};
 use super::manifest::{Detail, Manifest};
+use super::merging::{Class, Merging};
 use super::parcels::{InstanceRecord, Parcel, into_parcels};
 use super::source::{Content, Labels, Source};
 use crate::blueprint::{AuthoredModel, Blueprint, Label};
@@ -21,7 +23,7 @@ pub(super) struct InMemory {
 }
 
 impl InMemory {
-    pub fn new(blueprint: Blueprint, manifest: &Manifest) -> Self {
+    pub fn new(blueprint: Blueprint, manifest: &Manifest, merging: &Merging) -> Self {
         let mut source = Self { models: blueprint.models, ..Self::default() };
         let mut records = Vec::with_capacity(blueprint.placements.len());
         let mut labels = Vec::new();
@@ -36,13 +38,25 @@ impl InMemory {
             }
         }
         source.labels = Labels::from_iter(labels);
-        let parcels = into_parcels(&records, manifest);
-        let mut level: Vec<IndexEntry> = parcels.into_iter().map(|parcel| source.add_parcel(parcel)).collect();
-        while level.len() > PAGE_ENTRIES {
-            level = level.chunks(PAGE_ENTRIES).map(|entries| source.add_page(entries)).collect();
+        let mut by_class: BTreeMap<Class, Vec<IndexEntry>> = BTreeMap::new();
+        for parcel in into_parcels(&records, manifest, merging) {
+            by_class.entry(parcel.class()).or_default().push(source.add_parcel(parcel));
         }
-        source.root = source.add_page(&level);
+        let top_page = |(class, parcels)| IndexEntry { models: merging.members(class), ..source.add_tree(parcels) };
+        let top_pages: Vec<IndexEntry> = by_class.into_iter().map(top_page).collect();
+        source.root = match &top_pages[..] {
+            [only] => only.clone(),
+            several => source.add_page(several),
+        };
         source
+    }
+
+    /// Returns the entry of the top page.
+    fn add_tree(&mut self, mut level: Vec<IndexEntry>) -> IndexEntry {
+        while level.len() > PAGE_ENTRIES {
+            level = level.chunks(PAGE_ENTRIES).map(|entries| self.add_page(entries)).collect();
+        }
+        self.add_page(&level)
     }
 
     fn next_block(&self) -> Block {

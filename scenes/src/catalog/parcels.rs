@@ -4,9 +4,10 @@ use glam::{DVec2, Mat3, Vec2, Vec3Swizzles};
 use gleaner_layout::CELL_SIZE;
 use gleaner_world::{SortKey, Transform, Wind, sort_key};
 
-use super::area::Area;
 use super::index::IndexEntry;
 use super::manifest::{Manifest, ModelFacts};
+use super::merging::{Class, Merging};
+use crate::area::Area;
 
 /// With no more, a parcel cannot have more models than the ten bits of a packed record can name.
 const MOST_INSTANCES: usize = 1024;
@@ -37,14 +38,15 @@ pub(crate) struct Parcel {
     /// It has no block yet.
     pub entry: IndexEntry,
     pub records: Vec<InstanceRecord>,
-    class: Class,
+    kind: Kind,
     least_id: u32,
     greatest_id: u32,
 }
 
 /// What all of a parcel's instances have in common.
 #[derive(Clone, Copy, PartialEq, Eq)]
-struct Class {
+struct Kind {
+    class: Class,
     cell_xz: u64,
     cell_y: i32,
     /// A terrain would keep all that shares its parcel loaded for as long as any of it is in range.
@@ -52,19 +54,23 @@ struct Class {
 }
 
 impl Parcel {
-    fn of(record: InstanceRecord, class: Class, area: Area) -> Self {
+    pub fn class(&self) -> Class {
+        self.kind.class
+    }
+
+    fn of(record: InstanceRecord, kind: Kind, area: Area) -> Self {
         Self {
             entry: IndexEntry { area, instances: 1, models: vec![record.model], ..IndexEntry::default() },
             records: vec![record],
-            class,
+            kind,
             least_id: record.id,
             greatest_id: record.id,
         }
     }
 
-    fn has_room_for(&self, id: u32, class: Class) -> bool {
+    fn has_room_for(&self, id: u32, kind: Kind) -> bool {
         let id_spread = self.greatest_id.max(id) - self.least_id.min(id);
-        self.records.len() < MOST_INSTANCES && self.class == class && id_spread < MOST_ID_SPREAD
+        self.records.len() < MOST_INSTANCES && self.kind == kind && id_spread < MOST_ID_SPREAD
     }
 
     fn push(&mut self, record: InstanceRecord, area: Area) {
@@ -79,23 +85,26 @@ impl Parcel {
     }
 }
 
-/// The parcels come along a Z-order curve.
-pub(crate) fn into_parcels(records: &[InstanceRecord], manifest: &Manifest) -> Vec<Parcel> {
+/// The parcels come class by class, and then along a Z-order curve.
+pub(crate) fn into_parcels(records: &[InstanceRecord], manifest: &Manifest, merging: &Merging) -> Vec<Parcel> {
     let wind_strength = manifest.environment.wind.map_or(Wind::default().strength, |wind| wind.strength);
-    let mut order: Vec<(SortKey, u32)> = records.iter().map(|record| record.sort_key(manifest)).zip(0..).collect();
+    let classes: Vec<Class> = (0..manifest.models.len() as u32).map(|model| merging.class_of(model)).collect();
+    let place =
+        |(index, record): (u32, &InstanceRecord)| (classes[record.model as usize], record.sort_key(manifest), index);
+    let mut order: Vec<(Class, SortKey, u32)> = (0..).zip(records).map(place).collect();
     order.sort_unstable();
 
     let mut parcels: Vec<Parcel> = Vec::new();
-    for (key, index) in order {
+    for (class, key, index) in order {
         let record = records[index as usize];
         let Footprint { center, reach } =
             Footprint::of(&record.transform, &manifest.models[record.model as usize], wind_strength);
         let area = Area::around(center, reach);
         let reaches_beyond_a_cell = reach.max_element() > f64::from(CELL_SIZE);
-        let class = Class { cell_xz: key.cell_xz, cell_y: key.cell_y, reaches_beyond_a_cell };
+        let kind = Kind { class, cell_xz: key.cell_xz, cell_y: key.cell_y, reaches_beyond_a_cell };
         match parcels.last_mut() {
-            Some(parcel) if parcel.has_room_for(record.id, class) => parcel.push(record, area),
-            _ => parcels.push(Parcel::of(record, class, area)),
+            Some(parcel) if parcel.has_room_for(record.id, kind) => parcel.push(record, area),
+            _ => parcels.push(Parcel::of(record, kind, area)),
         }
     }
     parcels

@@ -21,6 +21,10 @@ pub(crate) struct Attachments {
 }
 
 impl Attachments {
+    pub fn is_empty(&self) -> bool {
+        self.plumes.is_empty() && self.fires.is_empty() && self.motion.is_none()
+    }
+
     /// Adds the nozzles and fires to an instance, or else to the world, moved by `offset`.
     pub fn install(
         &self,

@@ -2,6 +2,7 @@
 
 mod arena;
 mod city;
+mod range;
 mod riverhurst;
 mod squadron;
 mod valley;
@@ -16,12 +17,13 @@ use crate::config::{Player, SunTable};
 pub(crate) fn by_name(name: &str) -> Result<Blueprint, Cause> {
     match name {
         "valley" => Ok(valley::blueprint()),
+        "range" => Ok(range::blueprint()),
         "arena" => Ok(arena::blueprint()),
         "squadron" => Ok(squadron::blueprint()),
         "riverhurst" => Ok(riverhurst::blueprint()),
         _ => {
             let Some(parameters) = (if name == "city" { Some("") } else { name.strip_prefix("city:") }) else {
-                let known = "demo:valley, demo:arena, demo:squadron, demo:riverhurst and demo:city";
+                let known = "demo:valley, demo:range, demo:arena, demo:squadron, demo:riverhurst and demo:city";
                 return Err(Cause::new(LoadErrorKind::NotFound, format!("no such demo; there are {known}")));
             };
             city::blueprint(parameters).map_err(|message| Cause::new(LoadErrorKind::InvalidOptions, message))

@@ -22,6 +22,7 @@ pub(super) fn from_json<T: serde::de::DeserializeOwned>(bytes: &[u8]) -> Result<
 }
 
 /// Those of an open file.
+#[derive(Clone)]
 pub(super) struct Blocks(pub Arc<Store>);
 
 impl Blocks {

@@ -1,5 +1,7 @@
 //! The table of contents, which is JSON.
 
+use std::collections::BTreeMap;
+
 use glam::DVec3;
 use gleaner_assets::{Cause, ImageFacts, MipFormat, limits};
 use gleaner_layout::MODEL_BITS;
@@ -7,7 +9,9 @@ use gleaner_world::limits::is_valid_magnitude;
 use serde::{Deserialize, Serialize};
 
 use super::blocks::from_json;
+use crate::area::Area;
 use crate::catalog::{Block, Manifest, MeshFacts, ModelFacts};
+use crate::proxy::{FINEST_STORED_LEVEL, Square};
 
 /// No triangle lies farther out: a position, a scale and a vertex each reach a billion, and tiles repeat that.
 const FARTHEST_METRES: f64 = 1e24;
@@ -24,6 +28,18 @@ pub(super) struct Contents {
     pub labels: Block,
     /// A page with one entry: the root of the index.
     pub index: Block,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub far_field: Option<StoredFarField>,
+}
+
+#[derive(Deserialize, Serialize)]
+pub(super) struct StoredFarField {
+    /// By the places of their models in the manifest.
+    pub looks: BTreeMap<u32, Block>,
+    /// The coarsest that is stored.
+    pub top_level: i32,
+    /// The key and the block of each square that has clouds.
+    pub squares: Block,
 }
 
 /// A run of the bytes that follow the table of contents.
@@ -54,6 +70,10 @@ impl Contents {
     pub fn decode(bytes: &[u8]) -> Result<Self, Cause> {
         let contents: Self = from_json(bytes)?;
         check_manifest(&contents.manifest, &contents.versions)?;
+        let top_level = Square::level_of_whole(Area::under(contents.manifest.bounds)).max(FINEST_STORED_LEVEL);
+        if contents.far_field.as_ref().is_some_and(|far_field| far_field.top_level.abs_diff(top_level) > 1) {
+            return Err("the far field's levels are out of range".into());
+        }
         Ok(contents)
     }
 }
@@ -86,6 +106,8 @@ fn is_sound(model: &ModelFacts, image_count: usize) -> bool {
             && mesh.images.iter().all(|&image| (image as usize) < image_count)
     };
     is_valid_magnitude(model.sway)
+        && model.view_distance.is_none_or(is_valid_magnitude)
+        && model.typical.is_none_or(|it| it.scale.element_product().is_normal() && it.rotation.is_normalized())
         && model.center.is_finite()
         && model.half_size.is_finite()
         && model.half_size.min_element() >= 0.0

@@ -4,7 +4,8 @@ use gleaner_assets::Cause;
 use gleaner_assets::store::{Reader, put};
 
 use super::blocks::{put_block, take_block};
-use crate::catalog::{Area, IndexEntry};
+use crate::area::Area;
+use crate::catalog::IndexEntry;
 
 pub(super) fn encode(entries: &[IndexEntry]) -> Vec<u8> {
     let mut bytes = Vec::new();
@@ -33,7 +34,7 @@ pub(super) fn decode(bytes: &[u8], offset: u64, model_count: usize) -> Result<Ve
         if !is_finite || block.offset >= offset || models.iter().any(|&model| model as usize >= model_count) {
             return Err("an entry is out of range".into());
         }
-        entries.push(IndexEntry { area, block, instances: instances.into(), models });
+        entries.push(IndexEntry { area, block, instances: instances.into(), models, heights: None });
     }
     Ok(entries)
 }

@@ -4,6 +4,7 @@
 
 mod blocks;
 mod contents;
+mod far_field;
 mod header;
 mod index;
 mod models;
@@ -12,6 +13,7 @@ mod parcel;
 mod read;
 mod version_1;
 mod write;
+mod write_index;
 mod write_models;
 
 pub(crate) use output::unwritable;

@@ -4,15 +4,17 @@ use std::path::Path;
 use std::sync::Arc;
 
 use gleaner_assets::store::Store;
-use gleaner_assets::{Cause, Cooker};
+use gleaner_assets::{Cause, Cooker, FarLook};
 
 use super::blocks::{Blocks, from_json};
-use super::contents::Contents;
+use super::contents::{Contents, StoredFarField};
+use super::far_field::PackedFarField;
 use super::header::{self, HEADER_BYTES, Header};
 use super::models::CookedModels;
 use super::{index, parcel, version_1};
 use crate::blueprint::Label;
 use crate::catalog::{Block, Content, Detail, IndexEntry, InstanceRecord, Labels, Manifest, Source};
+use crate::proxy::Pyramid;
 
 /// The one thing in which the versions differ.
 enum Models {
@@ -26,17 +28,18 @@ struct Table {
     models: Models,
     labels: Block,
     index: Block,
+    far_field: Option<StoredFarField>,
 }
 
 impl Table {
     fn decode(bytes: &[u8], header: &Header) -> Result<Self, Cause> {
         if header.version == 1 {
             let version_1::Contents { manifest, models, labels, index } = version_1::Contents::decode(bytes)?;
-            return Ok(Self { manifest, models: Models::Authored(models), labels, index });
+            return Ok(Self { manifest, models: Models::Authored(models), labels, index, far_field: None });
         }
-        let Contents { manifest, versions, models, images, labels, index } = Contents::decode(bytes)?;
+        let Contents { manifest, versions, models, images, labels, index, far_field } = Contents::decode(bytes)?;
         let models = Models::Cooked(CookedModels { versions, models, images, pages_offset: header.pages_offset() });
-        Ok(Self { manifest, models, labels, index })
+        Ok(Self { manifest, models, labels, index, far_field })
     }
 }
 
@@ -46,6 +49,7 @@ pub(crate) struct PackedFile {
     model_count: usize,
     models: Models,
     labels: Block,
+    far_field: Option<PackedFarField>,
 }
 
 impl PackedFile {
@@ -55,7 +59,7 @@ impl PackedFile {
         store.bytes_per_second = bytes_per_second;
         let header = header::decode(&store.read(0, store.length().min(HEADER_BYTES as u64))?, store.length())?;
         let blocks = Blocks(Arc::new(store));
-        let Table { mut manifest, models, labels, index } =
+        let Table { mut manifest, models, labels, index, far_field } =
             blocks.decode("the table of contents", header.contents, |bytes| Table::decode(bytes, &header))?;
         let model_count = manifest.models.len();
         let root = blocks.decode("the index", index, |bytes| {
@@ -63,7 +67,8 @@ impl PackedFile {
         })?;
         let warning = |message: String| format!("{}: {message}; what is missing is drawn coarser", path.display());
         manifest.warnings.extend(header.cut_short.map(warning));
-        Ok((Self { blocks, root, model_count, models, labels }, manifest))
+        let far_field = far_field.map(|stored| PackedFarField::new(blocks.clone(), stored, model_count));
+        Ok((Self { blocks, root, model_count, models, labels, far_field }, manifest))
     }
 }
 
@@ -86,6 +91,14 @@ impl Source for PackedFile {
             Models::Authored(meshes) => Content::Authored(Arc::new(meshes.read(&self.blocks, model, detail)?)),
             Models::Cooked(models) => Content::Cooked(Box::new(models.read(&self.blocks, model, detail, cooker)?)),
         })
+    }
+
+    fn far_look(&self, model: usize) -> Result<Option<FarLook>, Cause> {
+        self.far_field.as_ref().map_or(Ok(None), |far_field| far_field.look(model))
+    }
+
+    fn pyramid(&self) -> Option<&dyn Pyramid> {
+        self.far_field.as_ref().map(|far_field| far_field as &dyn Pyramid)
     }
 
     fn labels(&self) -> Result<Labels, Cause> {

@@ -3,16 +3,20 @@
 use std::collections::BTreeSet;
 use std::path::Path;
 
+use glam::Vec3Swizzles;
 use gleaner_assets::Cooker;
 use rayon::prelude::*;
+use rustc_hash::FxHashSet;
 
 use super::contents::Contents;
 use super::output::Output;
+use super::write_index::IndexWriter;
 use super::write_models::{self, WrittenModels};
-use super::{index, parcel};
-use crate::catalog::{Block, Catalog, IndexEntry, PAGE_ENTRIES, Tile, into_parcels};
+use super::{far_field, parcel};
+use crate::catalog::{Catalog, IndexEntry, Parcel, Tile, into_parcels};
 use crate::error::LoadError;
 use crate::options::Progress;
+use crate::proxy::{FINEST_STORED_LEVEL, Square};
 
 /// Instances that are sorted into parcels together.
 const BATCH_INSTANCES: u32 = 1 << 16;
@@ -29,14 +33,29 @@ pub(crate) fn write(
     let mut output = Output::create(path)?;
     let WrittenModels { versions, models, images, .. } = write_models::write(catalog, cooker, &mut output, progress)?;
     let labels = output.json(&Vec::from_iter(catalog.labels()?))?;
-    let mut writer = Writer { catalog, output, levels: Vec::new(), warnings: BTreeSet::new() };
+    let mut writer = Writer {
+        catalog,
+        output,
+        index: IndexWriter::default(),
+        occupied: FxHashSet::default(),
+        warnings: BTreeSet::new(),
+    };
     writer.parcels(progress)?;
-    let index = writer.finish_index()?;
+    let Writer { mut output, index, occupied, warnings, .. } = writer;
+    let index = index.finish(catalog, &mut output)?;
+    let merging = &catalog.merging;
+    let far_field =
+        merging.is_usual.then(|| far_field::write(catalog, cooker, occupied, &mut output, progress)).transpose()?;
+
     let mut manifest = catalog.manifest.clone();
-    manifest.warnings.extend(writer.warnings);
+    for (index, model) in (0..).zip(&mut manifest.models) {
+        // Only a model whose look is stored can have proxies.
+        model.typical.take_if(|_| far_field.is_none() || merging.get(index).is_none());
+    }
+    manifest.warnings.extend(warnings);
     let warnings = manifest.warnings.clone();
-    let contents = writer.output.json(&Contents { manifest, versions, models, images, labels, index })?;
-    writer.output.finish(contents)?;
+    let contents = output.json(&Contents { manifest, versions, models, images, labels, index, far_field })?;
+    output.finish(contents)?;
     Ok(warnings)
 }
 
@@ -49,7 +68,8 @@ struct Batch {
 
 #[derive(Default)]
 struct EncodedBatch {
-    parcels: Vec<(IndexEntry, Vec<u8>)>,
+    parcels: Vec<(Parcel, Vec<u8>)>,
+    occupied: FxHashSet<Square>,
     warnings: Vec<String>,
 }
 
@@ -63,9 +83,13 @@ impl Batch {
                 Err(cause) => encoded.warnings.push(catalog.skipped(&entry, &cause)),
             }
         }
-        for new in into_parcels(&records, &catalog.manifest) {
-            let bytes = parcel::encode(&new.entry, &new.records);
-            encoded.parcels.push((new.entry, bytes));
+        if catalog.merging.is_usual {
+            let clouds = records.iter().filter_map(|record| catalog.cloud_of(record));
+            encoded.occupied.extend(clouds.map(|cloud| Square::holding(FINEST_STORED_LEVEL, cloud.mean.xz())));
+        }
+        for mut new in into_parcels(&records, &catalog.manifest, &catalog.merging) {
+            let bytes = parcel::encode(&new.entry, &std::mem::take(&mut new.records));
+            encoded.parcels.push((new, bytes));
         }
         encoded
     }
@@ -75,8 +99,9 @@ impl Batch {
 struct Writer<'a> {
     catalog: &'a Catalog,
     output: Output<'a>,
-    /// The page that is being filled at each level of the index, from the parcels up.
-    levels: Vec<Vec<IndexEntry>>,
+    index: IndexWriter,
+    /// The squares in which something merges.
+    occupied: FxHashSet<Square>,
     /// Each tile repeats them.
     warnings: BTreeSet<String>,
 }
@@ -113,47 +138,14 @@ impl Writer<'_> {
     fn batches(&mut self, batches: Vec<Batch>) -> Result<(), LoadError> {
         let catalog = self.catalog;
         let encoded: Vec<EncodedBatch> = batches.into_par_iter().map(|batch| batch.encode(catalog)).collect();
-        for EncodedBatch { parcels, warnings } in encoded {
+        for EncodedBatch { parcels, occupied, warnings } in encoded {
+            self.occupied.extend(occupied);
             self.warnings.extend(warnings);
-            for (entry, bytes) in parcels {
+            for (parcel, bytes) in parcels {
                 let block = self.output.block(&bytes)?;
-                self.list(0, IndexEntry { block, ..entry })?;
+                self.index.add(parcel.class(), IndexEntry { block, ..parcel.entry }, &mut self.output)?;
             }
         }
         Ok(())
-    }
-
-    /// Adds an entry to the page that is being filled at a level, and writes that page if it is then full.
-    fn list(&mut self, level: usize, entry: IndexEntry) -> Result<(), LoadError> {
-        self.levels.resize_with(self.levels.len().max(level + 1), Vec::new);
-        self.levels[level].push(entry);
-        if self.levels[level].len() == PAGE_ENTRIES {
-            let page = self.page(level)?;
-            self.list(level + 1, page)?;
-        }
-        Ok(())
-    }
-
-    fn page(&mut self, level: usize) -> Result<IndexEntry, LoadError> {
-        let entries = self.levels.get_mut(level).map(std::mem::take).unwrap_or_default();
-        let block = self.output.block(&index::encode(&entries))?;
-        if entries.is_empty() {
-            // It has no bytes, and its parent must still come after it.
-            self.output.block(&[0])?;
-        }
-        Ok(IndexEntry::page(&entries, block))
-    }
-
-    fn finish_index(&mut self) -> Result<Block, LoadError> {
-        let mut level = 0;
-        while level + 1 < self.levels.len() {
-            if !self.levels[level].is_empty() {
-                let page = self.page(level)?;
-                self.list(level + 1, page)?;
-            }
-            level += 1;
-        }
-        let root = self.page(level)?;
-        self.output.block(&index::encode(&[root]))
     }
 }

@@ -15,27 +15,40 @@ const INDEX_BYTES: u64 = 4;
 /// The most that a change to one chunk can upload: its instances, and a node at each level of the tree.
 const CHUNK_UPLOAD_BYTES: u64 = (INSTANCE_BYTES + INSTANCE_COLUMNS * INDEX_BYTES) * CHUNK_SLOTS as u64
     + (NODE_BYTES + INDEX_BYTES) * TREE_LEVELS as u64;
+/// The same if its instances are only removed, which writes one column.
+const REMOVAL_UPLOAD_BYTES: u64 =
+    (4 + INDEX_BYTES) * CHUNK_SLOTS as u64 + (NODE_BYTES + INDEX_BYTES) * TREE_LEVELS as u64;
 
-/// How many more chunks a frame may change.
+/// What a frame may still upload of instances.
 pub(super) struct UploadBudget {
-    chunks: u64,
+    bytes: u64,
 }
 
 impl UploadBudget {
     /// It always allows one chunk, so that streaming cannot stall.
     pub fn of(bytes: u64) -> Self {
-        Self { chunks: (bytes / CHUNK_UPLOAD_BYTES).max(1) }
+        Self { bytes: bytes.max(CHUNK_UPLOAD_BYTES) }
     }
 
+    /// Whether no chunk can be added to.
     pub fn is_spent(&self) -> bool {
-        self.chunks == 0
+        self.bytes < CHUNK_UPLOAD_BYTES
     }
 
-    /// Counts off one chunk. Returns false if none was left.
+    /// Counts off one chunk that is added to. Returns false if too little was left.
     pub fn spend_chunk(&mut self) -> bool {
-        let has_one = !self.is_spent();
-        self.chunks -= u64::from(has_one);
-        has_one
+        self.spend(CHUNK_UPLOAD_BYTES)
+    }
+
+    /// Likewise for one that is removed from.
+    pub fn spend_removal(&mut self) -> bool {
+        self.spend(REMOVAL_UPLOAD_BYTES)
+    }
+
+    fn spend(&mut self, bytes: u64) -> bool {
+        let left = self.bytes.checked_sub(bytes);
+        self.bytes = left.unwrap_or(self.bytes);
+        left.is_some()
     }
 }
 

@@ -8,8 +8,10 @@ use rustc_hash::FxHashMap;
 
 use super::budget::ModelSizes;
 use super::selector::{ParcelSelector, Request};
-use crate::catalog::{Area, Catalog, Content, Detail};
+use crate::area::Area;
+use crate::catalog::{Catalog, Content, Detail};
 use crate::error::LoadError;
+use crate::hierarchy::{Hierarchy, Refinement, TileFacts};
 
 /// Instances are gathered this far around a ray's origin, and again when a ray starts half as far from there.
 const GATHERED_METRES: f64 = 12.0;
@@ -49,7 +51,8 @@ impl Collider {
 
     fn gather(&mut self, eye: DVec2) -> Result<(), LoadError> {
         let request = Request {
-            eye,
+            eye: eye.extend(0.0).xzy(),
+            far_error: None,
             load_metres: GATHERED_METRES,
             unload_metres: GATHERED_METRES,
             memory_bytes: u64::MAX,
@@ -59,6 +62,9 @@ impl Collider {
         self.near = Vec::new();
         let catalog = self.catalog.clone();
         let parcels = ParcelSelector::new(catalog.clone(), self.sizes.clone()).select(&request).added;
+        for tiled in &catalog.generated.tiled {
+            self.gather_tiles(&*tiled.hierarchy, eye);
+        }
         // Streaming warns of those that are damaged.
         for record in parcels.iter().flat_map(|parcel| catalog.parcel(parcel.tile, &parcel.entry)).flatten() {
             let model = &catalog.manifest.models[record.model as usize];
@@ -77,6 +83,24 @@ impl Collider {
             }
         }
         Ok(())
+    }
+
+    /// At full detail. Streaming warns of those that cannot be read.
+    fn gather_tiles(&mut self, hierarchy: &dyn Hierarchy, eye: DVec2) {
+        let is_near = |tile: &TileFacts| Area::under(tile.bounds).distance(eye) <= GATHERED_METRES;
+        let mut stack = vec![hierarchy.root()];
+        while let Some(tile) = stack.pop() {
+            let children = hierarchy.children(&tile).unwrap_or_default();
+            let is_drawn = tile.has_content && (children.is_empty() || tile.refinement == Refinement::Add);
+            let content = is_drawn.then(|| hierarchy.content(&tile).ok()).flatten().unwrap_or_default();
+            for part in content.meshes {
+                let shape = Arc::new(Bvh::new(part.mesh.positions()));
+                let inverses =
+                    part.copies.iter().map(|copy| copy.transform.matrix().inverse()).filter(DAffine3::is_finite);
+                self.near.extend(inverses.map(|model_from_world| Solid { shape: shape.clone(), model_from_world }));
+            }
+            stack.extend(children.into_iter().filter(is_near));
+        }
     }
 
     fn shape(&mut self, model: u32) -> Result<Option<Arc<Bvh>>, LoadError> {

@@ -5,6 +5,7 @@ use std::sync::Arc;
 use gleaner_assets::{Cooker, Model, procedural};
 use gleaner_jobs::{Job, Jobs};
 use gleaner_world::{ModelId, World, WorldError};
+use rustc_hash::FxHashMap;
 
 use super::budget::ModelSizes;
 use crate::catalog::{Catalog, Detail, ModelFacts};
@@ -85,7 +86,7 @@ fn register(world: &mut World, facts: &ModelFacts) -> Result<ModelId, WorldError
 
 impl ModelLoader {
     /// Gives `world` every model's name and rules, but loads none.
-    pub fn new(catalog: Arc<Catalog>, cooker: Cooker, jobs: Jobs, world: &mut World) -> Result<Self, LoadError> {
+    pub fn new(catalog: Arc<Catalog>, cooker: Arc<Cooker>, jobs: Jobs, world: &mut World) -> Result<Self, LoadError> {
         let mut models = Vec::new();
         for facts in &catalog.manifest.models {
             let id = register(world, facts).map_err(|error| catalog.refused(error))?;
@@ -93,7 +94,7 @@ impl ModelLoader {
         }
         Ok(Self {
             catalog,
-            cooker: Arc::new(cooker),
+            cooker,
             jobs,
             sizes: Arc::new(ModelSizes::unknown(models.len())),
             models,
@@ -131,6 +132,11 @@ impl ModelLoader {
 
     pub fn id(&self, model: u32) -> ModelId {
         self.models[model as usize].id
+    }
+
+    /// The index in the manifest of each model, by its id in the world.
+    pub fn indices(&self) -> FxHashMap<ModelId, u32> {
+        self.models.iter().map(|tracked| tracked.id).zip(0..).collect()
     }
 
     /// Whether a model is wanted but not loaded.

@@ -1,6 +1,8 @@
 //! What a caller asks of streaming.
 
-use gleaner_world::Preset;
+use gleaner_world::{Camera, Preset};
+
+use crate::catalog::USUAL_PIXEL;
 
 /// How much of a scene is kept loaded, and how fast that may change. Distances are horizontal, to a parcel's bounds.
 #[derive(Clone, Debug, PartialEq)]
@@ -19,6 +21,14 @@ pub struct Streaming {
     /// level of each model does not, the farthest instances are left out. With `u64::MAX` none is, and the models get
     /// the device's own share.
     pub memory_bytes: u64,
+    /// The error that is too small to see a metre from the eye, in metres. It decides the detail of a terrain or a
+    /// tileset, and where single instances give way to the far field. [`suit`](Self::suit) sets it for a picture. By
+    /// default it is one pixel at 1080 rows and 60°.
+    pub error_per_metre: f32,
+    /// Whether instances that are only a few pixels large merge into proxies, so that no distance need limit the view.
+    /// By default they do in a scene with scatter rules or a model's own view distance, and in one of over two million
+    /// instances if there is no limit to the load distance and some error is allowed. Scattered instances always merge.
+    pub far_field: Option<bool>,
 }
 
 impl Default for Streaming {
@@ -35,6 +45,8 @@ impl From<Preset> for Streaming {
             instance_bytes_per_frame: 128 << 10,
             model_bytes_per_frame: 4 << 20,
             memory_bytes: 1 << 30,
+            error_per_metre: USUAL_PIXEL as f32,
+            far_field: None,
         }
     }
 }
@@ -43,6 +55,11 @@ impl Streaming {
     /// Loads within `metres`, and unloads 30% farther out.
     pub fn within(metres: f32) -> Self {
         Self { load_distance: metres, unload_distance: metres * 1.3, ..Self::default() }
+    }
+
+    /// Chooses the detail for a picture that `camera` takes with so many rows, and with this error in pixels.
+    pub fn suit(&mut self, camera: &Camera, rows: u32, lod_error_pixels: f32) {
+        self.error_per_metre = lod_error_pixels / camera.focal(rows.max(1));
     }
 }
 

@@ -7,10 +7,10 @@ use std::collections::VecDeque;
 use std::sync::Arc;
 use std::time::Duration;
 
-use glam::{DVec2, DVec3};
+use glam::{DVec3, Vec3Swizzles};
 use gleaner_assets::Cause;
 use gleaner_jobs::{Job, Jobs};
-use gleaner_world::{Instance, InstanceHandle, Transform, World, WorldError};
+use gleaner_world::{Instance, InstanceHandle, Transform, World, WorldError, split_position};
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::budget::UploadBudget;
@@ -58,6 +58,10 @@ pub(super) struct ParcelLoader {
     arriving: VecDeque<Arrival>,
     resident: FxHashMap<Key, Vec<InstanceHandle>>,
     leaving: Vec<InstanceHandle>,
+    /// Whether the instances of models that merge are given proxies.
+    pub has_far_field: bool,
+    /// Those that were edited while they had proxies. They stay in the world when their parcels leave.
+    kept: FxHashSet<InstanceHandle>,
     /// The caller may have removed some.
     movers: Vec<Mover>,
     /// The offsets of the parcels that have been found damaged. Each gets one warning.
@@ -73,6 +77,8 @@ impl ParcelLoader {
             arriving: VecDeque::new(),
             resident: FxHashMap::default(),
             leaving: Vec::new(),
+            has_far_field: false,
+            kept: FxHashSet::default(),
             movers: Vec::new(),
             damaged: FxHashSet::default(),
         }
@@ -84,6 +90,21 @@ impl ParcelLoader {
 
     pub fn missing(&self) -> usize {
         self.waiting.len() + self.arriving.len()
+    }
+
+    /// Those that are wanted, and not yet whole in the world.
+    pub fn on_their_way(&self) -> impl Iterator<Item = &TiledEntry> {
+        self.waiting.iter().chain(self.arriving.iter().map(|arrival| &arrival.parcel))
+    }
+
+    /// Leaves an instance in the world for good.
+    pub fn keep(&mut self, handle: InstanceHandle) {
+        self.kept.insert(handle);
+    }
+
+    pub fn give_up_all(&mut self, models: &mut ModelLoader) {
+        let keys = self.on_their_way().map(|parcel| parcel.key).chain(self.resident.keys().copied()).collect();
+        self.give_up(keys, models);
     }
 
     pub fn has_more_to_remove(&self) -> bool {
@@ -109,9 +130,9 @@ impl ParcelLoader {
     }
 
     /// Queues parcels, and claims their models.
-    pub fn want(&mut self, parcels: Vec<TiledEntry>, eye: DVec2, pace: Pace, models: &mut ModelLoader) {
+    pub fn want(&mut self, parcels: Vec<TiledEntry>, eye: DVec3, pace: Pace, models: &mut ModelLoader) {
         for parcel in &parcels {
-            let nearness = -(parcel.area.distance(eye) as i64);
+            let nearness = -(parcel.area.distance(eye.xz()) as i64);
             let priority = |model: &ModelFacts| match pace {
                 Pace::Frame => nearness,
                 // The largest is cooked first, so that none is left to run alone at the end.
@@ -121,7 +142,7 @@ impl ParcelLoader {
         }
         self.waiting.extend(parcels);
         match pace {
-            Pace::Frame => self.waiting.sort_by_cached_key(|parcel| Reverse(parcel.area.distance(eye).to_bits())),
+            Pace::Frame => self.waiting.sort_by_cached_key(|parcel| Reverse(parcel.remoteness(eye).to_bits())),
             Pace::Blocking => self.waiting.sort_unstable_by_key(|parcel| Reverse(parcel.key)),
         }
     }
@@ -179,13 +200,15 @@ impl ParcelLoader {
         while let Some(&handle) = self.leaving.last() {
             let chunk = world.chunk_of(handle);
             if chunk.is_some() && chunk != paid_for {
-                if !budget.spend_chunk() {
+                if !budget.spend_removal() {
                     break;
                 }
                 paid_for = chunk;
             }
-            // The caller may have removed it already.
-            _ = world.remove(handle);
+            if !self.kept.remove(&handle) {
+                // The caller may have removed it already.
+                _ = world.unload(handle);
+            }
             self.leaving.pop();
         }
         self.movers.retain(|mover| world.chunk_of(mover.handle).is_some());
@@ -250,8 +273,13 @@ impl ParcelLoader {
     ) -> Result<(), WorldError> {
         let arrival = &mut self.arriving[index];
         let mut paid_for = None;
+        // How many of the next records lie in one cell.
+        let mut in_cell = 0;
         while let Some(&InstanceRecord { model, id, transform }) = arrival.records.front() {
-            let coming = arrival.records.len();
+            if in_cell == 0 {
+                in_cell = leading_in_one_cell(&arrival.records);
+            }
+            let coming = in_cell;
             let chunk = world.slots().open_chunk_at(transform.position, coming);
             let is_paid_for = chunk.is_some() && chunk == paid_for;
             if !is_paid_for && !budget.spend_chunk() {
@@ -259,8 +287,12 @@ impl ParcelLoader {
             }
             // It is taken first, so that an instance that the world refuses is not tried again in every frame.
             arrival.records.pop_front();
+            in_cell -= 1;
             let handle = world.add_first_of(Instance::new(models.id(model), transform, id), coming)?;
             arrival.handles.push(handle);
+            if self.has_far_field && self.catalog.merging.get(model).is_some() {
+                world.give_proxy(handle)?;
+            }
             paid_for = world.chunk_of(handle);
             let attachments = &self.catalog.manifest.models[model as usize].attachments;
             attachments.install(world, Some(handle), DVec3::ZERO)?;
@@ -270,4 +302,11 @@ impl ParcelLoader {
         }
         Ok(())
     }
+}
+
+/// How many records lie in the cell of the first, before one lies in another.
+fn leading_in_one_cell(records: &VecDeque<InstanceRecord>) -> usize {
+    let cell_of = |record: &InstanceRecord| split_position(record.transform.position).0;
+    let first = records.front().map(cell_of);
+    records.iter().take_while(|record| Some(cell_of(record)) == first).count()
 }

@@ -18,6 +18,8 @@
 #include "common/bindings.glsl"
 #include "residency/bindings.glsl"
 #include "visibility/bindings.glsl"
+#include "far_field/bindings.glsl"
+#include "terrain/bindings.glsl"
 #include "shadows/bindings.glsl"
 #include "lighting/bindings.glsl"
 #include "transparency/bindings.glsl"

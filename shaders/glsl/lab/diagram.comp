@@ -23,6 +23,7 @@ struct Parameters {
 
 const vec3 BACKGROUND = vec3(0.08);
 const vec3 IMPOSTOR_PURPLE = vec3(0.85, 0.3, 0.9);
+const vec3 DART_PINK = vec3(1.0, 0.75, 0.8);
 const vec3 COMPUTE_GREEN = vec3(0.2, 0.8, 0.3);
 const vec3 HARDWARE_ORANGE = vec3(1.0, 0.55, 0.1);
 
@@ -36,6 +37,7 @@ vec3 random_color(uint seed) {
 }
 
 vec3 surface_color(uint pixel, uint payload) {
+    if (is_dart(payload)) return DART_PINK;
     if (pass.kind == DIAGRAM_CHUNKS) return random_color(slot_of(payload) / CHUNK_SLOTS);
     VisibleCluster cluster = VisibleCluster(0, 0, 0, 0);
     if (!is_impostor(payload)) cluster = cluster_of(payload);

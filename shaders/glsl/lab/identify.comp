@@ -6,6 +6,7 @@ struct Parameters {
     View view;
     Drawn drawn;
     In_uint64_t visibility;
+    Looks looks;
     Layers layers;
     Out_Identity identities;
     // Gives each pixel's payload in place of its slot.
@@ -29,6 +30,11 @@ Seen nearest_surface(uint pixel) {
     return seen;
 }
 
+uint source_of(uint payload) {
+    if (is_dart(payload)) return ~pass.looks.records.at[look_of(payload)].model;
+    return slot_of(payload);
+}
+
 void main() {
     ivec2 at = grid_place();
     if (!is_in_picture(at)) return;
@@ -36,7 +42,7 @@ void main() {
     Seen seen = nearest_surface(pixel);
     Identity found = Identity(NOT_DRAWN, uintBitsToFloat(0x7f800000));
     if (seen.depth_bits != 0) {
-        found.source = pass.gives_payloads ? seen.payload : slot_of(seen.payload);
+        found.source = pass.gives_payloads ? seen.payload : source_of(seen.payload);
         found.z = pass.view.near / uintBitsToFloat(seen.depth_bits);
     }
     pass.identities.at[pixel_index(at)] = found;

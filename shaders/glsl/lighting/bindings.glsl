@@ -4,6 +4,8 @@ struct Daylight {
     FogRecord fog;
     // Clouds, and aerial perspective.
     bool atmosphere;
+    // Over this many metres, clear air takes 63% of a surface's contrast.
+    float air_depth;
     // The sun shines through leaves.
     bool leaf_light;
 };

@@ -42,7 +42,12 @@ struct SurfacePoint {
     Surface surface;
     // In view space.
     vec3 normal;
+    // NOT_DRAWN for a dart.
     uint slot;
+    // A triangle's material's.
+    uint flags;
+    // A dart's, above its instance's origin.
+    float height;
     // From the point to where the wind had it in the last frame, in view space.
     vec3 swing;
 };
@@ -209,6 +214,8 @@ SurfacePoint triangle_point(uint payload, vec3 ray, bool wants_swing) {
 
     SurfacePoint point;
     point.slot = draw.slot;
+    point.flags = hit.flags;
+    point.height = 0.0;
     point.swing = vec3(0.0);
     if (wants_swing && (draw.word & AT_REST) == 0) point.swing = wind_swing(hit.cluster, draw, at_rest * hit.weights);
     point.normal = turn_normal(draw, normals * hit.weights, face);

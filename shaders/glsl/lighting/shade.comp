@@ -7,6 +7,8 @@ struct Parameters {
     Scene scene;
     Drawn drawn;
     In_uint64_t visibility;
+    Looks looks;
+    GroundLook ground;
     Daylight daylight;
     ShadowMaps shadows;
     bool has_ambient_occlusion;
@@ -27,6 +29,8 @@ struct Parameters {
 #include "visibility/depth.glsl"
 #include "visibility/impostor.glsl"
 #include "lighting/surface_light.glsl"
+#include "far_field/dart_point.glsl"
+#include "terrain/ground.glsl"
 #include "post/tone.glsl"
 
 // More passes will work on the light, so it goes to `light`. Otherwise it is tone-mapped into `picture`.
@@ -41,7 +45,7 @@ SurfacePoint impostor_point(uint payload, ivec2 pixel) {
     vec3 normal = from_octahedron(unpackSnorm4x8(texel).zw) / pass.scene.scales.at[impostor.slot];
     normal = normalize(view_rotation() * (instance_rotation(impostor.slot) * normal));
     Surface surface = In_Surface(geometry_at(impostor.palette)).at[texel >> 8 & 255];
-    return SurfacePoint(surface, normal, impostor.slot, vec3(0.0));
+    return SurfacePoint(surface, normal, impostor.slot, 0, 0.0, vec3(0.0));
 }
 
 vec3 sky_radiance(vec3 direction) {
@@ -119,10 +123,13 @@ void main() {
     } else {
         vec3 position = ray * (pass.view.near / uintBitsToFloat(seen.depth_bits));
         SurfacePoint point;
-        if (is_impostor(seen.payload)) {
+        if (HAS_LAND && is_dart(seen.payload)) {
+            point = dart_point(seen.payload, ray);
+        } else if (is_impostor(seen.payload)) {
             point = impostor_point(seen.payload, at);
         } else {
             point = triangle_point(seen.payload, ray, reprojects);
+            if (HAS_LAND && (point.flags & GROUND) != 0) dress_ground(point, position);
         }
         if (reprojects) {
             last = position + point.swing;
@@ -134,7 +141,7 @@ void main() {
             last = apply(pass.reprojection.last_from_view, last);
         }
         if (HAS_EFFECTS && pass.has_ambient_occlusion) point.surface.occlusion *= openness(at, position.z);
-        radiance = light_at(point.surface, position, point.normal, at);
+        radiance = light_at(point, position, at);
     }
     if (reprojects) write_velocity(at, ray, last);
     if (KEEPS_LIGHT) {

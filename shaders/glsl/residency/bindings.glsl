@@ -35,7 +35,9 @@ struct Scene {
     In_uint texels;
     Wants wants;
     In_ModelRecord model_records;
-    // For each slot, from its chunk's cell to its own.
+    // For each model that has proxies, how far its single instances are drawn.
+    In_float ranges;
+    // For each slot, from its chunk's cell to its own, and `HAS_PROXY`.
     In_uint cell_steps;
     // From the centre of that.
     In_vec3 positions;

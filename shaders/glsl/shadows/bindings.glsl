@@ -33,4 +33,7 @@ struct ShadowMaps {
     float surface_error;
     // One sample at a random place will do, because anti-aliasing averages them.
     bool one_sample;
+    // These two serve what lies beyond the cascades.
+    MountainShadows mountains;
+    Canopy canopy;
 };

@@ -16,8 +16,16 @@ float lit_share(uint cascade, vec2 texel, float depth) {
     return mix(rows.x, rows.y, blend.y);
 }
 
-// The share of the sun that reaches a point in view space. `random` is from 0 to 1.
-float sunlight(vec3 position, vec3 normal, float random) {
+// What the maps say of a point.
+struct MappedLight {
+    // The share of the sun that reaches it.
+    float sunlit;
+    // From 0 where they hold to 1 beyond them.
+    float fading;
+};
+
+// `position` is in view space, and `random` from 0 to 1.
+MappedLight sunlight(vec3 position, vec3 normal, float random) {
     vec3 point = apply(pass.shadows.sun_from_view, position);
     float radius = pass.shadows.grid.radius;
     uint cascade = CASCADES - 1;
@@ -30,7 +38,7 @@ float sunlight(vec3 position, vec3 normal, float random) {
         cascade = has_point ? i : cascade;
         focal = has_point ? finer.focal : focal;
     }
-    if (outer_edge >= 1.0) return 1.0;
+    if (outer_edge >= 1.0) return MappedLight(1.0, 1.0);
 
     // A surface would shadow itself, so the point is lifted towards the sun's side by what the filter reaches across
     // it and by what detail may have moved it.
@@ -46,5 +54,5 @@ float sunlight(vec3 position, vec3 normal, float random) {
         vec2 offset = pass.shadows.one_sample ? vec2(fract(random * 7.0), random) : vec2(i & 1, i >> 1);
         lit += lit_share(cascade, texel + offset - 0.5, depth);
     }
-    return mix(lit / float(samples), 1.0, smoothstep(0.85, 1.0, outer_edge));
+    return MappedLight(lit / float(samples), smoothstep(0.85, 1.0, outer_edge));
 }

@@ -59,7 +59,7 @@ void main() {
         if (layer.depth < 0.0) break;
         SurfacePoint point = triangle_point(layer.payload, ray, false);
         vec3 position = ray * (pass.view.near / layer.depth);
-        radiance += light_at(point.surface, position, point.normal, at) * (transmittance * layer.alpha);
+        radiance += light_at(point, position, at) * (transmittance * layer.alpha);
         transmittance *= 1.0 - layer.alpha;
     }
     vec4 behind = imageLoad(light, at);

@@ -22,6 +22,7 @@ struct Parameters {
 };
 
 #include "common/dispatch.glsl"
+#include "far_field/handover.glsl"
 #include "residency/versions.glsl"
 #include "visibility/culling.glsl"
 #include "visibility/detail.glsl"
@@ -71,6 +72,7 @@ void main() {
     COUNT_IN_FUNNEL(in_kept_chunks, 1);
 
     vec3 origin = instance_origin(slot);
+    if (is_left_to_proxy(slot, word, origin)) return;
     uint piece_word = version_bit(record, word, origin);
     PlacedInstance instance = place_instance(slot, word, version_of(record, piece_word), origin);
     if (record.unlimited == 0 && beyond_view_distance(world_center(instance), world_half_size(instance))) return;

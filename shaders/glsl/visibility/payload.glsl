@@ -5,6 +5,16 @@ uint triangle_payload(uint cluster_place, uint triangle) {
     return cluster_place << 7 | triangle;
 }
 
+bool is_dart(uint payload) {
+    return payload >= FIRST_DART_PAYLOAD;
+}
+
+// Of a dart.
+uint look_of(uint payload) {
+    return (payload - FIRST_DART_PAYLOAD) / (LOOK_ELEVATIONS * LOOK_POINTS);
+}
+
+// True of a dart too.
 bool is_impostor(uint payload) {
     return payload >= FIRST_IMPOSTOR_PAYLOAD;
 }
@@ -26,6 +36,7 @@ Draw draw_of(VisibleCluster cluster) {
     return pass.drawn.draws.at[cluster.draw];
 }
 
+// Not of a dart.
 uint slot_of(uint payload) {
     if (is_impostor(payload)) return impostor_of(payload).slot;
     return draw_of(cluster_of(payload)).slot;

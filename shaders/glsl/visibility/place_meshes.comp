@@ -19,6 +19,7 @@ struct Parameters {
     DrawLists lists;
 };
 
+#include "far_field/handover.glsl"
 #include "visibility/culling.glsl"
 #include "visibility/detail.glsl"
 #include "visibility/range.glsl"
@@ -38,6 +39,7 @@ layout(local_size_x = GROUP_SIZE) in;
 
 // What culling would have left out of the CPU's choice.
 bool is_left_out(PlacedInstance instance) {
+    if (is_left_to_proxy(instance.slot, instance.word, instance.origin)) return true;
     bool is_beyond = beyond_view_distance(world_center(instance), world_half_size(instance));
     return instance.largest_scale == 0.0 || (is_beyond && record_of(instance.word).unlimited == 0);
 }

@@ -125,12 +125,7 @@ impl World {
 
     /// The instance as it is stored: its position and rotation are rounded slightly.
     pub fn get(&self, handle: InstanceHandle) -> Result<Instance, WorldError> {
-        let slot = self.handles.slot(handle)?;
-        Ok(Instance {
-            model: self.models.id(self.slots.model(slot)),
-            transform: self.slots.transform(slot),
-            id: self.slots.ids[slot as usize],
-        })
+        Ok(self.instance_in(self.handles.slot(handle)?))
     }
 
     /// Every instance, hidden ones too.
@@ -166,6 +161,9 @@ impl World {
     /// Hides or shows one instance.
     pub fn set_hidden(&mut self, handle: InstanceHandle, hidden: bool) -> Result<(), WorldError> {
         let slot = self.handles.slot(handle)?;
+        if hidden {
+            self.note_edit(handle, slot);
+        }
         let word = self.slots.models.values()[slot as usize] & !NOT_DRAWN;
         self.slots.models.set(slot, if hidden { word | NOT_DRAWN } else { word });
         self.nozzles.instance_changed(handle);
@@ -188,6 +186,11 @@ impl World {
 
     /// Removes an instance.
     pub fn remove(&mut self, handle: InstanceHandle) -> Result<(), WorldError> {
+        self.note_edit(handle, self.handles.slot(handle)?);
+        self.remove_unnoted(handle)
+    }
+
+    pub(super) fn remove_unnoted(&mut self, handle: InstanceHandle) -> Result<(), WorldError> {
         let slot = self.handles.remove(handle)?;
         self.models.count_instances(self.slots.model(slot), -1);
         self.nozzles.instance_removed(handle);
@@ -210,6 +213,14 @@ impl World {
     #[doc(hidden)]
     pub fn chunk_of(&self, handle: InstanceHandle) -> Option<u32> {
         self.handles.slot(handle).ok().map(|slot| slot / CHUNK_SLOTS)
+    }
+
+    pub(super) fn instance_in(&self, slot: u32) -> Instance {
+        Instance {
+            model: self.models.owner_of(self.slots.model(slot)),
+            transform: self.slots.transform(slot),
+            id: self.slots.ids[slot as usize],
+        }
     }
 
     fn check_all(&self, handles: &[InstanceHandle]) -> Result<(), WorldError> {
@@ -238,6 +249,7 @@ impl World {
 
     fn apply_move(&mut self, handle: InstanceHandle, Move { to, fits_in }: Move) {
         let mut slot = *self.handles.slot_mut(handle);
+        self.note_edit(handle, slot);
         let changes_cell = to.cell != self.slots.cell(slot);
         if changes_cell {
             let word = self.slots.models.values()[slot as usize];

@@ -2,6 +2,7 @@
 
 mod effects;
 mod instances;
+mod land;
 mod models;
 mod moves;
 mod snapshot;
@@ -15,6 +16,7 @@ use std::sync::atomic::{AtomicU64, Ordering};
 use gleaner_assets::Hook;
 
 pub use instances::Instance;
+pub use land::Departure;
 pub use moves::MoveTracker;
 pub use snapshot::{DrawnModel, SlotBounds, Snapshot};
 
@@ -56,6 +58,7 @@ pub struct World {
     engines: Lock<Engines>,
     plume_hooks: BTreeMap<u32, Hook>,
     fires: Mounts,
+    land: land::Land,
 }
 
 impl World {

@@ -1,0 +1,57 @@
+#version 460
+// Draws proxies as darts, one pixel each. One invocation a volley.
+//
+// A dart is a point that shows of the model, at a random place among the proxy's instances. There are as many as those
+// would cover pixels, so darts hide each other as often as the instances would (Wand et al., "The Randomized z-Buffer
+// Algorithm", 2001). A dart's place follows from its number, and so stays put as the camera moves.
+#include "common/prelude.glsl"
+
+struct Parameters {
+    View view;
+    Proxies far;
+    Detail detail;
+    RasterTarget target;
+    Entries_Volley volleys;
+};
+
+#include "common/dispatch.glsl"
+#include "common/lists.glsl"
+#include "far_field/pull.glsl"
+#include "visibility/write_pixel.glsl"
+
+layout(local_size_x = GROUP_SIZE) in;
+
+// From -1 to 1: one of so many even steps as `count` bits from `first` on can name.
+float signed_random(uint bits, int first, int count) {
+    int steps = 1 << count;
+    return (float(int(bits >> first) & steps - 1) + 0.5) * (2.0 / float(steps)) - 1.0;
+}
+
+void main() {
+    uint entry = entry_at(pass.volleys.head, item_index());
+    if (entry == NO_ENTRY) return;
+    Volley volley = pass.volleys.entries.at[entry];
+    PlacedProxy proxy = place_proxy(volley.proxy);
+    float near = pass.view.near / (1.0 - pull_of(proxy));
+    // In 64ths, so that a dart's own bits can choose between the two nearest.
+    uint elevation = uint(64.0 * elevation_place(-proxy.origin.y / length(proxy.origin)));
+    uint first_point = proxy.look * LOOK_ELEVATIONS * LOOK_POINTS;
+
+    for (uint dart = volley.first; dart < volley.first + volley.count; dart++) {
+        uint place_bits = scramble(proxy.seed + dart * 0x9e3779b9u);
+        uint point_bits = scramble(place_bits);
+        uint point = first_point + (elevation + (point_bits >> 26)) / 64 * LOOK_POINTS + point_bits % LOOK_POINTS;
+        float level = float(int(pass.far.looks.points.at[point] & 255)) / 255.0;
+        vec2 root = vec2(signed_random(place_bits, 0, 16), signed_random(place_bits, 16, 16)) * proxy.half_size;
+        vec2 aside = vec2(signed_random(point_bits, 9, 6), signed_random(point_bits, 15, 6)) * proxy.radius;
+        float ground = dot(root, proxy.gradient) + signed_random(point_bits, 21, 5) * proxy.relief;
+        vec3 offset = vec3(root.x + aside.x, ground + proxy.bottom + level * proxy.height, root.y + aside.y);
+
+        vec3 position = view_rotation() * (proxy.origin + offset);
+        float per_z = 1.0 / position.z;
+        vec2 at = floor(position.xy * (per_z * pass.view.focal) + pass.view.principal);
+        if (position.z <= near || at != clamp(at, vec2(0.0), vec2(pass.view.size - 1))) continue;
+        uint pixel = band_index(pass.view.size.x, NEAREST_INT(at));
+        if (may_win(pixel, near * per_z)) write_pixel(pixel, near * per_z, FIRST_DART_PAYLOAD + point, BY_IMPOSTOR);
+    }
+}
