@@ -101,6 +101,24 @@ impl Heightfield {
         let height = first + rise.x * within.x + rise.y * within.y;
         (!height.is_nan()).then(|| GroundPoint { height, gradient: rise / self.cell_size.as_vec2() })
     }
+
+    /// From the centre to the outer edges of the outermost cells, which are half a cell beyond their samples.
+    pub fn outer_half_extent(&self) -> DVec2 {
+        self.size.as_dvec2() * self.cell_size / 2.0
+    }
+
+    /// Whether a place is within those edges.
+    pub fn covers(&self, place: DVec2) -> bool {
+        place.abs().cmple(self.outer_half_extent()).all()
+    }
+
+    /// The height that a thing stands at. Beyond the outermost samples but within their cells, it is that of the rim.
+    pub fn standing_height(&self, place: DVec2) -> Option<f32> {
+        // Rounding must not put a place on the rim outside it.
+        let rim = self.half_extent() * (1.0 - 1e-12);
+        let ground = self.covers(place).then(|| self.ground_at(place.clamp(-rim, rim)))??;
+        Some(ground.height)
+    }
 }
 
 impl std::fmt::Debug for Heightfield {

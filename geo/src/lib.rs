@@ -1,11 +1,20 @@
 //! Map data: elevation models, images of the ground, tables of places, and the coordinate systems that they are in.
 //!
 //! All that leaves this crate is in the world's metres: east is +X, north is −Z, and the terrain's centre is at the
-//! origin.
+//! origin. A *place* is an x and a z in the world, and a *point* is an easting and a northing, or a longitude and a
+//! latitude, on a map.
 #![forbid(unsafe_code)]
 
+mod crs;
+mod frame;
 mod heightfield;
+mod heightmap;
+pub mod limits;
 mod overlay;
+mod raster;
 
+pub use crs::Crs;
+pub use frame::MapFrame;
 pub use heightfield::{GroundPoint, Heightfield};
+pub use heightmap::{Heightmap, HeightmapOptions};
 pub use overlay::{Drape, Mask};

@@ -4,14 +4,17 @@ mod attachments;
 mod environment;
 mod motion;
 mod nozzle;
+mod ranges;
+mod scatter;
 mod suggest;
+mod terrain;
 mod values;
 
 use std::collections::{BTreeMap, BTreeSet};
 use std::path::Path;
 
 use glam::Vec3;
-use gleaner_assets::paths::composed;
+use gleaner_assets::paths::{self, composed};
 use gleaner_assets::{FileError, limits};
 use serde::Deserialize;
 
@@ -19,8 +22,10 @@ pub(crate) use attachments::{Attachments, FireTable, read_hook};
 pub(crate) use environment::{Environment, FogTable, Player, SunTable, WindTable};
 pub(crate) use motion::Motion;
 pub(crate) use nozzle::NozzleTable;
+pub(crate) use scatter::ScatterTable;
 use suggest::with_suggestion;
-use values::{Color, magnitude, positive};
+pub(crate) use terrain::{LayerTable, Terrain};
+use values::{Color, magnitude, positive, some_positive};
 
 #[derive(Debug, Default, Deserialize)]
 #[serde(default, deny_unknown_fields)]
@@ -29,6 +34,7 @@ pub(crate) struct Config {
     /// From a node's name to its model's.
     pub aliases: BTreeMap<String, String>,
     pub terrain: Option<Terrain>,
+    pub scatter: Vec<ScatterTable>,
     pub models: BTreeMap<String, ModelRules>,
     pub wind: Option<WindTable>,
     pub fog: Option<FogTable>,
@@ -58,12 +64,6 @@ pub(crate) enum Select {
     Meshes,
 }
 
-#[derive(Debug, Deserialize)]
-#[serde(deny_unknown_fields)]
-pub(crate) struct Terrain {
-    pub model: String,
-}
-
 #[derive(Clone, Debug, Deserialize)]
 #[serde(default, deny_unknown_fields)]
 pub(crate) struct ModelRules {
@@ -75,8 +75,10 @@ pub(crate) struct ModelRules {
     #[serde(deserialize_with = "magnitude")]
     pub sway: f32,
     pub vegetation: bool,
-    pub snap: Snap,
+    pub snap: Option<Snap>,
     pub stream: bool,
+    #[serde(deserialize_with = "some_positive")]
+    pub view_distance: Option<f32>,
     /// The name of a built-in one, or a `.glsl` file.
     pub hook: Option<String>,
     pub emissive: Option<Color>,
@@ -97,6 +99,10 @@ pub(crate) struct PartTable {
 }
 
 impl ModelRules {
+    pub fn snap(&self) -> Snap {
+        self.snap.unwrap_or(Snap::Base)
+    }
+
     pub fn changes_materials(&self) -> bool {
         self.vegetation || self.hook.is_some() || self.emissive.is_some()
     }
@@ -110,8 +116,9 @@ impl Default for ModelRules {
             low_detail_scale: 1.0,
             sway: 0.0,
             vegetation: false,
-            snap: Snap::Base,
+            snap: None,
             stream: true,
+            view_distance: None,
             hook: None,
             emissive: None,
             parts: Vec::new(),
@@ -134,7 +141,39 @@ pub(crate) enum Snap {
 impl Config {
     pub fn read(path: &Path) -> Result<Self, FileError> {
         let text = limits::read_text(path, limits::TEXT_BYTES).map_err(|error| FileError::new(path, error))?;
-        Self::parse(&text).map_err(|cause| FileError::new(path, cause))
+        let mut config = Self::parse(&text).map_err(|cause| FileError::new(path, cause))?;
+        config.find_map_data(&path.with_file_name(""));
+        Ok(config)
+    }
+
+    /// The paths of map data are written relative to the config's folder.
+    fn find_map_data(&mut self, folder: &Path) {
+        let terrain =
+            self.terrain.iter_mut().flat_map(|terrain| terrain.heightmap.iter_mut().chain(&mut terrain.texture));
+        let masks = self.scatter.iter_mut().flat_map(|scatter| &mut scatter.mask);
+        for path in terrain.chain(masks) {
+            *path = paths::find(folder, path);
+        }
+    }
+
+    /// The name of the model that the others are snapped to.
+    pub fn terrain_model(&self) -> Option<&String> {
+        self.terrain.as_ref()?.model.as_ref()
+    }
+
+    /// Whether it has something to draw without a map or a glTF file.
+    pub fn is_a_scene(&self) -> bool {
+        self.terrain.as_ref().is_some_and(|terrain| terrain.model.is_none()) || !self.scatter.is_empty()
+    }
+
+    /// The models that its tables and scatter rules may place.
+    pub fn planted_models(&self) -> impl Iterator<Item = &String> {
+        self.scatter.iter().map(|scatter| &scatter.model)
+    }
+
+    /// Whether one of those has this name.
+    pub fn names_model(&self, name: &str) -> bool {
+        self.planted_models().any(|planted| planted == name)
     }
 
     pub fn parse(text: &str) -> Result<Self, String> {
@@ -153,9 +192,10 @@ impl Config {
         rekey(&mut self.aliases, spelt);
         rekey(&mut self.models, spelt);
         let parts = self.models.values_mut().flat_map(|rules| &mut rules.parts).map(|part| &mut part.model);
-        let terrain = self.terrain.as_mut().map(|terrain| &mut terrain.model);
+        let terrain = self.terrain.as_mut().and_then(|terrain| terrain.model.as_mut());
         let others = self.aliases.values_mut().chain(&mut self.nodes.ignore);
-        for name in parts.chain(terrain).chain(others) {
+        let scattered = self.scatter.iter_mut().map(|scatter| &mut scatter.model);
+        for name in parts.chain(terrain).chain(scattered).chain(others) {
             *name = spelt(name);
         }
     }

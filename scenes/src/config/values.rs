@@ -15,6 +15,10 @@ pub(super) fn positive<'de, D: Deserializer<'de>>(input: D) -> Result<f32, D::Er
     Some(magnitude(input)?).filter(|&value| value > 0.0).ok_or(D::Error::custom("expected a number above 0"))
 }
 
+pub(super) fn some_positive<'de, D: Deserializer<'de>>(input: D) -> Result<Option<f32>, D::Error> {
+    positive(input).map(Some)
+}
+
 /// Linear. It is written as three numbers, or as sRGB in the form `#rrggbb`.
 #[derive(Clone, Copy, Debug, Deserialize, Serialize)]
 #[serde(try_from = "ColorKeys")]

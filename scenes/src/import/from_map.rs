@@ -60,7 +60,8 @@ pub(super) fn read(
         let found = job.wait().map_err(|error| LoadError::of_job(path, error))?;
         add_model(&mut blueprint, found, nodes, &placeholder);
     }
-    blueprint.lints.extend(reader.folder.unplaced(reader.indices.keys(), &config.nodes.ignore));
+    let placed = reader.indices.keys().chain(config.planted_models());
+    blueprint.lints.extend(reader.folder.unplaced(placed, &config.nodes.ignore));
     Ok(blueprint)
 }
 
@@ -69,10 +70,10 @@ fn drawn_nodes(path: &Path, config: &mut Config) -> Result<Vec<DrawnNode>, LoadE
     let mut nodes = map_format::read(path, config.nodes.select)?;
     config.respell(nodes.iter().map(|node| node.name.as_str()));
     nodes.retain(|node| !config.nodes.ignore.contains(&node.name));
-    if let Some(terrain) = &config.terrain
-        && nodes.iter().all(|node| *model_name(node, config) != terrain.model)
+    if let Some(terrain) = config.terrain_model()
+        && nodes.iter().all(|node| model_name(node, config) != terrain)
     {
-        nodes.push(DrawnNode { name: terrain.model.clone(), id: None, transform: Transform::at(DVec3::ZERO) });
+        nodes.push(DrawnNode { name: terrain.clone(), id: None, transform: Transform::at(DVec3::ZERO) });
     }
     Ok(nodes)
 }
@@ -121,7 +122,8 @@ impl ModelReader<'_> {
 fn needs_mesh(config: &Config, name: &str) -> bool {
     let is_changed = |rules: &ModelRules| rules.changes_materials() || !rules.parts.is_empty();
     config.models.get(name).is_some_and(is_changed)
-        || config.terrain.as_ref().is_some_and(|terrain| terrain.model == name)
+        || config.terrain_model().is_some_and(|terrain| terrain == name)
+        || config.names_model(name)
         || config.models.values().flat_map(|rules| &rules.parts).any(|part| part.model == name)
 }
 

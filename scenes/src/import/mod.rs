@@ -3,15 +3,18 @@
 mod assemble;
 mod duplicates;
 mod from_gltf;
+mod from_landscape;
 mod from_map;
 mod map_format;
 mod model_folder;
+mod named_models;
 mod rules;
 mod snap;
 
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
-use gleaner_assets::{Cause, FileError};
+use gleaner_assets::{Cause, FileError, LoadErrorKind};
+use gleaner_geo::Heightmap;
 
 use crate::blueprint::Blueprint;
 use crate::config::Config;
@@ -20,11 +23,10 @@ use crate::error::LoadError;
 use crate::options::{LoadOptions, Progress};
 
 impl Blueprint {
-    /// Reads a glTF file, a map or a demo, and applies its config.
+    /// Reads a glTF file, a map, a landscape or a demo, and applies its config.
     pub fn read(scene: &Path, options: &LoadOptions, progress: &mut dyn FnMut(Progress)) -> Result<Self, LoadError> {
         let extension = scene.extension().unwrap_or_default().to_ascii_lowercase();
-        let beside = Some(scene.with_file_name("gleaner.toml")).filter(|path| extension == "json" && path.exists());
-        let config_path = options.config.clone().or(beside);
+        let config_path = config_of(scene, options)?;
         let mut config = config_path.as_deref().map(Config::read).transpose()?.unwrap_or_default();
         for folder in options.allow_files.iter().chain(&options.models) {
             std::fs::read_dir(folder).map_err(|error| FileError::new(folder, error))?;
@@ -33,8 +35,21 @@ impl Blueprint {
             (Some(name), _) => demo::by_name(name).map_err(|cause| FileError::new(scene, cause))?,
             (_, Some("gltf" | "glb")) => from_gltf::read(scene, options)?,
             (_, Some("json")) => from_map::read(scene, options, &mut config, progress)?,
+            (_, Some("toml")) if config.is_a_scene() => Blueprint::default(),
+            (_, Some("toml")) => {
+                let lack = "it has no `terrain.heightmap`, [[table]] or [[scatter]]";
+                let message = format!("not a scene: {lack}; the rules for another scene are given with --config");
+                return Err(LoadError::new(scene, Cause::unsupported(message)));
+            }
+            _ if Heightmap::has_known_extension(scene) => {
+                let terrain = config.terrain.get_or_insert_default();
+                terrain.model = None;
+                terrain.heightmap = vec![scene.into()];
+                Blueprint::default()
+            }
             _ => {
-                let message = "not a scene: expected a .gltf, .glb, .json or .gworld file, or demo:NAME";
+                let files = "a .gltf, .glb, .json, .toml or .gworld file, a heightmap, a table";
+                let message = format!("not a scene: expected {files}, or demo:NAME");
                 return Err(LoadError::new(scene, Cause::unsupported(message)));
             }
         };
@@ -44,9 +59,24 @@ impl Blueprint {
         }
         blueprint.files.extend(hook_names(&config).into_iter().map(|name| source.with_file_name(name)));
         blueprint.files.extend([source.into(), scene.with_file_name("gleaner.toml")]);
+        from_landscape::read(&mut blueprint, &mut config, source, options)?;
         rules::apply(&mut blueprint, config, source)?;
         Ok(blueprint)
     }
+}
+
+/// The file that holds a scene's rules, which may be the scene itself.
+fn config_of(scene: &Path, options: &LoadOptions) -> Result<Option<PathBuf>, LoadError> {
+    let has_extension = |wanted| scene.extension().is_some_and(|extension| extension.eq_ignore_ascii_case(wanted));
+    if !has_extension("toml") {
+        let beside = Some(scene.with_file_name("gleaner.toml")).filter(|path| has_extension("json") && path.exists());
+        return Ok(options.config.clone().or(beside));
+    }
+    if options.config.as_ref().is_some_and(|config| config != scene) {
+        let message = "this scene is a config itself, and takes no other";
+        return Err(LoadError::new(scene, Cause::new(LoadErrorKind::InvalidOptions, message)));
+    }
+    Ok(Some(scene.into()))
 }
 
 /// Of materials and of plumes. All but the built-in ones are files, relative to the config.

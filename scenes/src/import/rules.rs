@@ -3,7 +3,7 @@
 use std::path::Path;
 use std::sync::Arc;
 
-use glam::{Affine3A, DVec3, Vec3};
+use glam::{Affine3A, DVec3, Vec3, Vec3Swizzles};
 use gleaner_assets::{Cause, FileError, Hook, Material, Mesh, limits};
 use gleaner_world::la_fabrik::{LEAF_CUTOFF, UNIFORM_SCALE_TOLERANCE};
 use gleaner_world::{World, WorldError};
@@ -28,22 +28,24 @@ pub(super) fn apply(blueprint: &mut Blueprint, mut config: Config, source: &Path
     models.par_iter_mut().zip(&rules).try_for_each(|(model, rules)| apply_own_rules(model, rules, source))?;
     assemble::assemble(models, &config).map_err(in_source)?;
     let foot_heights: Vec<Option<f32>> =
-        models.par_iter().zip(&rules).map(|(model, rules)| snap::foot_height(&model.mesh, rules.snap)).collect();
+        models.par_iter().zip(&rules).map(|(model, rules)| snap::foot_height(&model.mesh, rules.snap())).collect();
     for ((model, rules), &foot_height) in models.iter_mut().zip(&rules).zip(&foot_heights) {
         fit_low_detail(model, rules, foot_height).map_err(in_source)?;
     }
 
     rescale(&mut blueprint.placements, &rules, config.nodes.uniform_scale);
-    if let Some(terrain) = &config.terrain {
-        snap_to(blueprint, &terrain.model, &foot_heights, source);
+    if let Some(terrain) = config.terrain_model() {
+        snap_to(blueprint, terrain, &foot_heights, source);
     }
+    snap_to_heightmap(blueprint, &foot_heights, source);
+    fit_scatter_rules(blueprint, &rules, &foot_heights).map_err(in_source)?;
     if let Some(placement) = blueprint.placements.iter().find(|placement| !placement.transform.is_valid()) {
         let name = &blueprint.models[placement.model].name;
         return Err(in_source(Cause::too_large(format!("\"{name}\" gets a position or scale beyond a billion"))));
     }
     apply_environment(&mut blueprint.environment, config, source)?;
     try_in_a_world(blueprint).map_err(|error| in_source(Cause::malformed(error)))?;
-    if blueprint.placements.is_empty() {
+    if blueprint.placements.is_empty() && blueprint.landscape.is_none() {
         blueprint.warnings.push(format!("{}: no node is drawn", source.display()));
     }
     Ok(())
@@ -62,14 +64,15 @@ fn lint_unused_rules(Blueprint { models, lints, .. }: &mut Blueprint, config: &C
     }
 }
 
-/// A placeholder keeps only its families. Nothing is snapped without a terrain, and nor is the terrain itself.
+/// A placeholder keeps only its families. Nothing is snapped without ground, and nor is the terrain itself.
 fn rules_of(model: &AuthoredModel, config: &Config) -> ModelRules {
     let mut rules = config.models.get(&model.name).cloned().unwrap_or_default();
     if model.is_placeholder {
-        rules = ModelRules { families: rules.families, snap: Snap::None, ..ModelRules::default() };
+        rules = ModelRules { families: rules.families, snap: Some(Snap::None), ..ModelRules::default() };
     }
-    if config.terrain.as_ref().is_none_or(|terrain| terrain.model == model.name) {
-        rules.snap = Snap::None;
+    let has_ground = config.terrain.is_some() || config.is_a_scene();
+    if !has_ground || config.terrain_model() == Some(&model.name) {
+        rules.snap = Some(Snap::None);
     }
     rules
 }
@@ -86,6 +89,7 @@ fn apply_own_rules(model: &mut AuthoredModel, rules: &ModelRules, source: &Path)
         model.sway = rules.sway;
     }
     model.always_in_range |= !rules.stream;
+    model.view_distance = rules.view_distance.or(model.view_distance);
     model.attachments.plumes.extend(rules.plumes.iter().cloned());
     model.attachments.fires.extend(&rules.fires);
     model.attachments.motion = rules.motion.or(model.attachments.motion);
@@ -117,7 +121,7 @@ fn find_hook(name: &str, source: &Path) -> Result<Hook, FileError> {
 /// Both versions share each instance's transform, so the low-detail one is scaled and lifted here to suit it.
 fn fit_low_detail(model: &mut AuthoredModel, rules: &ModelRules, foot_height: Option<f32>) -> Result<(), Cause> {
     let Some(low_detail) = &mut model.low_detail else { return Ok(()) };
-    let own_foot_height = snap::foot_height(low_detail, rules.snap).unwrap_or(0.0) * rules.low_detail_scale;
+    let own_foot_height = snap::foot_height(low_detail, rules.snap()).unwrap_or(0.0) * rules.low_detail_scale;
     let lift = Vec3::Y * (foot_height.unwrap_or(0.0) - own_foot_height);
     let transform = Affine3A::from_translation(lift) * Affine3A::from_scale(Vec3::splat(rules.low_detail_scale));
     let mut fitted = Mesh::default();
@@ -148,6 +152,40 @@ fn snap_to(blueprint: &mut Blueprint, name: &str, foot_heights: &[Option<f32>], 
         }
         None => warnings.push(format!("{}: nothing is snapped: there is no terrain \"{name}\"", source.display())),
     }
+}
+
+/// A node with no ground above or below it stays where it is.
+fn snap_to_heightmap(blueprint: &mut Blueprint, foot_heights: &[Option<f32>], source: &Path) {
+    let Some(landscape) = blueprint.landscape.as_ref().filter(|landscape| landscape.terrain.is_some()) else { return };
+    let mut misses = 0;
+    for Placement { model, transform, .. } in &mut blueprint.placements {
+        let Some(foot_height) = foot_heights[*model] else { continue };
+        match landscape.heightfield.standing_height(transform.position.xz()) {
+            Some(ground) => transform.position.y = f64::from(ground) - f64::from(foot_height * transform.scale.y),
+            None => misses += 1,
+        }
+    }
+    if misses > 0 {
+        let message = "nodes that keep their own height, since the terrain has no ground there";
+        blueprint.warnings.push(format!("{}: {message}: {misses}", source.display()));
+    }
+}
+
+/// Gives each scatter rule the scale and the foot of its model.
+fn fit_scatter_rules(
+    blueprint: &mut Blueprint,
+    rules: &[ModelRules],
+    foot_heights: &[Option<f32>],
+) -> Result<(), Cause> {
+    for scatter in blueprint.landscape.iter_mut().flat_map(|landscape| &mut landscape.rules) {
+        scatter.scale = scatter.scale.map(|scale| scale * rules[scatter.model].scale);
+        scatter.foot_height = foot_heights[scatter.model].unwrap_or(0.0);
+        if scatter.scale[1] > limits::REACH {
+            let name = &blueprint.models[scatter.model].name;
+            return Err(Cause::too_large(format!("\"{name}\" is scattered with a scale beyond a billion")));
+        }
+    }
+    Ok(())
 }
 
 fn apply_environment(environment: &mut Environment, config: Config, source: &Path) -> Result<(), FileError> {
