@@ -36,9 +36,12 @@ void main() {
     // In 64ths, so that a dart's own bits can choose between the two nearest.
     uint elevation = uint(64.0 * elevation_place(-proxy.origin.y / length(proxy.origin)));
     uint first_point = proxy.look * LOOK_ELEVATIONS * LOOK_POINTS;
+    // Anti-aliasing shifts each frame by another part of a pixel, and averages them. So each has other darts.
+    uvec2 shift = floatBitsToUint(fract(pass.view.principal - vec2(pass.view.size) / 2.0));
+    uint seed = proxy.seed + scramble(shift.x + scramble(shift.y));
 
     for (uint dart = volley.first; dart < volley.first + volley.count; dart++) {
-        uint place_bits = scramble(proxy.seed + dart * 0x9e3779b9u);
+        uint place_bits = scramble(seed + dart * 0x9e3779b9u);
         uint point_bits = scramble(place_bits);
         uint point = first_point + (elevation + (point_bits >> 26)) / 64 * LOOK_POINTS + point_bits % LOOK_POINTS;
         float level = float(int(pass.far.looks.points.at[point] & 255)) / 255.0;
