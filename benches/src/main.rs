@@ -7,6 +7,8 @@ mod effects;
 mod flight;
 mod groves;
 mod growth;
+mod horizon;
+mod landscape;
 mod load;
 mod map;
 mod meters;
@@ -73,6 +75,10 @@ enum Command {
     Moving(MapArgs),
     /// A flight over a packed world
     Flight(flight::FlightArgs),
+    /// A landscape or a packed world to its horizon: first picture, memory, frames against the map's, and a flight
+    Landscape(landscape::LandscapeArgs),
+    /// The far field's coverage and colour against single instances, and its largest step on an approach
+    Forest(horizon::ForestArgs),
     /// Generates and packs a city of distinct buildings
     PackCity(city::PackArgs),
     /// A flight through that city, within a memory budget
@@ -118,6 +124,8 @@ fn main() -> Result<()> {
         Command::FlyAway(plants) => groves::fly_away_table(&mut announced_renderer()?, &plants),
         Command::Moving(map) => moving::table(&mut announced_renderer()?, &Map::open(map)?),
         Command::Flight(args) => flight::table(&mut announced_renderer()?, &args),
+        Command::Landscape(args) => landscape::table(&mut announced_renderer()?, args, started),
+        Command::Forest(args) => horizon::table(&mut announced_renderer()?, &args),
         Command::PackCity(args) => city::pack(&args),
         Command::City(args) => city::fly(&mut announced_renderer()?, &args, started),
         Command::Scan { triangles } => scan::table(&mut announced_renderer()?, triangles),

@@ -1,12 +1,14 @@
 //! Models made by code, for the demos and for placeholders.
 
 mod buildings;
+mod conifer;
 mod craft;
 mod grass;
 mod plants;
 mod shapes;
 
 pub use buildings::{TURBINE_HUB, house, placeholder, rotor, tower, turbine};
+pub use conifer::conifer;
 pub use craft::{fighter, rocket};
 pub use grass::grass;
 pub use plants::{Plant, leaf_spray};

@@ -2,6 +2,7 @@
 
 mod arena;
 mod city;
+mod mountains;
 mod range;
 mod riverhurst;
 mod squadron;

@@ -23,7 +23,7 @@ struct BuiltIn {
 }
 
 const BUILT_INS: [BuiltIn; 4] = [
-    BuiltIn { name: "fir", mesh: || Plant::Fir.mesh(), is_tree: true, sway: 0.13 },
+    BuiltIn { name: "fir", mesh: procedural::conifer, is_tree: true, sway: 0.13 },
     BuiltIn { name: "broadleaf", mesh: || Plant::Tree.mesh(), is_tree: true, sway: 0.13 },
     BuiltIn { name: "bush", mesh: || Plant::Bush.mesh(), is_tree: false, sway: 0.04 },
     BuiltIn { name: "grass", mesh: procedural::grass, is_tree: false, sway: 0.04 },
