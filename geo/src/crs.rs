@@ -9,6 +9,7 @@ use proj4rs::Proj;
 
 const WGS84_RADIUS: f64 = 6_378_137.0;
 const WGS84_FLATTENING: f64 = 1.0 / 298.257_223_563;
+const TANGENT_PLANE: &str = "a tangent plane";
 const WEB_MERCATOR_CODE: u32 = 3857;
 /// The mean shift of NAD27 in the contiguous United States, which stands in for its grids of corrections.
 const NAD27_WITHOUT_GRIDS: &str = "+ellps=clrk66 +towgs84=-8,160,176";
@@ -64,6 +65,16 @@ impl Crs {
     /// A flat system of which only the unit is known.
     pub(crate) fn unnamed(metres_per_unit: f64) -> Self {
         Self { unit: Unit::Length { metres: metres_per_unit }, definition: None }
+    }
+
+    /// Metres east and north on the plane that touches WGS84 at a longitude and a latitude.
+    pub(crate) fn tangent_plane(point: DVec2) -> Option<Self> {
+        let parameters = format!("+proj=ortho +lon_0={} +lat_0={} +datum=WGS84", wrap_longitude(point.x), point.y);
+        Self::from_parameters(TANGENT_PLANE.into(), parameters).ok()
+    }
+
+    pub(crate) fn is_tangent_plane(&self) -> bool {
+        self.definition.as_ref().is_some_and(|definition| definition.name == TANGENT_PLANE)
     }
 
     fn from_parameters(name: String, parameters: String) -> Result<Self, Cause> {

@@ -12,9 +12,11 @@ mod heightmap;
 pub mod limits;
 mod overlay;
 mod raster;
+mod table;
 
 pub use crs::Crs;
 pub use frame::MapFrame;
 pub use heightfield::{GroundPoint, Heightfield};
 pub use heightmap::{Heightmap, HeightmapOptions};
 pub use overlay::{Drape, Mask};
+pub use table::{Coordinates, Faults, Ground, PlacedTable, Row, Table, TableOptions, place_tables};

@@ -7,6 +7,7 @@ mod nozzle;
 mod ranges;
 mod scatter;
 mod suggest;
+mod table;
 mod terrain;
 mod values;
 
@@ -24,6 +25,7 @@ pub(crate) use motion::Motion;
 pub(crate) use nozzle::NozzleTable;
 pub(crate) use scatter::ScatterTable;
 use suggest::with_suggestion;
+pub(crate) use table::PlacementTable;
 pub(crate) use terrain::{LayerTable, Terrain};
 use values::{Color, magnitude, positive, some_positive};
 
@@ -31,9 +33,11 @@ use values::{Color, magnitude, positive, some_positive};
 #[serde(default, deny_unknown_fields)]
 pub(crate) struct Config {
     pub nodes: Nodes,
-    /// From a node's name to its model's.
+    /// From a node's name, or a value in a table's column of models, to a model's name.
     pub aliases: BTreeMap<String, String>,
     pub terrain: Option<Terrain>,
+    #[serde(rename = "table")]
+    pub tables: Vec<PlacementTable>,
     pub scatter: Vec<ScatterTable>,
     pub models: BTreeMap<String, ModelRules>,
     pub wind: Option<WindTable>,
@@ -151,7 +155,8 @@ impl Config {
         let terrain =
             self.terrain.iter_mut().flat_map(|terrain| terrain.heightmap.iter_mut().chain(&mut terrain.texture));
         let masks = self.scatter.iter_mut().flat_map(|scatter| &mut scatter.mask);
-        for path in terrain.chain(masks) {
+        let tables = self.tables.iter_mut().map(|table| &mut table.file);
+        for path in terrain.chain(masks).chain(tables) {
             *path = paths::find(folder, path);
         }
     }
@@ -163,15 +168,24 @@ impl Config {
 
     /// Whether it has something to draw without a map or a glTF file.
     pub fn is_a_scene(&self) -> bool {
-        self.terrain.as_ref().is_some_and(|terrain| terrain.model.is_none()) || !self.scatter.is_empty()
+        let has_heightmap = self.terrain.as_ref().is_some_and(|terrain| terrain.model.is_none());
+        has_heightmap || !self.tables.is_empty() || !self.scatter.is_empty()
     }
 
     /// The models that its tables and scatter rules may place.
     pub fn planted_models(&self) -> impl Iterator<Item = &String> {
-        self.scatter.iter().map(|scatter| &scatter.model)
+        let scattered = self.scatter.iter().map(|scatter| &scatter.model);
+        let tabled = self.tables.iter().flat_map(|table| &table.model);
+        let aliased = self.has_model_column().then(|| self.aliases.values());
+        scattered.chain(tabled).chain(aliased.into_iter().flatten())
     }
 
-    /// Whether one of those has this name.
+    /// Whether a table chooses a model for each row.
+    pub fn has_model_column(&self) -> bool {
+        self.tables.iter().any(|table| table.options.model_column.is_some())
+    }
+
+    /// Whether its tables or scatter rules may place a model of this name.
     pub fn names_model(&self, name: &str) -> bool {
         self.planted_models().any(|planted| planted == name)
     }
@@ -195,7 +209,8 @@ impl Config {
         let terrain = self.terrain.as_mut().and_then(|terrain| terrain.model.as_mut());
         let others = self.aliases.values_mut().chain(&mut self.nodes.ignore);
         let scattered = self.scatter.iter_mut().map(|scatter| &mut scatter.model);
-        for name in parts.chain(terrain).chain(scattered).chain(others) {
+        let tabled = self.tables.iter_mut().flat_map(|table| &mut table.model);
+        for name in parts.chain(terrain).chain(scattered).chain(tabled).chain(others) {
             *name = spelt(name);
         }
     }

@@ -1,4 +1,4 @@
-//! Reads the terrain and the scatter rules of a config.
+//! Reads the terrain, the tables and the scatter rules of a config.
 
 use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
@@ -6,8 +6,9 @@ use std::sync::Arc;
 
 use glam::{DVec2, UVec2};
 use gleaner_assets::{FileError, Mesh};
-use gleaner_geo::{Drape, Heightfield, Heightmap, Mask};
+use gleaner_geo::{Drape, Ground, Heightfield, Heightmap, Mask};
 
+use super::from_tables::{self, TableNode};
 use super::named_models::NamedModels;
 use crate::blueprint::{AuthoredModel, Blueprint};
 use crate::config::{self, Config, LayerTable};
@@ -17,28 +18,38 @@ use crate::options::LoadOptions;
 /// The side of the ground that rules cover when nothing else says how large it is.
 const DEFAULT_SIDE_METRES: f64 = 1000.0;
 
-/// Sets the blueprint's landscape, if the config has one. No model's rules are applied yet.
+/// Sets the blueprint's landscape, if the config has one, and returns its tables' rows. No model has its rules yet.
 pub(super) fn read(
     blueprint: &mut Blueprint,
     config: &mut Config,
     source: &Path,
     options: &LoadOptions,
-) -> Result<(), FileError> {
-    let heightmap = read_heightmap(blueprint, config, source)?;
-    if heightmap.is_none() && config.scatter.is_empty() {
-        return Ok(());
+) -> Result<Vec<TableNode>, FileError> {
+    if !config.is_a_scene() {
+        return Ok(Vec::new());
     }
-    let models = NamedModels::new(source, options);
+    let heightmap = read_heightmap(blueprint, config, source)?;
     let terrain_table = config.terrain.as_ref().zip(heightmap.as_ref());
     let terrain = terrain_table.map(|(table, ground)| add_terrain(blueprint, table, ground)).transpose()?;
-    if config.terrain_model().is_some() {
+
+    let models = NamedModels::new(source, options);
+    let under_tables = match &heightmap {
+        Some(heightmap) => Ground::Heightmap(heightmap),
+        None if config.terrain_model().is_some() => Ground::Model,
+        None => Ground::None,
+    };
+    let nodes = from_tables::read(blueprint, config, &models, under_tables)?;
+
+    let ground = heightmap.unwrap_or_else(|| flat_ground(&nodes));
+    let rules = read_rules(blueprint, config, &models, &ground)?;
+    if config.terrain_model().is_some() && !rules.is_empty() {
         let message = "scatter rules follow a `terrain.heightmap` but not a `terrain.model`, so they plant at y = 0";
         blueprint.warnings.push(format!("{}: {message}", source.display()));
     }
-    let ground = heightmap.unwrap_or_else(|| flat_ground(DVec2::splat(DEFAULT_SIDE_METRES)));
-    let rules = read_rules(blueprint, config, &models, &ground)?;
-    blueprint.landscape = Some(Landscape { heightfield: Arc::new(ground.heightfield), terrain, rules });
-    Ok(())
+    if terrain.is_some() || !rules.is_empty() {
+        blueprint.landscape = Some(Landscape { heightfield: Arc::new(ground.heightfield), terrain, rules });
+    }
+    Ok(nodes)
 }
 
 fn read_heightmap(blueprint: &mut Blueprint, config: &Config, source: &Path) -> Result<Option<Heightmap>, FileError> {
@@ -64,8 +75,10 @@ fn add_terrain(blueprint: &mut Blueprint, table: &config::Terrain, ground: &Heig
     Ok(Terrain { model, drape: drape.map(Arc::new), layers: table.layers.iter().map(layer_of).collect() })
 }
 
-/// At y = 0.
-fn flat_ground(extent: DVec2) -> Heightmap {
+/// At y = 0, around the origin and as far as the nodes reach.
+fn flat_ground(nodes: &[TableNode]) -> Heightmap {
+    let reach = nodes.iter().map(|node| node.place.abs()).reduce(DVec2::max);
+    let extent = reach.map_or(DVec2::splat(DEFAULT_SIDE_METRES), |reach| (2.0 * reach).max(DVec2::ONE));
     Heightmap { heightfield: Heightfield::new(UVec2::splat(2), extent, vec![0.0; 4]), frame: None }
 }
 

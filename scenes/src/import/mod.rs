@@ -5,19 +5,22 @@ mod duplicates;
 mod from_gltf;
 mod from_landscape;
 mod from_map;
+mod from_tables;
 mod map_format;
 mod model_folder;
 mod named_models;
 mod rules;
 mod snap;
+#[cfg(test)]
+mod tests;
 
 use std::path::{Path, PathBuf};
 
 use gleaner_assets::{Cause, FileError, LoadErrorKind};
-use gleaner_geo::Heightmap;
+use gleaner_geo::{Heightmap, Table};
 
 use crate::blueprint::Blueprint;
-use crate::config::Config;
+use crate::config::{Config, PlacementTable};
 use crate::demo;
 use crate::error::LoadError;
 use crate::options::{LoadOptions, Progress};
@@ -47,6 +50,13 @@ impl Blueprint {
                 terrain.heightmap = vec![scene.into()];
                 Blueprint::default()
             }
+            _ if Table::has_known_extension(scene) => {
+                let identity = file_id::get_file_id(scene).map_err(|error| FileError::new(scene, error))?;
+                if !config.tables.iter().any(|table| file_id::get_file_id(&table.file).is_ok_and(|id| id == identity)) {
+                    config.tables.push(PlacementTable::bare(scene));
+                }
+                Blueprint::default()
+            }
             _ => {
                 let files = "a .gltf, .glb, .json, .toml or .gworld file, a heightmap, a table";
                 let message = format!("not a scene: expected {files}, or demo:NAME");
@@ -54,13 +64,15 @@ impl Blueprint {
             }
         };
         let source = config_path.as_deref().unwrap_or(scene);
-        if extension != "json" && (config.nodes.select != Default::default() || !config.aliases.is_empty()) {
-            blueprint.warnings.push(format!("{}: `select` and `aliases` apply to maps only", source.display()));
+        let has_idle_aliases = !config.aliases.is_empty() && !config.has_model_column();
+        if extension != "json" && (config.nodes.select != Default::default() || has_idle_aliases) {
+            let message = "`select` and `aliases` apply to maps only, and `aliases` also to a table's `model_column`";
+            blueprint.warnings.push(format!("{}: {message}", source.display()));
         }
         blueprint.files.extend(hook_names(&config).into_iter().map(|name| source.with_file_name(name)));
         blueprint.files.extend([source.into(), scene.with_file_name("gleaner.toml")]);
-        from_landscape::read(&mut blueprint, &mut config, source, options)?;
-        rules::apply(&mut blueprint, config, source)?;
+        let table_nodes = from_landscape::read(&mut blueprint, &mut config, source, options)?;
+        rules::apply(&mut blueprint, config, &table_nodes, source)?;
         Ok(blueprint)
     }
 }

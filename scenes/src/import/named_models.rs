@@ -74,6 +74,15 @@ impl<'a> NamedModels<'a> {
         Ok(index)
     }
 
+    /// Whether a value from a table is a model's name. A table cannot name a file.
+    pub fn knows(&self, name: &str, blueprint: &Blueprint, config: &Config) -> bool {
+        let is_built_in = BUILT_INS.iter().any(|plant| name.strip_prefix("demo:") == Some(plant.name));
+        let is_plain = !name.contains(['/', '\\', ':']) && !name.starts_with('.') && stem_of_file(name).is_none();
+        is_built_in
+            || blueprint.models.iter().any(|model| model.name == name)
+            || (is_plain && (is_assembly(name, config) || self.models_folder.join(name).is_dir()))
+    }
+
     fn read_from_folder(
         &self,
         name: &str,

@@ -10,17 +10,21 @@ use gleaner_world::{World, WorldError};
 use rayon::prelude::*;
 use rustc_hash::FxHashSet;
 
+use super::from_tables::{self, TableNode};
 use super::{assemble, duplicates, snap};
 use crate::blueprint::{AuthoredModel, Blueprint, Placement};
 use crate::config::{Config, Environment, ModelRules, Snap, read_hook};
 
 /// `source` is the config's file, or the scene's if there is none.
-pub(super) fn apply(blueprint: &mut Blueprint, mut config: Config, source: &Path) -> Result<(), FileError> {
+pub(super) fn apply(
+    blueprint: &mut Blueprint,
+    mut config: Config,
+    table_nodes: &[TableNode],
+    source: &Path,
+) -> Result<(), FileError> {
     let in_source = |cause: Cause| FileError::new(source, cause);
     let labels = blueprint.placements.iter().filter_map(|placement| placement.label.name.as_deref());
     config.respell(blueprint.models.iter().map(|model| model.name.as_str()).chain(labels));
-    drop_ignored(blueprint, &config.nodes.ignore);
-    duplicates::find(blueprint, config.nodes.drop_duplicates);
     lint_unused_rules(blueprint, &config, source);
 
     let models = &mut blueprint.models;
@@ -33,6 +37,9 @@ pub(super) fn apply(blueprint: &mut Blueprint, mut config: Config, source: &Path
         fit_low_detail(model, rules, foot_height).map_err(in_source)?;
     }
 
+    from_tables::add_nodes(blueprint, table_nodes, &rules, &foot_heights);
+    drop_ignored(blueprint, &config.nodes.ignore);
+    duplicates::find(blueprint, config.nodes.drop_duplicates);
     rescale(&mut blueprint.placements, &rules, config.nodes.uniform_scale);
     if let Some(terrain) = config.terrain_model() {
         snap_to(blueprint, terrain, &foot_heights, source);
@@ -235,7 +242,7 @@ mod tests {
             ..Blueprint::default()
         };
         let config = Config::parse(&format!("terrain.model = 'ground'\n[models.cube]\nscale = 4\n{rules}")).unwrap();
-        apply(&mut blueprint, config, Path::new("gleaner.toml")).unwrap();
+        apply(&mut blueprint, config, &[], Path::new("gleaner.toml")).unwrap();
         blueprint
     }
 

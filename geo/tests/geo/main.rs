@@ -1,0 +1,8 @@
+//! The readers of map data, on files that the tests write and on real ones.
+
+mod heightmaps;
+mod overlays;
+mod real_rasters;
+mod real_tables;
+mod support;
+mod tables;
