@@ -12,6 +12,7 @@ mod heightmap;
 pub mod limits;
 mod overlay;
 mod raster;
+mod slopes;
 mod table;
 
 pub use crs::Crs;
