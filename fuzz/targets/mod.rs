@@ -4,6 +4,7 @@
 //! Nothing can guess a checksum, so the targets `gworld` and `model` work theirs out after the input has been changed.
 
 mod accessors;
+mod geo;
 pub mod gworld;
 pub mod model;
 
@@ -15,7 +16,7 @@ use gleaner_scenes::{Catalog, LoadError, LoadOptions, Scene};
 
 use model::UnpackedModel;
 
-pub const NAMES: [&str; 5] = ["map", "config", "accessors", "gworld", "model"];
+pub const NAMES: [&str; 8] = ["map", "config", "accessors", "gworld", "model", "geotiff", "ascii-grid", "table"];
 
 /// A folder to work in, and the tests' stored files.
 pub struct Bench {
@@ -41,6 +42,9 @@ impl Bench {
             "map" => vec![read("garden/map.json")],
             "config" => vec![read("garden/gleaner.toml")],
             "accessors" => vec![accessors::seed()],
+            "geotiff" => vec![geo::geotiff()],
+            "ascii-grid" => vec![geo::ASCII_GRID.into()],
+            "table" => geo::TABLES.map(Vec::from).into(),
             // The first byte says which piece the rest replaces.
             "gworld" => {
                 let pieces = (0..).zip(gworld::pieces(&self.packed));
@@ -68,6 +72,15 @@ impl Bench {
                 let (head, data) = bytes.split_first_chunk().ok_or("too short")?;
                 self.write("data.bin", data);
                 load(&self.write("scene.gltf", accessors::gltf_of(head, data.len()).to_string().as_bytes()))
+            }
+            "geotiff" | "ascii-grid" | "table" => {
+                let terrain = self.write("terrain.asc", geo::ASCII_GRID.as_bytes());
+                let outcome = match target {
+                    "geotiff" => geo::read_raster(&self.write("input.tif", bytes), &terrain),
+                    "ascii-grid" => geo::read_raster(&self.write("input.asc", bytes), &terrain),
+                    _ => geo::read_table(&self.write("input.csv", bytes), &terrain),
+                };
+                return outcome.map_err(|error| error.to_string());
             }
             "gworld" => {
                 let (&index, piece) = bytes.split_first().ok_or("too short")?;

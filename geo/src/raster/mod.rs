@@ -7,6 +7,8 @@ mod grid;
 mod headerless;
 mod mosaic;
 mod picture;
+mod relabelled;
+mod tiff_samples;
 
 use std::fs::File;
 use std::io::BufReader;

@@ -45,7 +45,7 @@ impl Faults {
         };
         group.count += 1;
         if group.examples.len() < MOST_NAMED {
-            let quoted = if value.is_empty() { String::new() } else { format!(" ({:?})", format!("{value:.40}")) };
+            let quoted = if value.is_empty() { String::new() } else { format!(" ({:?})", format!("{value:.60}")) };
             group.examples.push(format!("{} {row_number}{quoted}", self.numbering));
         }
     }

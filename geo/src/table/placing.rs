@@ -3,7 +3,7 @@
 use std::path::PathBuf;
 
 use glam::{DVec2, Vec2Swizzles};
-use gleaner_assets::{Cause, FileError};
+use gleaner_assets::{Cause, FileError, limits};
 
 use super::faults::Faults;
 use super::rows::{Coordinates, Row, Table};
@@ -92,7 +92,11 @@ fn remove_strays(table: &mut Table, coordinates: &Coordinates, ground: Ground) -
     let middle = table.middle();
     if are_degrees && !table.holds_for_most(fits_the_globe) {
         let advice = if fits_the_globe(middle.yx()) { "they seem to be swapped" } else { "`crs` names their system" };
-        return Err(format!("coordinates such as {middle} are not a longitude and a latitude; {advice}").into());
+        return Err(format!(
+            "coordinates such as {:?} are not a longitude and a latitude; {advice}",
+            middle.to_array()
+        )
+        .into());
     }
     let metres_from_middle = |point: DVec2| match point - middle {
         offset if are_degrees => (offset.with_x(wrap_longitude(offset.x)) * metres_per_degree(middle.y)).length(),
@@ -103,11 +107,12 @@ fn remove_strays(table: &mut Table, coordinates: &Coordinates, ground: Ground) -
     rows.retain(|row| {
         let cause = match row.position {
             point if are_degrees && !fits_the_globe(point) => "for a longitude or a latitude that is out of range",
+            point if !limits::is_within_reach(point.as_vec2().extend(0.0)) => "for coordinates beyond a billion",
             DVec2::ZERO if are_degrees && middle.length() > 1.0 => "for want of coordinates",
             point if !has_bounds && metres_from_middle(point) > REACH_METRES => "for lying over 3,000 km from the rest",
             _ => return true,
         };
-        faults.leave_out(cause, row.number, &format!("{}, {}", row.position.x, row.position.y));
+        faults.leave_out(cause, row.number, &format!("{:?}, {:?}", row.position.x, row.position.y));
         false
     });
     if rows.is_empty() { Err(faults.why_no_row_is_left()) } else { Ok(()) }

@@ -1,17 +1,19 @@
 //! A table in memory, whatever its format was.
 
 use std::collections::HashMap;
+use std::ops::RangeInclusive;
 use std::path::{Path, PathBuf};
 
 use glam::DVec2;
 use gleaner_assets::Cause;
+use gleaner_assets::paths::composed;
 
 use super::faults::Faults;
 use crate::crs::Crs;
 use crate::limits;
 
 /// In metres. Nothing that stands on the ground is taller.
-const GREATEST_HEIGHT: f64 = 1000.0;
+const HEIGHTS: RangeInclusive<f64> = 0.001..=1000.0;
 
 /// How to read a table. Each is the key of that name in a config's `[[table]]`.
 #[derive(Clone, Debug, Default)]
@@ -58,6 +60,7 @@ pub struct Table {
     pub(super) coordinates: Option<Coordinates>,
     pub(super) rows: Vec<Row>,
     pub(super) kinds: Vec<String>,
+    /// By each spelling that was met.
     kind_indices: HashMap<String, u32>,
     pub(super) faults: Faults,
 }
@@ -69,6 +72,7 @@ impl Table {
             coordinates,
             rows: Vec::new(),
             kinds: Vec::new(),
+            /// By each spelling that was met.
             kind_indices: HashMap::new(),
             faults,
         }
@@ -86,7 +90,7 @@ impl Table {
 
     /// `metres` is what `text` was read as. A row without a usable height is counted.
     pub(super) fn height_of(&mut self, row_number: u32, text: &str, metres: Option<f64>) -> Option<f32> {
-        let usable = metres.filter(|&metres| metres >= 0.001 && metres <= GREATEST_HEIGHT);
+        let usable = metres.filter(|&metres| HEIGHTS.contains(&metres));
         if usable.is_none() {
             self.faults.remark(
                 "kept at the model's own size, for want of a height from 1 mm to 1 km",
@@ -97,6 +101,7 @@ impl Table {
         usable.map(|metres| metres as f32)
     }
 
+    /// Values are the same if they differ only in their spaces, or in how their accents are encoded.
     pub(super) fn kind_of(&mut self, text: &str) -> Option<u32> {
         if is_missing(text) {
             return None;
@@ -104,8 +109,12 @@ impl Table {
         if let Some(&index) = self.kind_indices.get(text) {
             return Some(index);
         }
-        let index = self.kinds.len() as u32;
-        self.kinds.push(text.into());
+        let words: Vec<&str> = text.split_whitespace().collect();
+        let kind = composed(words.join(" "));
+        let index = *self.kind_indices.entry(kind).or_insert_with_key(|kind| {
+            self.kinds.push(kind.clone());
+            self.kinds.len() as u32 - 1
+        });
         self.kind_indices.insert(text.into(), index);
         Some(index)
     }

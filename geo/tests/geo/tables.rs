@@ -50,7 +50,7 @@ fn a_table_reads_the_same_however_it_was_saved() {
         "\u{feff}lon,lat,Höhe,Art\n9.15906,47.739,12.5,\"Erle, grün\"",
         "sep=;\r\nLONGITUDE;LATITUDE;HÖHE;ART\r\n\r\n9,15906;47,739;12,5;Erle, grün\r\n;;;\r\n",
         "Trees of 2020,,,\n\n X , Y , Höhe (m) , Art\n\"9,15906\",\"47,739\",12.5 m,\" Erle, grün \"\n",
-        "WKT|Höhe|Art\rPOINT Z (9.15906 47.739 400)|1.25e1|Erle, grün\r",
+        "WKT|Höhe|Art\rPOINT Z (9.15906 47.739 400)|1.25e1|Erle,\u{a0}gru\u{308}n\r",
         "geo_point_2d;Höhe;Art\n47.739, 9.15906;12.5;Erle, grün\n",
         r#"{"type": "Feature", "properties": {"Höhe": "12,5", "art": "Erle, grün"},
             "geometry": {"type": "MultiPoint", "coordinates": [[9.15906, 47.739, 400]]}}"#,
@@ -81,7 +81,7 @@ fn each_row_that_is_left_out_is_named_with_its_line_and_its_cause() {
     let Outcome { places, warnings } = place(text, Ground::Heightmap(&terrain(true))).unwrap();
     assert_eq!(places.len(), 3);
     let causes = [
-        "2 rows are left out for want of coordinates: line 5, line 8 (\"0, 0\")",
+        "2 rows are left out for want of coordinates: line 5, line 8 (\"0.0, 0.0\")",
         "cannot be read: line 6 (\"north\")",
         "more fields than the header: line 7",
         "out of range: line 9",
@@ -165,6 +165,7 @@ fn a_table_that_cannot_be_placed_says_why() {
         ("lon,lat\n34,-118", Ground::None, "seem to be swapped"),
         ("lon,lat\n9.159.063,47.739.306", Ground::None, "not a longitude and a latitude"),
         ("lon,lat\n9,45", Ground::Heightmap(&unnamed), "`terrain.crs`"),
+        ("x,y\n1e308,1", Ground::None, "beyond a billion"),
         ("lon,lat\n9,45", Ground::Model, "no position on a map"),
     ] {
         assert_refused(place(text, ground), cause);
