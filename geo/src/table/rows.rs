@@ -72,7 +72,6 @@ impl Table {
             coordinates,
             rows: Vec::new(),
             kinds: Vec::new(),
-            /// By each spelling that was met.
             kind_indices: HashMap::new(),
             faults,
         }
