@@ -13,9 +13,11 @@ pub mod limits;
 mod overlay;
 mod raster;
 mod slopes;
+mod table;
 
 pub use crs::Crs;
 pub use frame::MapFrame;
 pub use heightfield::{GroundPoint, Heightfield};
 pub use heightmap::{Heightmap, HeightmapOptions};
 pub use overlay::{Drape, Mask};
+pub use table::{Coordinates, Faults, Ground, PlacedTable, Row, Table, TableOptions, place_tables};
