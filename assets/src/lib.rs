@@ -1,4 +1,4 @@
-//! Files to GPU-ready models: glTF import, merging, clusters and LOD, impostors, textures and the cache.
+//! Files to GPU-ready models: importers, merging, clusters and LOD, impostors, textures and the cache.
 //!
 //! A [`Mesh`] is triangles and materials as authored. [`Model::cook`] turns it into pages that the renderer reads as it
 //! needs them.
@@ -9,7 +9,9 @@ mod bounds;
 mod bvh;
 mod cache;
 mod cook;
+mod cutouts;
 mod error;
+mod folders;
 pub mod gltf;
 mod hook;
 pub mod limits;
@@ -17,6 +19,7 @@ mod material;
 mod mesh;
 mod mesh_size;
 mod model;
+pub mod model_file;
 pub mod paths;
 pub mod procedural;
 pub mod store;
@@ -28,6 +31,7 @@ pub use bvh::Bvh;
 pub use cache::Cache;
 pub use cook::{Cooker, is_foliage};
 pub use error::{Cause, FileError, LoadErrorKind};
+pub use folders::AllowedFolders;
 pub use hook::Hook;
 pub use material::{Material, Texture, TextureSlot};
 pub use mesh::{DistinctParts, Mesh, MeshPart, Primitive, Vertex};

@@ -9,9 +9,10 @@ use rustc_hash::FxHashMap;
 use serde::Deserialize;
 
 use super::Result;
-use super::json::{self, Parsed};
+use super::json::Parsed;
 use super::meshopt::{self, Packed};
-use crate::error::{Cause, LoadErrorKind};
+use crate::error::Cause;
+use crate::folders::AllowedFolders;
 use crate::{limits, paths};
 
 const EXTENSIONS: [&str; 11] = [
@@ -37,20 +38,25 @@ pub(super) struct Document {
     /// The views that were compressed.
     decoded: FxHashMap<usize, Vec<u32>>,
     folder: PathBuf,
-    /// The folders that URIs may lead into, with links resolved.
-    roots: Vec<PathBuf>,
+    allowed: AllowedFolders,
 }
 
 impl Document {
-    pub fn open(path: &Path, allowed: &[PathBuf]) -> Result<Self> {
-        let Parsed { root, is_animated, translations, mut blob } =
-            json::parse(&limits::read(path, limits::FILE_BYTES)?)?;
+    /// Its URIs are relative to `folder`.
+    pub fn new(parsed: Parsed, folder: &Path, allowed: AllowedFolders) -> Result<Self> {
+        let Parsed { root, is_animated, translations, mut blob } = parsed;
         validate(&root)?;
         let gltf = gltf::Document::from_json_without_validation(root);
-        let folder: PathBuf = path.parent().unwrap_or(path).into();
-        let roots = allowed.iter().chain([&folder]).flat_map(|root| root.join(".").canonicalize()).collect();
-        let mut document =
-            Self { gltf, translations, is_animated, buffers: Vec::new(), decoded: FxHashMap::default(), folder, roots };
+        let folder = folder.into();
+        let mut document = Self {
+            gltf,
+            translations,
+            is_animated,
+            buffers: Vec::new(),
+            decoded: FxHashMap::default(),
+            folder,
+            allowed,
+        };
         let mut total = 0;
         for buffer in document.gltf.buffers() {
             let mut marks = meshopt::EXTENSIONS.iter().filter_map(|name| buffer.extension_value(name));
@@ -99,36 +105,18 @@ impl Document {
         if let Ok(data) = data_url::DataUrl::process(uri) {
             return data.decode_to_vec().map(|(bytes, _)| bytes).map_err(|_| "its data URI is not valid base64".into());
         }
-        let path = self.locate(uri)?;
-        self.read_file(&path).map_err(|cause| cause.within(path.display()))
-    }
-
-    fn read_file(&self, path: &Path) -> Result<Vec<u8>> {
-        let real = path.canonicalize()?;
-        if !self.roots.iter().any(|root| real.starts_with(root)) {
-            let message = "it lies outside the scene's folder; --allow-files names more folders";
-            return Err(Cause::new(LoadErrorKind::Unreadable, message));
-        }
-        if !real.is_file() {
-            return Err(Cause::new(LoadErrorKind::Unreadable, "it is not a file"));
-        }
-        limits::read(&real, limits::FILE_BYTES)
-    }
-
-    fn locate(&self, uri: &str) -> Result<PathBuf> {
-        // Exporters on Windows write backslashes. There, two at the start name another machine.
-        let path = percent_encoding::percent_decode_str(uri).decode_utf8_lossy().replace('\\', "/");
-        if path.contains("://") || path.starts_with("//") {
-            return Err(Cause::unsupported(format!("\"{uri}\" is not a local file")));
-        }
-        Ok(paths::find(&self.folder, path.as_ref()))
+        let path = paths::of_uri(&self.folder, uri)?;
+        self.allowed.read(&path).map_err(|cause| cause.within(path.display()))
     }
 
     /// Those of the buffers and images.
     pub fn files(&self) -> Vec<PathBuf> {
         let root = self.gltf.as_json();
         let uris = root.buffers.iter().map(|buffer| &buffer.uri).chain(root.images.iter().map(|image| &image.uri));
-        uris.flatten().filter(|uri| !uri.starts_with("data:")).flat_map(|uri| self.locate(uri)).collect()
+        uris.flatten()
+            .filter(|uri| !uri.starts_with("data:"))
+            .flat_map(|uri| paths::of_uri(&self.folder, uri))
+            .collect()
     }
 
     fn bytes(&self, buffer: usize, offset: usize, length: usize) -> Option<&[u8]> {

@@ -7,11 +7,11 @@ use gltf::{Semantic, mesh::Mode};
 
 use super::Result;
 use super::accessor::{Elements, read_indices};
-use super::cutouts::Cutouts;
 use super::document::Document;
 use super::draco::Draco;
 use super::materials::Materials;
 use super::pose::{self, Skeleton};
+use crate::cutouts::Cutouts;
 use crate::limits;
 use crate::mesh::{Mesh, Vertex};
 

@@ -1,7 +1,6 @@
 //! glTF 2.0 import.
 
 mod accessor;
-mod cutouts;
 mod document;
 mod draco;
 mod geometry;
@@ -16,17 +15,19 @@ mod sizes;
 mod staging;
 #[cfg(test)]
 mod tests;
+mod tile_extensions;
 
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
-use glam::DMat4;
+use glam::{DMat4, DVec3};
 use rustc_hash::FxHashMap;
 
+use crate::cutouts::{Cutouts, Softness};
 use crate::error::{Cause, FileError};
-use crate::limits;
+use crate::folders::AllowedFolders;
 use crate::mesh_size::MeshSize;
-use cutouts::Cutouts;
+use crate::{limits, paths};
 use document::Document;
 use geometry::Posed;
 use instancing::Copies;
@@ -34,6 +35,7 @@ use nodes::PlacedNode;
 use pose::Skeleton;
 pub use scene::{NamedMesh, Placement, Scene};
 pub use staging::{Lens, Staging};
+use tile_extensions::TileExtensions;
 
 /// [`load`] adds the file's name to the cause.
 type Result<T> = std::result::Result<T, Cause>;
@@ -43,9 +45,29 @@ const INSTANCE_BYTES: u64 = 512;
 
 /// Reads a `.gltf` or `.glb` file. Its URIs may lead into its own folder, and into those that are `allowed`.
 pub fn load(path: &Path, allowed: &[PathBuf]) -> std::result::Result<Scene, FileError> {
-    Document::open(path, allowed)
-        .and_then(|document| read_scene(&document))
-        .map_err(|cause| FileError::new(path, cause))
+    let read = || {
+        let parsed = json::parse(&limits::read(path, limits::FILE_BYTES)?)?;
+        read_scene(&Document::new(parsed, paths::folder_of(path), AllowedFolders::around(path, allowed))?)
+    };
+    read().map_err(|cause| FileError::new(path, cause))
+}
+
+/// The glTF in a tile of 3D Tiles.
+#[derive(Debug)]
+pub struct TileScene {
+    /// What it draws.
+    pub scene: Scene,
+    /// What `CESIUM_RTC` says that the scene is relative to, in the tile's axes.
+    pub center: DVec3,
+}
+
+/// Reads the glTF in a tile, which may have extensions that a file by itself may not. Its URIs are relative to `folder`.
+pub fn read_tile(bytes: &[u8], folder: &Path, allowed: &AllowedFolders) -> Result<TileScene> {
+    let mut parsed = json::parse(bytes)?;
+    let TileExtensions { center, warning } = TileExtensions::take_from(&mut parsed.root)?;
+    let mut scene = read_scene(&Document::new(parsed, folder, allowed.clone())?)?;
+    scene.warnings.extend(warning);
+    Ok(TileScene { scene, center })
 }
 
 /// Nodes whose meshes agree in all this share one.
@@ -98,7 +120,7 @@ fn read_scene(document: &Document) -> Result<Scene> {
     MeshSize::total(primitives().map(|primitive| sizes::most_size(&primitive))).check()?;
 
     let materials = materials::read_used(document, primitives(), &mut scene.warnings)?;
-    let mut cutouts = Cutouts::default();
+    let mut cutouts = Cutouts::new(Softness::STRICT);
     for posed in poses {
         let mesh = geometry::read_mesh(document, &posed, &materials, &mut cutouts, &mut scene.warnings)
             .map_err(|cause| cause.within(format_args!("mesh {}", posed.mesh.index())))?;

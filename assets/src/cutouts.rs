@@ -15,20 +15,40 @@ const CUTOFF: f32 = 0.5;
 /// Alphas that are neither clear nor opaque.
 const TRANSLUCENT: Range<u8> = 16..240;
 
-#[derive(Default)]
-pub(super) struct Cutouts {
+/// How soft the edges of a cutout's holes may be.
+#[derive(Clone, Copy)]
+pub(crate) struct Softness {
+    /// It has more than so many opaque texels for each translucent one.
+    least_opaque_ratio: usize,
+    /// Its image is cut into so many squares along its longer side, and none of those is all translucent.
+    squares: usize,
+}
+
+impl Softness {
+    /// For a format in which the author could have asked for an alpha test, and did not.
+    pub const STRICT: Self = Self { least_opaque_ratio: 5, squares: 64 };
+    /// For a format that cannot ask for one.
+    pub const LENIENT: Self = Self { least_opaque_ratio: 1, squares: 16 };
+}
+
+pub(crate) struct Cutouts {
+    softness: Softness,
     /// For each blended image that has been looked at, itself as a cutout if it is one.
     known: FxHashMap<Arc<Image>, Option<Arc<Image>>>,
     decoded: RecentImages,
 }
 
 impl Cutouts {
+    pub fn new(softness: Softness) -> Self {
+        Self { softness, known: FxHashMap::default(), decoded: RecentImages::default() }
+    }
+
     /// `material` with an alpha test, if these triangles are translucent only along the edges of its texture's holes.
     pub fn instead_of(&mut self, material: &Material, vertices: &[Vertex], triangles: &[[u32; 3]]) -> Option<Material> {
         let slot = material.textures[0].as_ref().filter(|_| material.blend && material.base_color.w == 1.0)?;
         let image = self.known.entry(slot.texture.image.clone()).or_insert_with_key(|image| {
             let cut = || image.with_encoding(Encoding::cutout(CUTOFF, 1.0));
-            has_only_soft_edges(&self.decoded.mips(image)).then(cut).map(Arc::new)
+            has_only_soft_edges(&self.decoded.mips(image), self.softness).then(cut).map(Arc::new)
         });
         let image = image.clone()?;
         let mips = self.decoded.mips(&slot.texture.image);
@@ -50,18 +70,19 @@ impl Cutouts {
     }
 }
 
-/// It has holes, few translucent texels, and no square of a 64th of its side that is all translucent.
-fn has_only_soft_edges(image: &Mips) -> bool {
+/// It has holes, few translucent texels, and no square that is all translucent.
+fn has_only_soft_edges(image: &Mips, softness: Softness) -> bool {
     let texels = &image.levels()[0];
     let [width, height] = image.size(0).map(|side| side as usize);
     let count = |test: fn(u8) -> bool| texels.iter().filter(|texel| test(texel[3])).count();
-    let side = (width.max(height) / 64).max(4);
+    let side = (width.max(height) / softness.squares).max(4);
     let is_translucent = |column: usize, row: usize| {
         let mut square = (0..side).flat_map(|y| &texels[(row * side + y) * width + column * side..][..side]);
         square.all(|texel| TRANSLUCENT.contains(&texel[3]))
     };
     count(|alpha| alpha < TRANSLUCENT.start) > 0
-        && count(|alpha| TRANSLUCENT.contains(&alpha)) * 5 < count(|alpha| alpha >= TRANSLUCENT.end)
+        && count(|alpha| TRANSLUCENT.contains(&alpha)) * softness.least_opaque_ratio
+            < count(|alpha| alpha >= TRANSLUCENT.end)
         && !(0..height / side).any(|row| (0..width / side).any(|column| is_translucent(column, row)))
 }
 
@@ -90,7 +111,7 @@ mod tests {
             color: Vec3::ONE.extend(vertex_alpha),
             ..Vertex::new(uv.extend(0.0), Vec3::Z)
         });
-        Cutouts::default().instead_of(&material, &vertices, &[[0, 1, 2]]).is_some()
+        Cutouts::new(Softness::STRICT).instead_of(&material, &vertices, &[[0, 1, 2]]).is_some()
     }
 
     #[test]
