@@ -87,6 +87,7 @@ pub struct Blueprint {
     pub files: Vec<PathBuf>,
     pub(crate) environment: Environment,
     pub(crate) landscape: Option<Landscape>,
+    pub(crate) tileset: Option<crate::tileset::Opened>,
 }
 
 impl Blueprint {

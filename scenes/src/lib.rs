@@ -19,8 +19,10 @@ mod options;
 mod pack;
 mod packed;
 mod scene;
+mod shear;
 mod shelf;
 mod stream;
+mod tileset;
 
 pub use blueprint::{AuthoredModel, Blueprint, Label, Placement};
 pub use catalog::{Catalog, Manifest, MeshFacts, ModelFacts};

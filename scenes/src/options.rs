@@ -20,7 +20,7 @@ pub struct LoadOptions {
     /// When the cache holds more than this, the entries used longest ago are deleted. By default, as many MiB as
     /// `GLEANER_CACHE_MIB` says, or else 4 GiB.
     pub cache_bytes: u64,
-    /// Folders that a glTF file's URIs may lead into, besides its own, its map's and the models folder.
+    /// Folders that a model's or a tileset's references may lead into, besides its own, its map's and the models folder.
     pub allow_files: Vec<PathBuf>,
     /// Whether textures are block-compressed, to a quarter of their size. By default, they are.
     pub compress_textures: bool,

@@ -2,19 +2,14 @@
 
 use std::path::Path;
 
-use glam::{Affine3A, DAffine3, DMat4, Mat3};
-use gleaner_assets::{Cause, FileError, Mesh, gltf, limits};
+use gleaner_assets::{Cause, FileError, gltf};
 use gleaner_world::{Camera, Transform};
 use rayon::prelude::*;
 
 use crate::blueprint::{AuthoredModel, Blueprint, Label, Placement};
 use crate::config::{Player, SunTable};
 use crate::options::LoadOptions;
-
-/// Matrices that were written to three or four decimals shear by less, and their nodes should still share a mesh.
-const SHARED_SHEAR: f64 = 2e-3;
-/// A mesh with one node costs nothing to copy, so only a float's own rounding is ignored.
-const SINGLE_SHEAR: f64 = 1e-5;
+use crate::shear;
 
 pub(super) fn read(path: &Path, options: &LoadOptions) -> Result<Blueprint, FileError> {
     let scene = gltf::load(path, &options.allow_files)?;
@@ -30,9 +25,8 @@ fn convert(scene: gltf::Scene) -> Result<Blueprint, Cause> {
     for placement in &scene.placements {
         users[placement.mesh] += 1;
     }
-    let tolerance = |mesh: usize| if users[mesh] > 1 { SHARED_SHEAR } else { SINGLE_SHEAR };
     let transforms: Vec<Option<Transform>> =
-        scene.placements.par_iter().map(|node| decompose(&node.transform, tolerance(node.mesh))).collect();
+        scene.placements.par_iter().map(|node| shear::decompose(&node.transform, users[node.mesh])).collect();
     let sheared = scene.placements.iter().zip(&transforms).filter(|(_, transform)| transform.is_none());
     let sheared_meshes = sheared.map(|(node, _)| node.mesh);
     scene
@@ -80,11 +74,7 @@ fn convert(scene: gltf::Scene) -> Result<Blueprint, Cause> {
 /// would be out of reach.
 fn place_own_copy(models: &mut Vec<AuthoredModel>, node: &gltf::Placement) -> Option<Placement> {
     let original = &models[node.mesh];
-    let axes = Affine3A::from_mat3(Mat3::from_mat4(node.transform.as_mat4()));
-    let mut copy = Mesh::default();
-    if !(copy.append(&original.mesh, axes) && copy.positions().all(limits::is_within_reach)) {
-        return None;
-    }
+    let copy = shear::bake(&original.mesh, &node.transform)?;
     models.push(AuthoredModel::new(original.name.clone(), copy));
     Some(Placement::new(models.len() - 1, Transform::at(node.transform.w_axis.truncate())))
 }
@@ -100,16 +90,4 @@ fn camera_of(gltf::Lens { eye, forward, fov_degrees, near }: gltf::Lens, bluepri
         camera.near = camera.near.min(near);
     }
     camera
-}
-
-/// The matrix as scale, rotation and translation, if that moves no axis by more than this share of its length.
-fn decompose(matrix: &DMat4, tolerance: f64) -> Option<Transform> {
-    let affine = DAffine3::from_mat4(*matrix);
-    if affine.matrix3.determinant() == 0.0 {
-        return None;
-    }
-    let (scale, rotation, position) = affine.to_scale_rotation_translation();
-    let transform = Transform { position, rotation: rotation.normalize().as_quat(), scale: scale.as_vec3() };
-    let again = transform.matrix().matrix3;
-    (0..3).all(|i| again.col(i).distance(affine.matrix3.col(i)) <= tolerance * scale[i].abs()).then_some(transform)
 }

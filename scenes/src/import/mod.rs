@@ -4,6 +4,8 @@ mod assemble;
 mod duplicates;
 mod from_gltf;
 mod from_map;
+mod from_model_file;
+mod from_tileset;
 mod map_format;
 mod model_folder;
 mod rules;
@@ -32,9 +34,12 @@ impl Blueprint {
         let mut blueprint = match (scene.to_str().and_then(|text| text.strip_prefix("demo:")), extension.to_str()) {
             (Some(name), _) => demo::by_name(name).map_err(|cause| FileError::new(scene, cause))?,
             (_, Some("gltf" | "glb")) => from_gltf::read(scene, options)?,
+            (_, Some("obj" | "ply" | "stl")) => from_model_file::read(scene, options)?,
+            (_, Some("json")) if crate::tileset::is_tileset(scene) => from_tileset::read(scene, options)?,
             (_, Some("json")) => from_map::read(scene, options, &mut config, progress)?,
             _ => {
-                let message = "not a scene: expected a .gltf, .glb, .json or .gworld file, or demo:NAME";
+                let message =
+                    "not a scene: expected a .gltf, .glb, .obj, .ply, .stl, .json or .gworld file, or demo:NAME";
                 return Err(LoadError::new(scene, Cause::unsupported(message)));
             }
         };

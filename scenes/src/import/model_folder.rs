@@ -5,7 +5,7 @@ use std::path::{Component, Path, PathBuf};
 use std::sync::Arc;
 
 use gleaner_assets::paths::{self, composed};
-use gleaner_assets::{Bounds, Cause, FileError, Mesh, gltf};
+use gleaner_assets::{Bounds, Cause, FileError, Mesh, model_file};
 use gleaner_world::la_fabrik::LOW_DETAIL_SUFFIX;
 
 use crate::blueprint::AuthoredModel;
@@ -41,17 +41,18 @@ impl ModelFolder {
         if !Path::new(name).components().all(|component| matches!(component, Component::Normal(_))) {
             return Err(FileError::new(&home, "a model's name may not lead out of the models folder"));
         }
-        let candidates =
-            ["model.glb", "model.gltf", &format!("{name}.gltf")].map(|file| paths::find(&home, file.as_ref()));
-        files.extend(candidates.clone());
-        let missing = || FileError::new(&home, format!("no model.glb, model.gltf or {name}.gltf"));
-        let path = candidates.iter().find(|path| path.exists()).ok_or_else(missing)?;
+        let mut places = file_names(name).map(|file| paths::find(&home, file.as_ref()));
+        let path = places.find(|path| {
+            files.push(path.clone());
+            path.exists()
+        });
+        let missing = format!("no model.glb, and no model or {name} that ends in .gltf, .glb, .obj, .ply or .stl");
+        let path = path.ok_or_else(|| FileError::new(&home, missing))?;
         // A model that cannot be read does not say which files are its own, so all in its folder count.
-        let mut scene = gltf::load(path, &self.allowed).inspect_err(|_| add_files_below(&home, files))?;
-        files.append(&mut scene.files);
-        let mesh = scene.flatten().map_err(|cause| FileError::new(path, format!("as one model, {cause}")))?;
-        warnings.extend(scene.warnings.iter().map(|warning| format!("{}: {warning}", path.display())));
-        Ok(mesh)
+        let mut model = model_file::load(&path, &self.allowed).inspect_err(|_| add_files_below(&home, files))?;
+        files.append(&mut model.files);
+        warnings.append(&mut model.warnings);
+        Ok(model.mesh)
     }
 
     /// A lint for each folder of models that no node leads to.
@@ -68,6 +69,13 @@ impl ModelFolder {
         };
         self.homes.iter().filter_map(lint).collect()
     }
+}
+
+/// Those that a model's file may have. The first that exists is taken.
+fn file_names(model: &str) -> impl Iterator<Item = String> {
+    let of_gltf = ["model.glb".into(), "model.gltf".into(), format!("{model}.gltf"), format!("{model}.glb")];
+    let others = ["obj", "ply", "stl"].map(|extension| [format!("model.{extension}"), format!("{model}.{extension}")]);
+    of_gltf.into_iter().chain(others.into_iter().flatten())
 }
 
 /// How a model is looked for.

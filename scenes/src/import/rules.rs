@@ -43,7 +43,7 @@ pub(super) fn apply(blueprint: &mut Blueprint, mut config: Config, source: &Path
     }
     apply_environment(&mut blueprint.environment, config, source)?;
     try_in_a_world(blueprint).map_err(|error| in_source(Cause::malformed(error)))?;
-    if blueprint.placements.is_empty() {
+    if blueprint.placements.is_empty() && blueprint.tileset.is_none() {
         blueprint.warnings.push(format!("{}: no node is drawn", source.display()));
     }
     Ok(())
@@ -140,11 +140,12 @@ fn rescale(placements: &mut [Placement], rules: &[ModelRules], make_uniform: boo
 
 /// Snaps to the first instance of the model of this name.
 fn snap_to(blueprint: &mut Blueprint, name: &str, foot_heights: &[Option<f32>], source: &Path) {
-    let Blueprint { models, placements, warnings, .. } = blueprint;
+    let Blueprint { models, placements, warnings, lints, .. } = blueprint;
     let is_terrain = |model: &AuthoredModel| model.name == name && !model.is_placeholder;
     match placements.iter().find(|placement| is_terrain(&models[placement.model])) {
         Some(&Placement { model, transform, .. }) => {
-            snap::to_terrain(placements, foot_heights, &models[model].mesh, transform);
+            let missed = snap::to_terrain(placements, foot_heights, &models[model].mesh, transform);
+            lints.extend(snap::describe_missed(&missed, models).map(|lint| format!("{}: {lint}", source.display())));
         }
         None => warnings.push(format!("{}: nothing is snapped: there is no terrain \"{name}\"", source.display())),
     }
