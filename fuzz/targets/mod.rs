@@ -5,7 +5,9 @@
 
 mod accessors;
 pub mod gworld;
+mod meshes;
 pub mod model;
+mod tiles;
 
 use std::path::{Path, PathBuf};
 use std::sync::OnceLock;
@@ -15,7 +17,7 @@ use gleaner_scenes::{Catalog, LoadError, LoadOptions, Scene};
 
 use model::UnpackedModel;
 
-pub const NAMES: [&str; 5] = ["map", "config", "accessors", "gworld", "model"];
+pub const NAMES: [&str; 8] = ["map", "config", "accessors", "gworld", "model", "mesh", "tile", "subtree"];
 
 /// A folder to work in, and the tests' stored files.
 pub struct Bench {
@@ -41,6 +43,9 @@ impl Bench {
             "map" => vec![read("garden/map.json")],
             "config" => vec![read("garden/gleaner.toml")],
             "accessors" => vec![accessors::seed()],
+            "mesh" => meshes::seeds(),
+            "tile" => tiles::content_seeds(),
+            "subtree" => vec![tiles::subtree_seed()],
             // The first byte says which piece the rest replaces.
             "gworld" => {
                 let pieces = (0..).zip(gworld::pieces(&self.packed));
@@ -69,6 +74,9 @@ impl Bench {
                 self.write("data.bin", data);
                 load(&self.write("scene.gltf", accessors::gltf_of(head, data.len()).to_string().as_bytes()))
             }
+            "mesh" => load(&meshes::write(self, bytes)),
+            "tile" => open(&tiles::write_with_content(self, bytes), &options),
+            "subtree" => open(&tiles::write_with_subtree(self, bytes), &options),
             "gworld" => {
                 let (&index, piece) = bytes.split_first().ok_or("too short")?;
                 self.load_packed_with(index.into(), piece)
