@@ -1,4 +1,4 @@
-//! Files to GPU-ready models: glTF import, merging, clusters and LOD, impostors, textures and the cache.
+//! Files to GPU-ready models: importers, merging, clusters and LOD, impostors, textures and the cache.
 //!
 //! A [`Mesh`] is triangles and materials as authored. [`Model::cook`] turns it into pages that the renderer reads as it
 //! needs them.
@@ -9,8 +9,10 @@ mod bounds;
 mod bvh;
 mod cache;
 mod cook;
+mod cutouts;
 mod error;
 mod far_look;
+mod folders;
 pub mod gltf;
 mod hook;
 pub mod limits;
@@ -18,6 +20,7 @@ mod material;
 mod mesh;
 mod mesh_size;
 mod model;
+pub mod model_file;
 pub mod paths;
 pub mod procedural;
 pub mod store;
@@ -30,6 +33,7 @@ pub use cache::Cache;
 pub use cook::{Cooker, is_foliage};
 pub use error::{Cause, FileError, LoadErrorKind};
 pub use far_look::FarLook;
+pub use folders::AllowedFolders;
 pub use hook::Hook;
 pub use material::{Material, Texture, TextureSlot};
 pub use mesh::{DistinctParts, Mesh, MeshPart, Primitive, Vertex};

@@ -44,7 +44,7 @@ pub struct Outlook {
 pub struct ForestFidelity {
     /// Of the plants' pixels.
     pub coverage: f64,
-    /// Of their mean colour, in the worst channel.
+    /// How far their mean linear colour lies from the truth, as a share of that one's length.
     pub color_error: f64,
     /// The share of those pixels that proxies drew.
     pub by_proxies: f64,
@@ -73,9 +73,10 @@ impl Forest {
         single.settle(camera.eye, &streaming, |_| {})?;
         let truth = plants(renderer, &single, &camera, FULL_DETAIL, pictures)?;
         ensure!(truth.by_proxies == 0.0 && truth.covered.pixels > 0.0, "the truth is not of single instances");
+        let true_color = truth.covered.mean_color();
         Ok(ForestFidelity {
             coverage: drawn.covered.pixels / truth.covered.pixels,
-            color_error: (drawn.covered.mean_color() / truth.covered.mean_color() - 1.0).abs().max_element(),
+            color_error: drawn.covered.mean_color().distance(true_color) / true_color.length(),
             by_proxies: drawn.by_proxies / drawn.covered.pixels,
         })
     }

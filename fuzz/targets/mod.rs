@@ -6,7 +6,9 @@
 mod accessors;
 mod geo;
 pub mod gworld;
+mod meshes;
 pub mod model;
+mod tiles;
 
 use std::path::{Path, PathBuf};
 use std::sync::OnceLock;
@@ -16,7 +18,8 @@ use gleaner_scenes::{Catalog, LoadError, LoadOptions, Scene};
 
 use model::UnpackedModel;
 
-pub const NAMES: [&str; 8] = ["map", "config", "accessors", "gworld", "model", "geotiff", "ascii-grid", "table"];
+pub const NAMES: [&str; 11] =
+    ["map", "config", "accessors", "gworld", "model", "geotiff", "ascii-grid", "table", "mesh", "tile", "subtree"];
 
 /// A folder to work in, and the tests' stored files.
 pub struct Bench {
@@ -45,6 +48,9 @@ impl Bench {
             "geotiff" => vec![geo::geotiff()],
             "ascii-grid" => vec![geo::ASCII_GRID.into()],
             "table" => geo::TABLES.map(Vec::from).into(),
+            "mesh" => meshes::seeds(),
+            "tile" => tiles::content_seeds(),
+            "subtree" => vec![tiles::subtree_seed()],
             // The first byte says which piece the rest replaces.
             "gworld" => {
                 let pieces = (0..).zip(gworld::pieces(&self.packed));
@@ -82,6 +88,9 @@ impl Bench {
                 };
                 return outcome.map_err(|error| error.to_string());
             }
+            "mesh" => load(&meshes::write(self, bytes)),
+            "tile" => open(&tiles::write_with_content(self, bytes), &options),
+            "subtree" => open(&tiles::write_with_subtree(self, bytes), &options),
             "gworld" => {
                 let (&index, piece) = bytes.split_first().ok_or("too short")?;
                 self.load_packed_with(index.into(), piece)

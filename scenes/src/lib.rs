@@ -21,8 +21,10 @@ mod pack;
 mod packed;
 mod proxy;
 mod scene;
+mod shear;
 mod shelf;
 mod stream;
+mod tileset;
 
 pub use blueprint::{AuthoredModel, Blueprint, Label, Placement};
 pub use catalog::{Catalog, Manifest, MeshFacts, ModelFacts};

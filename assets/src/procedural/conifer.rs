@@ -11,9 +11,9 @@ const HEIGHT: f32 = 13.0;
 /// Of the lowest bough.
 const CROWN_BASE: f32 = 3.6;
 const LONGEST_BOUGH: f32 = 2.5;
-const BOUGHS: u32 = 84;
+const BOUGHS: u32 = 100;
 /// The metres between a bough's pairs of sprays.
-const SPRAY_SPACING: f32 = 0.17;
+const SPRAY_SPACING: f32 = 0.19;
 const GOLDEN_ANGLE: f32 = 2.399_963;
 const BARK: Vec3 = vec3(0.085, 0.06, 0.04);
 const OLD_NEEDLES: Vec3 = vec3(0.02, 0.055, 0.022);
@@ -62,9 +62,9 @@ impl Bough {
         for index in 1..pairs as u32 {
             let share = index as f32 / pairs;
             let base = self.point(share);
-            let along = (self.point(share + 1.0 / pairs) - base) * 0.55;
+            let along = (self.point(share + 1.0 / pairs) - base) * 0.7;
             // A bough is widest two fifths of the way out.
-            let reach = (0.12 + 0.3 * self.length) * (2.5 * share).min(1.5 * (1.07 - share));
+            let reach = (0.2 + 0.29 * self.length) * (2.5 * share).min(1.5 * (1.07 - share));
             for side in [-1.0, 1.0] {
                 let hang = Vec3::NEG_Y * (0.15 + 0.6 * random.f32());
                 let heading = (across * side + self.outwards * (0.5 + 0.4 * random.f32()) + hang).normalize();
@@ -82,7 +82,7 @@ pub fn conifer() -> Mesh {
     let mut mesh = Mesh::default();
     add_tube(&mut mesh, &Material::colored(BARK), [Vec3::NEG_Y * 0.5, Vec3::Y * HEIGHT], [0.2, 0.012], 7);
     for index in 0..BOUGHS {
-        let up = (index as f32 / BOUGHS as f32).powf(0.9);
+        let up = (index as f32 / BOUGHS as f32).powf(0.82);
         let bough = Bough {
             root: Vec3::Y * (CROWN_BASE + up * (HEIGHT - CROWN_BASE)),
             outwards: Vec2::from_angle(index as f32 * GOLDEN_ANGLE + 0.4 * random.f32()).extend(0.0).xzy(),

@@ -15,6 +15,7 @@ use super::parcels::InstanceRecord;
 use crate::blueprint::Blueprint;
 use crate::hierarchy::Hierarchy;
 use crate::landscape::{Landscape, Scatter, Scattered, TerrainTiles};
+use crate::tileset::Opened;
 
 /// No file is so long that an offset in it has this bit.
 const SCATTERED_BIT: u64 = 1 << 63;
@@ -23,12 +24,13 @@ const POWER_BITS: u32 = 5;
 /// A page has two to the power of this many entries along a side.
 const PAGE_POWER: u32 = 2;
 
-/// Content that comes in tiles, and counts as one instance of one model.
+/// Content that comes in tiles, and counts as one model.
 pub(crate) struct Tiled {
     pub hierarchy: Arc<dyn Hierarchy>,
     pub model: usize,
     pub bounds: [DVec3; 2],
-    /// At full detail.
+    /// These two are at full detail. A terrain counts as one instance.
+    pub instances: u64,
     pub triangles: u64,
     pub is_terrain: bool,
 }
@@ -78,6 +80,9 @@ impl Generated {
         if let Some(landscape) = &blueprint.landscape {
             generated.add_landscape(landscape, blueprint)?;
         }
+        if let Some(Opened { hierarchy, model, bounds, instances, triangles, .. }) = blueprint.tileset.clone() {
+            generated.tiled.push(Tiled { hierarchy, model, bounds, instances, triangles, is_terrain: false });
+        }
         Ok(generated)
     }
 
@@ -90,6 +95,7 @@ impl Generated {
                 hierarchy: Arc::new(TerrainTiles::new(field.clone(), terrain.clone(), terrain_id)),
                 model: terrain.model,
                 bounds: landscape.area().between(field.range().map(f64::from)),
+                instances: 1,
                 triangles: 2 * (field.size() - 1).as_u64vec2().element_product(),
                 is_terrain: true,
             });

@@ -5,7 +5,9 @@ mod duplicates;
 mod from_gltf;
 mod from_landscape;
 mod from_map;
+mod from_model_file;
 mod from_tables;
+mod from_tileset;
 mod map_format;
 mod model_folder;
 mod named_models;
@@ -37,6 +39,8 @@ impl Blueprint {
         let mut blueprint = match (scene.to_str().and_then(|text| text.strip_prefix("demo:")), extension.to_str()) {
             (Some(name), _) => demo::by_name(name).map_err(|cause| FileError::new(scene, cause))?,
             (_, Some("gltf" | "glb")) => from_gltf::read(scene, options)?,
+            (_, Some("obj" | "ply" | "stl")) => from_model_file::read(scene, options)?,
+            (_, Some("json")) if crate::tileset::is_tileset(scene) => from_tileset::read(scene, options)?,
             (_, Some("json")) => from_map::read(scene, options, &mut config, progress)?,
             (_, Some("toml")) if config.is_a_scene() => Blueprint::default(),
             (_, Some("toml")) => {
@@ -58,7 +62,7 @@ impl Blueprint {
                 Blueprint::default()
             }
             _ => {
-                let files = "a .gltf, .glb, .json, .toml or .gworld file, a heightmap, a table";
+                let files = "a .gltf, .glb, .obj, .ply, .stl, .json, .toml or .gworld file, a heightmap, a table";
                 let message = format!("not a scene: expected {files}, or demo:NAME");
                 return Err(LoadError::new(scene, Cause::unsupported(message)));
             }

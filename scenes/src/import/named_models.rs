@@ -3,6 +3,7 @@
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
+use gleaner_assets::model_file::{self, ModelFile};
 use gleaner_assets::procedural::{self, Plant};
 use gleaner_assets::{Cause, FileError, LoadErrorKind, Mesh, gltf, paths};
 
@@ -124,11 +125,10 @@ fn stem_of_file(name: &str) -> Option<&str> {
 
 /// All that a file holds, as one mesh.
 fn read_model_file(path: &Path, allowed: &[PathBuf], blueprint: &mut Blueprint) -> Result<Mesh, FileError> {
-    let mut scene = gltf::load(path, allowed)?;
-    blueprint.files.push(path.into());
-    blueprint.files.append(&mut scene.files);
-    blueprint.warnings.extend(scene.warnings.iter().map(|warning| format!("{}: {warning}", path.display())));
-    scene.flatten().map_err(|cause| FileError::new(path, format!("as one model, {cause}")))
+    let ModelFile { mesh, mut warnings, mut files } = model_file::load(path, allowed)?;
+    blueprint.files.append(&mut files);
+    blueprint.warnings.append(&mut warnings);
+    Ok(mesh)
 }
 
 fn built_in(short_name: &str) -> Result<AuthoredModel, Cause> {

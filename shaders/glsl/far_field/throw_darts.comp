@@ -21,6 +21,9 @@ struct Parameters {
 
 layout(local_size_x = GROUP_SIZE) in;
 
+// A relief of up to this share of a proxy's half size is taken for the ground's, and more for instances above others.
+const float GROUND_RELIEF = 0.5;
+
 // From -1 to 1: one of so many even steps as `count` bits from `first` on can name.
 float signed_random(uint bits, int first, int count) {
     int steps = 1 << count;
@@ -36,6 +39,8 @@ void main() {
     // In 64ths, so that a dart's own bits can choose between the two nearest.
     uint elevation = uint(64.0 * elevation_place(-proxy.origin.y / length(proxy.origin)));
     uint first_point = proxy.look * LOOK_ELEVATIONS * LOOK_POINTS;
+    // Uneven ground is drawn as its plane. Darts that strayed from that would no longer hide trunks behind crowns.
+    float depth = max(proxy.relief - GROUND_RELIEF * max(proxy.half_size.x, proxy.half_size.y), 0.0);
     // Anti-aliasing shifts each frame by another part of a pixel, and averages them. So each has other darts.
     uvec2 shift = floatBitsToUint(fract(pass.view.principal - vec2(pass.view.size) / 2.0));
     uint seed = proxy.seed + scramble(shift.x + scramble(shift.y));
@@ -47,7 +52,7 @@ void main() {
         float level = float(int(pass.far.looks.points.at[point] & 255)) / 255.0;
         vec2 root = vec2(signed_random(place_bits, 0, 16), signed_random(place_bits, 16, 16)) * proxy.half_size;
         vec2 aside = vec2(signed_random(point_bits, 9, 6), signed_random(point_bits, 15, 6)) * proxy.radius;
-        float ground = dot(root, proxy.gradient) + signed_random(point_bits, 21, 5) * proxy.relief;
+        float ground = dot(root, proxy.gradient) + signed_random(point_bits, 21, 5) * depth;
         vec3 offset = vec3(root.x + aside.x, ground + proxy.bottom + level * proxy.height, root.y + aside.y);
 
         vec3 position = view_rotation() * (proxy.origin + offset);

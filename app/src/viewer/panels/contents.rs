@@ -19,7 +19,7 @@ pub fn toggles(ui: &mut Ui, scene: &mut Scene) {
     let mut models = Vec::new();
     // A scene adds its models in the order of its manifest.
     for ((model, _), facts) in scene.world.models().zip(&scene.catalog().manifest.models) {
-        let triangles = facts.instances.saturating_mul(facts.regular.triangles);
+        let triangles = facts.all_triangles();
         for family in &facts.families {
             *by_family.entry(family.clone()).or_default() += triangles;
         }
