@@ -5,7 +5,7 @@ use std::sync::Arc;
 
 use gleaner_assets::model_file::{self, ModelFile};
 use gleaner_assets::procedural::{self, Plant};
-use gleaner_assets::{Cause, FileError, LoadErrorKind, Mesh, gltf, paths};
+use gleaner_assets::{Cause, FileError, LoadErrorKind, Mesh, paths};
 
 use super::model_folder::{FoundModel, ModelFolder, Search};
 use crate::blueprint::{AuthoredModel, Blueprint};
