@@ -5,6 +5,7 @@
 
 #![warn(unnameable_types)]
 
+mod animation;
 mod bounds;
 mod bvh;
 mod cache;
@@ -27,6 +28,7 @@ pub mod store;
 mod texture;
 mod texture_map;
 
+pub use animation::{Circuit, Habit, Rig};
 pub use bounds::Bounds;
 pub use bvh::Bvh;
 pub use cache::Cache;

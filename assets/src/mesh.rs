@@ -6,6 +6,8 @@ use std::sync::Arc;
 use glam::{Affine3A, Mat3, Vec2, Vec3, Vec4};
 use rustc_hash::FxHashMap;
 
+use crate::animation::{Bent, BoundPoint, Extents, Rig, envelope};
+use crate::error::Cause;
 use crate::limits;
 use crate::material::Material;
 use crate::texture::Image;
@@ -31,6 +33,37 @@ impl Vertex {
     pub fn new(position: Vec3, normal: Vec3) -> Self {
         Self { position, normal, uv: [Vec2::ZERO; 2], color: Vec4::ONE, tangent: Vec4::ZERO }
     }
+
+    pub(crate) fn moved(&self, transform: Affine3A) -> Self {
+        self.turned(transform, normal_matrix(transform.matrix3.into()))
+    }
+
+    /// The same, where the transform's matrix for normals is known.
+    fn turned(&self, transform: Affine3A, normal_matrix: Mat3) -> Self {
+        let sign = if transform.matrix3.determinant() < 0.0 { -1.0 } else { 1.0 };
+        let tangent = transform.transform_vector3(self.tangent.truncate()).normalize_or_zero();
+        Self {
+            position: transform.transform_point3(self.position),
+            normal: (normal_matrix * self.normal).normalize_or_zero(),
+            tangent: tangent.extend(self.tangent.w * sign),
+            ..*self
+        }
+    }
+
+    fn shape(&self) -> Bent {
+        Bent { position: self.position, normal: self.normal, tangent: self.tangent.truncate() }
+    }
+
+    fn reshape(&mut self, Bent { position, normal, tangent }: Bent) {
+        *self = Self { position, normal, tangent: tangent.extend(self.tangent.w), ..*self };
+    }
+}
+
+/// A vertex of a rigged mesh before any pose has moved it.
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct BoundVertex {
+    pub shape: Bent,
+    pub binding: u32,
 }
 
 /// All of a mesh's triangles that have one material.
@@ -38,10 +71,18 @@ impl Vertex {
 pub struct Primitive {
     /// Their material.
     pub material: Material,
-    /// Their corners.
+    /// Their corners, at rest.
     pub vertices: Vec<Vertex>,
     /// Counter-clockwise from the front.
     pub triangles: Vec<[u32; 3]>,
+    /// The same corners as the mesh's rig takes them. Those that it lacks at the end stand still.
+    pub(crate) bound: Vec<BoundVertex>,
+}
+
+impl Primitive {
+    pub(crate) fn bound_vertex(&self, index: usize) -> BoundVertex {
+        self.bound.get(index).copied().unwrap_or_else(|| BoundVertex { shape: self.vertices[index].shape(), binding: 0 })
+    }
 }
 
 /// A mesh within another.
@@ -80,6 +121,8 @@ pub struct Mesh {
     places: FxHashMap<u64, usize>,
     source_primitives: usize,
     parts: Vec<MeshPart>,
+    /// A mesh that has one has no parts.
+    rig: Option<Arc<Rig>>,
 }
 
 impl Mesh {
@@ -91,15 +134,18 @@ impl Mesh {
     /// or takes it beyond a billion metres.
     #[must_use]
     pub fn add_part(&mut self, part: &Arc<Mesh>, transform: Affine3A) -> bool {
-        let own = match part.parts.is_empty() {
+        let own = match part.parts.is_empty() && part.rig.is_none() {
             true => part.clone(),
-            false => Arc::new(Mesh { parts: Vec::new(), ..Mesh::clone(part) }),
+            false => Arc::new(Mesh { parts: Vec::new(), ..part.without_rig() }),
         };
         let moved = |inner: &MeshPart| MeshPart { mesh: inner.mesh.clone(), transform: transform * inner.transform };
         let mut new: Vec<MeshPart> = part.parts.iter().map(moved).collect();
         new.push(MeshPart { mesh: own, transform });
         new.retain(|part| !part.mesh.primitives.is_empty());
         let fits = self.parts.len() + new.len() <= Self::MAX_PARTS && new.iter().all(MeshPart::is_valid);
+        if fits && self.rig.is_some() {
+            return self.append(part, transform);
+        }
         if fits {
             self.parts.append(&mut new);
         }
@@ -159,7 +205,8 @@ impl Mesh {
         let place = self.places.entry(material.fingerprint()).or_insert(usize::MAX);
         if self.primitives.get(*place).is_none_or(|primitive| primitive.material != *material) {
             *place = self.primitives.len();
-            self.primitives.push(Primitive { material: material.clone(), vertices: Vec::new(), triangles: Vec::new() });
+            let material = material.clone();
+            self.primitives.push(Primitive { material, vertices: Vec::new(), triangles: Vec::new(), bound: Vec::new() });
         }
         let primitive = &mut self.primitives[*place];
         let first = primitive.vertices.len() as u32;
@@ -167,7 +214,7 @@ impl Mesh {
         primitive.triangles.extend(triangles.iter().map(|triangle| triangle.map(|i| first + i)));
     }
 
-    /// Adds a transformed copy of `other`. Returns false, and adds nothing, if a position would not be finite.
+    /// Adds a transformed copy of `other` at rest. Returns false, and adds nothing, if a position would not be finite.
     #[doc(hidden)]
     pub fn append(&mut self, other: &Mesh, transform: Affine3A) -> bool {
         let other = &*other.flattened();
@@ -178,13 +225,7 @@ impl Mesh {
         let normal_matrix = normal_matrix(transform.matrix3.into());
         let source_primitives = self.source_primitives + other.source_primitives;
         for primitive in &other.primitives {
-            let moved = |vertex: &Vertex| Vertex {
-                position: transform.transform_point3(vertex.position),
-                normal: (normal_matrix * vertex.normal).normalize_or_zero(),
-                tangent: (transform.transform_vector3(vertex.tangent.truncate()).normalize_or_zero())
-                    .extend(vertex.tangent.w * sign),
-                ..*vertex
-            };
+            let moved = |vertex: &Vertex| vertex.turned(transform, normal_matrix);
             let wound = |&[a, b, c]: &[u32; 3]| if sign < 0.0 { [a, c, b] } else { [a, b, c] };
             let vertices: Vec<Vertex> = primitive.vertices.iter().map(moved).collect();
             self.add(&primitive.material, &vertices, &primitive.triangles.iter().map(wound).collect::<Vec<_>>());
@@ -247,6 +288,89 @@ impl Mesh {
         self.primitives.iter().flat_map(|primitive| {
             primitive.triangles.as_flattened().iter().map(|&i| primitive.vertices[i as usize].position)
         })
+    }
+}
+
+/// What only a mesh with a rig needs. None of it is part of the stable API.
+#[doc(hidden)]
+impl Mesh {
+    pub fn rig(&self) -> Option<&Arc<Rig>> {
+        self.rig.as_ref()
+    }
+
+    /// As it is at rest, for good.
+    pub fn without_rig(&self) -> Self {
+        let mut mesh = Self { rig: None, ..self.clone() };
+        mesh.primitives.iter_mut().for_each(|primitive| primitive.bound = Vec::new());
+        mesh
+    }
+
+    /// Gives it a rig that has all the bindings of its vertices, and puts those at rest. Its parts become its own
+    /// triangles. It fails, and changes nothing, if the rig is faulty or may take the mesh out of reach.
+    pub fn set_rig(&mut self, rig: Rig) -> Result<(), Cause> {
+        rig.check()?;
+        let reach = envelope(&rig, &Extents::of(&rig, self.bound_points())).travelling;
+        if !(limits::is_within_reach(reach.min) && limits::is_within_reach(reach.max)) {
+            return Err(Cause::too_large("its animation may reach beyond a billion"));
+        }
+        if !self.parts.is_empty() {
+            *self = self.flattened().into_owned();
+        }
+        let pose = rig.rest_pose();
+        for Primitive { vertices, bound, .. } in &mut self.primitives {
+            for (vertex, bound) in vertices.iter_mut().zip(bound) {
+                vertex.reshape(rig.bend(&pose, bound.binding, bound.shape));
+            }
+        }
+        self.rig = Some(Arc::new(rig));
+        Ok(())
+    }
+
+    /// A copy that is scaled evenly and moved, and that still has its rig. Nothing if it would be out of reach.
+    pub fn fitted(&self, scale: f32, shift: Vec3) -> Option<Self> {
+        let transform = Affine3A::from_translation(shift) * Affine3A::from_scale(Vec3::splat(scale));
+        let mut copy = Self::default();
+        if !(copy.append(self, transform) && copy.positions().all(limits::is_within_reach)) {
+            return None;
+        }
+        let Some(mut rig) = self.rig.as_deref().cloned() else { return Some(copy) };
+        copy = self.clone();
+        for Primitive { vertices, bound, .. } in &mut copy.primitives {
+            let at_rest = vertices.iter_mut().map(|vertex| &mut vertex.position);
+            for position in at_rest.chain(bound.iter_mut().map(|bound| &mut bound.shape.position)) {
+                *position = transform.transform_point3(*position);
+            }
+        }
+        rig.follow(transform);
+        copy.set_rig(rig).ok().map(|()| copy)
+    }
+
+    /// Adds triangles whose vertices each have one of the `bindings` of the rig that is to be set.
+    pub(crate) fn add_bound(&mut self, material: &Material, vertices: &[Vertex], bindings: &[u32], triangles: &[[u32; 3]]) {
+        if triangles.is_empty() {
+            return;
+        }
+        self.add(material, vertices, triangles);
+        let primitive = &mut self.primitives[self.places[&material.fingerprint()]];
+        for index in primitive.bound.len()..primitive.vertices.len() - vertices.len() {
+            primitive.bound.push(primitive.bound_vertex(index));
+        }
+        let bound = vertices.iter().zip(bindings).map(|(vertex, &binding)| BoundVertex { shape: vertex.shape(), binding });
+        primitive.bound.extend(bound);
+    }
+
+    /// With its vertices where they are bound, and not at rest.
+    pub(crate) fn as_bound(&self) -> Self {
+        let mut mesh = self.clone();
+        for Primitive { vertices, bound, .. } in &mut mesh.primitives {
+            vertices.iter_mut().zip(bound).for_each(|(vertex, bound)| vertex.reshape(bound.shape));
+        }
+        mesh
+    }
+
+    pub(crate) fn bound_points(&self) -> impl Iterator<Item = BoundPoint> {
+        let vertices = self.primitives.iter().flat_map(|it| (0..it.vertices.len()).map(|index| it.bound_vertex(index)));
+        vertices.map(|BoundVertex { shape, binding }| BoundPoint { position: shape.position, binding })
     }
 }
 

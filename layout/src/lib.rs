@@ -7,6 +7,7 @@
 
 #[macro_use]
 mod declare;
+mod animation;
 mod common;
 mod far_field;
 mod lab;
@@ -19,6 +20,7 @@ mod terrain;
 mod transparency;
 mod visibility;
 
+pub use animation::*;
 pub use common::*;
 pub use declare::{Declarations, Glsl, RecordType};
 pub use far_field::*;
@@ -39,6 +41,7 @@ pub fn glsl() -> Declarations {
     common::declare(&mut all);
     residency::model::declare(&mut all);
     residency::scene::declare(&mut all);
+    animation::declare(&mut all);
     visibility::declare(&mut all);
     far_field::declare(&mut all);
     terrain::declare(&mut all);

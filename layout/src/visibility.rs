@@ -17,9 +17,11 @@ shared! {
     const MOST_BRANCHES: u32 = 0xfff;
     /// Where a [`Piece::word`] keeps the shadow cascade that it is drawn into.
     const CASCADE_SHIFT: u32 = 24;
+    /// Set in a [`Draw::word`] if its model has a rig, and so its instance a `Stance`.
+    const POSED: u32 = 1 << 28;
     /// Set in a [`Piece::word`] if the wind does not move it.
     const AT_REST: u32 = 1 << 29;
-    /// Set in a [`Draw::word`] if its clusters' cones hold as it is drawn: it neither sways nor is flat.
+    /// Set in a [`Draw::word`] if its clusters' cones hold as it is drawn: it does not sway, and is not posed or flat.
     const HAS_CONES: u32 = 1 << 30;
     /// Set in a [`Piece::word`] if it is of the model's low-detail version.
     const LOW_DETAIL_PIECE: u32 = 1 << 31;

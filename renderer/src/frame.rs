@@ -13,7 +13,7 @@ use crate::state::{CameraState, WorldState};
 use crate::stats::ResidencyStats;
 use crate::transparency::Fragments;
 use crate::visibility::Seen;
-use crate::{far_field, lab, lighting, plumes, post, residency, shadows, transparency, visibility};
+use crate::{animation, far_field, lab, lighting, plumes, post, residency, shadows, transparency, visibility};
 
 /// What is left of a frame once its passes have been recorded.
 pub(crate) struct Frame {
@@ -51,6 +51,7 @@ pub(crate) fn record(
     let emitter_bytes = world.emitters.upload(graph, request)?;
     // The CPU's own draws are of whole meshes at full detail.
     let scene = residency::upload(graph, request, plan.draws != Draws::Indirect, &mut world.residency)?;
+    let scene = animation::pose(graph, request, scene, &mut world.players, &mut camera.poses)?;
     let choice =
         lab::upload_plan(graph, request, plan, world.residency.geometry(), &camera.visibility.lists, &mut world.lab)?;
     let fragments = transparency::begin(graph, request, &scene, &mut camera.transparency)?;

@@ -15,6 +15,7 @@ mod transparency;
 mod visibility;
 
 // What the features share.
+mod animation;
 mod color_buffer;
 mod hooks;
 mod request;

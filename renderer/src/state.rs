@@ -2,6 +2,7 @@
 
 use gleaner_gpu::Graph;
 
+use crate::animation::{Players, Poses};
 use crate::error::Result;
 use crate::far_field::{CanopyMap, Darts, FarFieldCopy};
 use crate::lab::Lab;
@@ -19,6 +20,7 @@ use crate::visibility::{CullingHistory, ListScale, Lists, Visibility};
 /// What follows one world, whichever camera looks at it.
 pub(crate) struct WorldState {
     pub residency: Residency,
+    pub players: Players,
     pub emitters: Emitters,
     pub far_field: FarFieldCopy,
     pub mountains: Mountains,
@@ -30,6 +32,7 @@ impl WorldState {
     pub fn new(graph: &Graph) -> Result<Self> {
         Ok(Self {
             residency: Residency::new(graph)?,
+            players: Players::new(),
             emitters: Emitters::default(),
             far_field: FarFieldCopy::default(),
             mountains: Mountains::default(),
@@ -40,6 +43,7 @@ impl WorldState {
 
 /// What follows one camera.
 pub(crate) struct CameraState {
+    pub poses: Poses,
     pub visibility: Visibility,
     pub darts: Darts,
     pub shadows: Shadows,
@@ -58,6 +62,7 @@ pub(crate) struct CameraState {
 impl CameraState {
     pub fn new(scale: ListScale) -> Self {
         Self {
+            poses: Poses::new(scale),
             visibility: Visibility { lists: Lists::new(scale), history: CullingHistory::default() },
             darts: Darts::new(scale),
             shadows: Shadows::new(scale),

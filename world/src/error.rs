@@ -10,6 +10,9 @@ pub enum WorldError {
     /// The model was not added to this world, or was removed.
     #[error("no such model")]
     NoSuchModel,
+    /// The instance's model has no clip of this index, or is not loaded.
+    #[error("no such clip")]
+    NoSuchClip,
     /// The model cannot be removed while it has instances.
     #[error("the model still has instances")]
     ModelInUse,

@@ -11,6 +11,7 @@ use gleaner_layout::{CELL_SIZE, CELL_STEP_BITS, CHUNK_SLOTS, HAS_PROXY, MODEL_BI
 use rustc_hash::FxHashMap;
 
 use crate::column::Column;
+use crate::playback::Playings;
 use crate::transform::{Transform, decode_rotation, split_position};
 
 /// A slot's word in `models`: the model's index in the low bits, and above it a hash of the id, which shaders use to
@@ -63,6 +64,8 @@ pub struct Slots {
     pub scales: Column<Vec3>,
     /// The model's index and a hash of the id, with `NOT_DRAWN` set if the slot is free or its instance is hidden.
     pub models: Column<u32>,
+    /// What instances have been told to play.
+    pub playings: Playings,
     /// The caller's id for each slot. It stays on the CPU.
     pub ids: Vec<u32>,
     chunks: Vec<Chunk>,
@@ -120,6 +123,7 @@ impl Slots {
 
     pub(crate) fn release(&mut self, slot: u32) {
         self.models.set(slot, NOT_DRAWN);
+        self.playings.set(slot, None);
         let index = slot / CHUNK_SLOTS;
         if let Home::Region(_) = self.chunks[index as usize].home
             && let Entry::Occupied(mut guests) = self.guests.entry(self.cell(slot))

@@ -6,13 +6,16 @@ use xxhash_rust::xxh3::Xxh3;
 
 use super::Impostors;
 use crate::cache::{Key, Kind};
-use crate::mesh::Mesh;
+use crate::mesh::{BoundVertex, Mesh};
+use crate::model::{FlipBook, encode_rig};
 
 /// The cooker's own source. It is part of every key, so no change to it can meet a stale entry.
 const SOURCE: &[&str] = &[
+    include_str!("bending.rs"),
     include_str!("blocks.rs"),
     include_str!("cooker.rs"),
     include_str!("encoding.rs"),
+    include_str!("flip_book.rs"),
     include_str!("foliage.rs"),
     include_str!("groups.rs"),
     include_str!("hierarchy.rs"),
@@ -37,7 +40,7 @@ const SOURCE: &[&str] = &[
 static COOKER: LazyLock<Xxh3> = LazyLock::new(|| {
     let mut hasher = Xxh3::new();
     hasher.update(env!("CARGO_PKG_VERSION").as_bytes());
-    for source in [SOURCE, crate::model::SOURCE, crate::texture::SOURCE].concat() {
+    for source in [SOURCE, crate::animation::SOURCE, crate::model::SOURCE, crate::texture::SOURCE].concat() {
         hasher.update(source.as_bytes());
     }
     hasher
@@ -67,6 +70,13 @@ fn hash_of(mesh: &Mesh) -> u128 {
             hasher.update(bytemuck::cast_slice(&[vertex.color, vertex.tangent]));
         }
         hasher.update(bytemuck::cast_slice(triangles));
+        for BoundVertex { shape, binding } in &primitive.bound {
+            hasher.update(bytemuck::cast_slice(&[shape.position, shape.normal, shape.tangent]));
+            hasher.update(&binding.to_le_bytes());
+        }
+    }
+    if let Some(rig) = mesh.rig() {
+        hasher.update(&encode_rig(rig, &FlipBook::default()));
     }
     hasher.digest128()
 }

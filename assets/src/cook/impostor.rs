@@ -14,9 +14,9 @@ use super::rays::{Hit, Hits, Target, baked_word};
 use super::soup::{CookedMaterial, Soup, Sphere};
 
 /// How finely a kind of model is baked, and from what size down its impostor is used.
-struct Quality {
+pub(super) struct Quality {
     /// Views along a side of the octahedral map. Odd, so that there are views from the horizon exactly.
-    grid: u32,
+    pub grid: u32,
     /// Texels across the bounding sphere.
     texels: f32,
     /// Pixels across the bounding sphere, at one pixel of allowed error.
@@ -29,6 +29,8 @@ const FOLIAGE: Quality = Quality { grid: 17, texels: 48.0, pixels: 48.0 };
 const SOLID: Quality = Quality { grid: 17, texels: 28.0, pixels: 24.0 };
 /// A few hundred triangles are not worth that much memory: these views are up to 16° off.
 const SIMPLE_SOLID: Quality = Quality { grid: 9, texels: 14.0, pixels: 7.0 };
+/// A flip-book has dozens of leaves, so each has fewer views than a solid. They are up to 11° off.
+pub(super) const LEAF: Quality = Quality { grid: 13, texels: 24.0, pixels: 20.0 };
 
 pub(super) struct Impostor {
     pub grid: u32,
@@ -39,7 +41,7 @@ pub(super) struct Impostor {
     pub palette: Vec<Surface>,
 }
 
-fn quality(soup: &Soup, radius: f32, is_foliage: bool) -> Option<Quality> {
+pub(super) fn quality(soup: &Soup, radius: f32, is_foliage: bool) -> Option<Quality> {
     let mut sides = soup.bounds().half_size().to_array();
     sides.sort_by(f32::total_cmp);
     // What a sheet covers at a grazing angle changes too fast for any set of views.
@@ -56,11 +58,14 @@ fn quality(soup: &Soup, radius: f32, is_foliage: bool) -> Option<Quality> {
 pub(super) fn bake(
     soup: &Soup,
     materials: &[CookedMaterial],
-    Sphere { center, radius }: Sphere,
+    sphere: Sphere,
     is_foliage: bool,
 ) -> Option<Impostor> {
-    let quality = quality(soup, radius, is_foliage)?;
-    let target = Target { soup, materials, sphere: Sphere { center, radius }, rays_across: quality.texels };
+    Some(bake_with(quality(soup, sphere.radius, is_foliage)?, soup, materials, sphere))
+}
+
+pub(super) fn bake_with(quality: Quality, soup: &Soup, materials: &[CookedMaterial], sphere: Sphere) -> Impostor {
+    let target = Target { soup, materials, sphere, rays_across: quality.texels };
     let baked: Vec<Baked> =
         (0..quality.grid * quality.grid).into_par_iter().map(|view| bake_view(&target, quality.grid, view)).collect();
     let surfaces: Vec<Surface> = baked.iter().flat_map(|view| &view.surfaces).copied().collect();
@@ -74,7 +79,7 @@ pub(super) fn bake(
     for (texel, entry) in texels.iter_mut().filter(|texel| **texel != 0).zip(entries) {
         *texel |= u32::from(entry) << 8;
     }
-    Some(Impostor { grid: quality.grid, error: 2.0 * radius / quality.pixels, views, texels, palette })
+    Impostor { grid: quality.grid, error: 2.0 * sphere.radius / quality.pixels, views, texels, palette }
 }
 
 struct Baked {

@@ -1,10 +1,12 @@
 //! Cooking: a [`Mesh`] becomes pages of clusters in a simplification hierarchy, and an impostor.
 
+mod bending;
 mod blocks;
 mod cache_key;
 mod cooker;
 mod encoding;
 mod far_look;
+mod flip_book;
 mod foliage;
 mod groups;
 mod hierarchy;
@@ -27,11 +29,13 @@ use std::sync::Arc;
 use glam::Affine3A;
 use rustc_hash::FxHashMap;
 
+use crate::animation::{BoundPoint, Extents, Rig, envelope};
 use crate::bounds::Bounds;
 use crate::mesh::Mesh;
-use crate::model::{Description, Head, PageEntry, StoredImpostor, StoredMaterial, StoredPart, finite, impostor_page};
+use crate::model::{CookedRig, Description, Head, PageEntry, StoredImpostor, StoredMaterial, StoredPart, finite, impostor_page};
 use crate::store::Sealed;
 use crate::texture::{Image, RecentImages};
+use bending::Bending;
 pub use cooker::Cooker;
 use impostor::Impostor;
 use pages::Page;
@@ -67,6 +71,9 @@ struct Cooked {
 
 /// `part_bounds` are those of the mesh's distinct parts, once cooked.
 fn cook(mesh: &Mesh, part_bounds: &[Bounds], impostors: Impostors, images: &Arc<RecentImages>) -> Cooked {
+    if let Some(rig) = mesh.rig() {
+        return cook_rigged(mesh, rig, impostors, images);
+    }
     // The clusters hold only the mesh's own triangles, but the impostor shows its parts too.
     let mut own = Prepared::of(mesh, images);
     let mut assembled = (!part_bounds.is_empty()).then(|| Prepared::of(&mesh.flattened(), images));
@@ -95,15 +102,38 @@ fn cook(mesh: &Mesh, part_bounds: &[Bounds], impostors: Impostors, images: &Arc<
         impostor: impostor.as_ref().map(|&Impostor { grid, error, .. }| StoredImpostor { grid, error }),
         ..describe(mesh, &own.materials, &pages, part_bounds, sphere)
     };
-    pages.extend(impostor.map(page_of_impostor));
-    join(description, pages)
+    pages.extend(impostor.map(|it| page_of_impostor(&impostor_page::words(&it.views, &it.palette, &it.texels))));
+    join(description, pages, None)
+}
+
+/// Its clusters are as the mesh is bound, its box holds every pose, and its impostor is a flip-book.
+fn cook_rigged(mesh: &Mesh, rig: &Arc<Rig>, impostors: Impostors, images: &Arc<RecentImages>) -> Cooked {
+    let own = Prepared::bound(mesh, Bending::of(rig, &Extents::of(rig, mesh.bound_points())), images);
+    let groups = hierarchy::build(&own);
+    let corners = groups.iter().flat_map(|group| &group.clusters).flat_map(|cluster| &cluster.soup.corners);
+    let extents = Extents::of(rig, corners.map(|it| BoundPoint { position: it.position, binding: it.binding }));
+    let mut pages = pages::of_groups(groups, &own);
+
+    let has_impostor = impostors == Impostors::OfAll && mesh.materials().all(|material| material.hook.is_none());
+    let baked = has_impostor.then(|| flip_book::bake(&own, rig, &extents)).flatten();
+    let bounds = envelope(rig, &extents).travelling;
+    let sphere = Sphere { center: bounds.center(), radius: bounds.half_size().length() };
+    let description = Description {
+        half_size: bounds.half_size().map(finite),
+        impostor: baked.as_ref().map(|baked| baked.impostor),
+        has_rig: true,
+        ..describe(mesh, &own.materials, &pages, &[], sphere)
+    };
+    pages.extend(baked.as_ref().map(|baked| page_of_impostor(&baked.words)));
+    let flip_book = baked.map(|baked| baked.book).unwrap_or_default();
+    join(description, pages, Some(CookedRig { rig: Rig::clone(rig), extents, flip_book }))
 }
 
 /// With one level of detail, and with every vertex exactly where it is. The mesh has no parts.
 fn cook_as_given(mesh: &Mesh, images: &Arc<RecentImages>) -> Cooked {
     let own = Prepared::on_grid(mesh, Grid::of(mesh).exact(), images);
     let pages = pages::of_groups(hierarchy::of_one_level(&own), &own);
-    join(describe(mesh, &own.materials, &pages, &[], own.soup.bounding_sphere()), pages)
+    join(describe(mesh, &own.materials, &pages, &[], own.soup.bounding_sphere()), pages, None)
 }
 
 /// Of a solid with no impostor. The sphere holds the parts too.
@@ -134,6 +164,7 @@ fn describe(
         parts,
         impostor: None,
         pages: pages.len() as u32,
+        has_rig: false,
     }
 }
 
@@ -142,15 +173,15 @@ fn moved_bounds(transform: &Affine3A, bounds: Bounds) -> Bounds {
     Bounds::around(transform.transform_point3(bounds.center()), transform.matrix3.abs() * bounds.half_size() * 1.0001)
 }
 
-fn page_of_impostor(impostor: Impostor) -> Page {
-    let words = impostor_page::words(&impostor.views, &impostor.palette, &impostor.texels);
-    let Sealed { seal, bytes } = Sealed::of(bytemuck::cast_slice(&words));
+fn page_of_impostor(words: &[u32]) -> Page {
+    let Sealed { seal, bytes } = Sealed::of(bytemuck::cast_slice(words));
     let entry = PageEntry { seal, words: words.len() as u32, ..PageEntry::default() };
     Page { entry, parents: Vec::new(), bounds: Bounds::EMPTY, bytes }
 }
 
-fn join(description: Description, pages: Vec<Page>) -> Cooked {
+fn join(description: Description, pages: Vec<Page>, rig: Option<CookedRig>) -> Cooked {
     let head = Head {
+        rig,
         description,
         entries: pages.iter().map(|page| page.entry).collect(),
         parents: pages.iter().flat_map(|page| page.parents.iter().copied()).collect(),

@@ -7,6 +7,7 @@ use gleaner_layout as layout;
 use rayon::prelude::*;
 use rustc_hash::FxHashMap;
 
+use super::bending::Bending;
 use super::encoding::{decode_direction, encode_direction};
 use super::quantise::Grid;
 use super::soup::{CookedMaterial, Soup, hash_of_point};
@@ -22,23 +23,41 @@ pub(super) struct Prepared {
     /// What the corners' material indices refer to.
     pub materials: Vec<CookedMaterial>,
     pub grid: Grid,
+    /// If its corners have bindings.
+    pub bending: Option<Bending>,
 }
 
 impl Prepared {
-    /// Of the mesh's own triangles, without its parts.
+    /// Of the mesh's own triangles at rest, without its parts.
     pub fn of(mesh: &Mesh, images: &Arc<RecentImages>) -> Self {
         Self::on_grid(mesh, Grid::of(mesh), images)
     }
 
     /// Likewise, on a grid that the caller has chosen.
     pub fn on_grid(mesh: &Mesh, grid: Grid, images: &Arc<RecentImages>) -> Self {
-        let mut prepared = Self { soup: Soup::default(), materials: Vec::new(), grid };
+        Self::build(mesh, grid, None, images)
+    }
+
+    /// Of a rigged mesh, as it is bound.
+    pub fn bound(mesh: &Mesh, bending: Bending, images: &Arc<RecentImages>) -> Self {
+        let mesh = mesh.as_bound();
+        Self::build(&mesh, Grid::of(&mesh), Some(bending), images)
+    }
+
+    fn build(mesh: &Mesh, grid: Grid, bending: Option<Bending>, images: &Arc<RecentImages>) -> Self {
+        let is_bound = bending.is_some();
+        let mut prepared = Self { soup: Soup::default(), materials: Vec::new(), grid, bending };
         for primitive in mesh.primitives() {
-            let flags = material_flags(primitive);
-            let corners = primitive.vertices.par_iter().with_min_len(BATCH).map(|it| grid.corner(encode(it, flags)));
+            let flags = material_flags(primitive) | if is_bound { layout::HAS_BINDING } else { 0 };
+            let corner = |(index, vertex): (usize, &Vertex)| Corner {
+                binding: if is_bound { primitive.bound_vertex(index).binding } else { 0 },
+                ..grid.corner(encode(vertex, flags))
+            };
+            let corners = primitive.vertices.par_iter().enumerate().with_min_len(BATCH).map(corner);
             let mut soup = Soup { corners: corners.collect(), triangles: Vec::new() };
             let has_three_corners = |triangle: &&[u32; 3]| {
-                let [a, b, c] = soup.positions(triangle);
+                // Corners in one place may part if they move differently.
+                let [a, b, c] = triangle.map(|i| &soup.corners[i as usize]).map(|it| (it.position, it.binding));
                 a != b && b != c && c != a
             };
             soup.triangles =
@@ -112,6 +131,7 @@ fn encode(vertex: &Vertex, flags: u32) -> Corner {
         uv: [uv(0, layout::HAS_UV0), uv(1, layout::HAS_UV1)],
         color: encode_color(vertex.color),
         tangent: if has(layout::HAS_TANGENT) { tangent } else { 0 },
+        binding: 0,
         material: 0,
     }
 }
@@ -143,7 +163,7 @@ fn take_two_faced(soup: &mut Soup) -> Vec<[u32; 3]> {
         let front = soup.corners[front as usize];
         let back = soup.corners[back as usize];
         let opposed = (decode_direction(front.normal) + decode_direction(back.normal)).length() < 0.01;
-        opposed && front.uv == back.uv && front.color == back.color
+        opposed && front.uv == back.uv && front.color == back.color && front.binding == back.binding
     };
     let mut unpaired: FxHashMap<[u32; 3], usize> = FxHashMap::default();
     let mut paired = vec![false; soup.triangles.len()];

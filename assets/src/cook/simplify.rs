@@ -8,6 +8,7 @@ use std::cell::LazyCell;
 use glam::Vec3;
 use meshopt::{SimplifyOptions, SimplifyVertex};
 
+use super::bending::Shifts;
 use super::encoding::decode_direction;
 use super::pieces::Pieces;
 use super::prepare::Prepared;
@@ -45,18 +46,19 @@ pub(super) fn simplify(soup: &Soup, mesh: &Prepared, locked: &[bool]) -> Option<
         return None;
     }
     let pieces = Pieces::of(soup);
-    let Simplified { soup: mut simpler, error } = collapse(soup, &pieces.points, locked);
+    let shifts = mesh.bending.as_ref().map(|bending| bending.shifts(soup)).unwrap_or_default();
+    let Simplified { soup: mut simpler, error } = collapse(soup, &pieces.points, locked, &shifts);
     let targets = share_out_area(soup, &mesh.materials, &mut simpler, &pieces, error);
     if simpler.triangles.is_empty() || simpler.triangles.len() as f32 > soup.triangles.len() as f32 * MOST_KEPT {
         return None;
     }
     let moved = grow(&mut simpler, &pieces, &targets, locked, error, &mesh.grid);
-    let error = error.max(moved);
+    let error = error.max(moved) * mesh.bending.as_ref().map_or(1.0, |bending| bending.stretch);
     error.is_finite().then(|| Simplified { soup: simpler.welded(), error })
 }
 
 /// Keeps every corner, used or not.
-fn collapse(soup: &Soup, points: &[u32], locked: &[bool]) -> Simplified {
+fn collapse(soup: &Soup, points: &[u32], locked: &[bool], shifts: &Shifts) -> Simplified {
     let attributes = |corner: &Corner| {
         let normal = decode_direction(corner.normal);
         let color = decode_color(corner.color);
@@ -66,7 +68,13 @@ fn collapse(soup: &Soup, points: &[u32], locked: &[bool]) -> Simplified {
     let attributes: Vec<[f32; 10]> = soup.corners.iter().map(attributes).collect();
     // One that never varies would only cost time.
     let varies = |i: usize| attributes.iter().any(|values| values[i] != attributes[0][i]);
-    let weights: [f32; 10] = std::array::from_fn(|i| if varies(i) { ATTRIBUTE_WEIGHTS[i] } else { 0.0 });
+    let mut weights: Vec<f32> = (0..10).map(|i| if varies(i) { ATTRIBUTE_WEIGHTS[i] } else { 0.0 }).collect();
+    weights.extend(std::iter::repeat_n(shifts.weight, shifts.count()));
+    let mut values = Vec::with_capacity(attributes.len() * weights.len());
+    for (corner, own) in attributes.iter().enumerate() {
+        values.extend_from_slice(own);
+        values.extend_from_slice(shifts.of(corner));
+    }
     // Collapses may cross a crease, or flat-shaded meshes would never simplify, but not a seam of UVs or materials.
     let mut seams = vec![false; points.len()];
     for (corner, &point) in soup.corners.iter().zip(points) {
@@ -82,9 +90,9 @@ fn collapse(soup: &Soup, points: &[u32], locked: &[bool]) -> Simplified {
     let indices = meshopt::simplify_with_attributes_and_locks(
         soup.triangles.as_flattened(),
         &soup.adapter(),
-        attributes.as_flattened(),
+        &values,
         &weights,
-        size_of::<[f32; 10]>(),
+        size_of_val(&weights[..]),
         &flags.collect::<Vec<_>>(),
         soup.triangles.len() / 2 * 3,
         f32::MAX,

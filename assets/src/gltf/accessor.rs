@@ -49,6 +49,14 @@ impl<'a> Elements<'a> {
         }
     }
 
+    /// Of scalars, or of vectors of one length.
+    pub fn shaped(document: &'a Document, accessor: &gltf::Accessor, dimensions: Dimensions) -> Result<Self> {
+        match accessor.dimensions() {
+            found if found == dimensions => Self::new(document, accessor),
+            other => Err(format!("accessor {} holds {other:?}, not {dimensions:?}", accessor.index()).into()),
+        }
+    }
+
     fn new(document: &'a Document, accessor: &gltf::Accessor) -> Result<Self> {
         let size = accessor.size();
         let count = accessor.count();

@@ -33,7 +33,7 @@ pub(super) struct Document {
     pub gltf: gltf::Document,
     /// Each node's, in double precision.
     pub translations: Vec<DVec3>,
-    is_animated: bool,
+    pub animations: Vec<serde_json::Value>,
     buffers: Vec<Vec<u8>>,
     /// The views that were compressed.
     decoded: FxHashMap<usize, Vec<u32>>,
@@ -44,14 +44,14 @@ pub(super) struct Document {
 impl Document {
     /// Its URIs are relative to `folder`.
     pub fn new(parsed: Parsed, folder: &Path, allowed: AllowedFolders) -> Result<Self> {
-        let Parsed { root, is_animated, translations, mut blob } = parsed;
+        let Parsed { root, animations, translations, mut blob } = parsed;
         validate(&root)?;
         let gltf = gltf::Document::from_json_without_validation(root);
         let folder = folder.into();
         let mut document = Self {
             gltf,
             translations,
-            is_animated,
+            animations,
             buffers: Vec::new(),
             decoded: FxHashMap::default(),
             folder,
@@ -131,23 +131,10 @@ impl Document {
         bytes.ok_or_else(|| format!("buffer view {} reaches past the end of its buffer", view.index()).into())
     }
 
-    /// A warning for each kind of content that is loaded at rest or not at all.
+    /// A warning for the extensions that are not read.
     pub fn ignored_features(&self) -> BTreeSet<String> {
-        let root = self.gltf.as_json();
-        let morphs = root.meshes.iter().flat_map(|mesh| &mesh.primitives).any(|primitive| primitive.targets.is_some());
-        let moving: Vec<&str> = [
-            self.is_animated.then_some("animations"),
-            (!root.skins.is_empty()).then_some("skins"),
-            morphs.then_some("morph targets"),
-        ]
-        .into_iter()
-        .flatten()
-        .collect();
         let unknown: Vec<&str> = self.gltf.extensions_used().filter(|name| !EXTENSIONS.contains(name)).collect();
         let mut warnings = BTreeSet::new();
-        if !moving.is_empty() {
-            warnings.insert(format!("loaded at rest: {}", moving.join(", ")));
-        }
         if !unknown.is_empty() {
             warnings.insert(format!("not supported, so ignored: {}", unknown.join(", ")));
         }

@@ -11,8 +11,10 @@ use super::document::Document;
 use super::draco::Draco;
 use super::materials::Materials;
 use super::pose::{self, Skeleton};
+use crate::animation::Influence;
 use crate::cutouts::Cutouts;
 use crate::limits;
+use crate::material::Material;
 use crate::mesh::{Mesh, Vertex};
 
 /// One attribute's values.
@@ -43,7 +45,17 @@ pub(super) struct Posed<'a> {
     pub mesh: gltf::Mesh<'a>,
     /// Of its morph targets.
     pub weights: Vec<f32>,
-    pub skeleton: Option<&'a Skeleton>,
+    pub skin: Skin<'a>,
+}
+
+/// What becomes of a mesh's joints and their weights.
+#[derive(Clone, Copy)]
+pub(super) enum Skin<'a> {
+    None,
+    /// They move its vertices to where this has them.
+    Applied(&'a Skeleton),
+    /// They are listed, for a rig.
+    Listed,
 }
 
 pub(super) fn read_mesh(
@@ -54,16 +66,32 @@ pub(super) fn read_mesh(
     warnings: &mut BTreeSet<String>,
 ) -> Result<Mesh> {
     let mut mesh = Mesh::default();
+    visit(document, source, materials, cutouts, warnings, |_, material, read| {
+        mesh.add(material, &read.vertices, &read.triangles);
+        Ok(())
+    })?;
+    Ok(mesh)
+}
+
+/// Hands over each of the mesh's primitives that can be drawn.
+pub(super) fn visit(
+    document: &Document,
+    source: &Posed,
+    materials: &Materials,
+    cutouts: &mut Cutouts,
+    warnings: &mut BTreeSet<String>,
+    mut take: impl FnMut(&gltf::Primitive, &Material, &Geometry) -> Result<()>,
+) -> Result<()> {
     for primitive in source.mesh.primitives() {
         if !matches!(primitive.mode(), Mode::Triangles | Mode::TriangleStrip | Mode::TriangleFan) {
             warnings.insert("points and lines are not drawn".into());
             continue;
         }
-        let Some(Geometry { vertices, triangles }) = read_primitive(document, &primitive, source)? else {
+        let Some(read) = read_primitive(document, &primitive, source)? else {
             warnings.insert("primitives without positions are left out".into());
             continue;
         };
-        if !vertices.iter().all(|vertex| limits::is_within_reach(vertex.position)) {
+        if !read.vertices.iter().all(|vertex| limits::is_within_reach(vertex.position)) {
             let index = source.mesh.index();
             warnings.insert(format!(
                 "a primitive of mesh {index} is left out: its positions are not finite, or beyond a billion"
@@ -71,15 +99,19 @@ pub(super) fn read_mesh(
             continue;
         }
         let material = &materials[&primitive.material().index()];
-        let cutout = cutouts.instead_of(material, &vertices, &triangles);
-        mesh.add(cutout.as_ref().unwrap_or(material), &vertices, &triangles);
+        let cutout = cutouts.instead_of(material, &read.vertices, &read.triangles);
+        take(&primitive, cutout.as_ref().unwrap_or(material), &read)?;
     }
-    Ok(mesh)
+    Ok(())
 }
 
-struct Geometry {
-    vertices: Vec<Vertex>,
-    triangles: Vec<[u32; 3]>,
+pub(super) struct Geometry {
+    pub vertices: Vec<Vertex>,
+    pub triangles: Vec<[u32; 3]>,
+    /// Each vertex's index in the primitive's accessors.
+    pub used: Vec<u32>,
+    /// Those of each vertex, if the skin is listed.
+    pub influences: Vec<Vec<Influence>>,
 }
 
 fn read_primitive(document: &Document, primitive: &gltf::Primitive, posed: &Posed) -> Result<Option<Geometry>> {
@@ -130,9 +162,15 @@ fn read_primitive(document: &Document, primitive: &gltf::Primitive, posed: &Pose
     if posed.weights.iter().any(|&weight| weight != 0.0) {
         pose::morph(document, primitive, &posed.weights, &mut vertices, &used)?;
     }
-    if let Some(skeleton) = posed.skeleton {
-        let set = |i: u32| Ok(attribute(Semantic::Joints(i))?.zip(attribute(Semantic::Weights(i))?));
-        let sets: Vec<(Column, Column)> = (0..).map(set).map_while(Result::transpose).collect::<Result<_>>()?;
+    let set = |i: u32| Ok(attribute(Semantic::Joints(i))?.zip(attribute(Semantic::Weights(i))?));
+    let sets = || (0..).map(set).map_while(Result::transpose).collect::<Result<Vec<(Column, Column)>>>();
+    let mut influences = Vec::new();
+    if let Skin::Listed = posed.skin {
+        let sets = sets()?;
+        influences.extend(used.iter().map(|&index| influences_of(&sets, index)));
+    }
+    if let Skin::Applied(skeleton) = posed.skin {
+        let sets = sets()?;
         let mut mirrored = 0;
         for (vertex, &i) in vertices.iter_mut().zip(&used) {
             let sets = sets.iter().map(|(joints, weights)| (joints.get(i), weights.get(i)));
@@ -144,7 +182,16 @@ fn read_primitive(document: &Document, primitive: &gltf::Primitive, posed: &Pose
             }
         }
     }
-    Ok(Some(Geometry { vertices, triangles }))
+    Ok(Some(Geometry { vertices, triangles, used, influences }))
+}
+
+/// `sets` have four joints and their weights for each vertex.
+fn influences_of(sets: &[(Column, Column)], index: u32) -> Vec<Influence> {
+    let of_set = |(joints, weights): &(Column, Column)| {
+        joints.get(index).to_array().into_iter().zip(weights.get(index).to_array())
+    };
+    let pairs = sets.iter().flat_map(of_set).filter(|&(_, weight)| weight > 0.0 && weight.is_finite());
+    pairs.map(|(joint, weight)| Influence { joint: joint as usize, weight }).collect()
 }
 
 /// Returns the indices that occur, ascending, and has `triangles` name places among those.

@@ -16,7 +16,8 @@ const BATCH: usize = 1024;
 pub(super) struct Parsed {
     /// Without its animations.
     pub root: Root,
-    pub is_animated: bool,
+    /// They are checked when they are read, so that a faulty one spoils nothing else.
+    pub animations: Vec<Value>,
     /// Each node's, in double precision, which the model lacks.
     pub translations: Vec<DVec3>,
     /// A binary file's buffer.
@@ -61,8 +62,7 @@ pub(super) fn parse(bytes: &[u8]) -> Result<Parsed> {
         textures: members.list("textures")?,
         ..Root::default()
     };
-    let is_animated = !members.items("animations")?.is_empty();
-    Ok(Parsed { root, is_animated, translations, blob: blob.map(Vec::from) })
+    Ok(Parsed { root, animations: members.list("animations")?, translations, blob: blob.map(Vec::from) })
 }
 
 /// A file's JSON and its buffer.

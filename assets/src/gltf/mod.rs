@@ -1,6 +1,7 @@
 //! glTF 2.0 import.
 
 mod accessor;
+mod clips;
 mod document;
 mod draco;
 mod geometry;
@@ -8,8 +9,11 @@ mod instancing;
 mod json;
 mod materials;
 mod meshopt;
+mod movement;
 mod nodes;
 mod pose;
+mod rigged_mesh;
+mod rigging;
 mod scene;
 mod sizes;
 mod staging;
@@ -28,11 +32,14 @@ use crate::error::{Cause, FileError};
 use crate::folders::AllowedFolders;
 use crate::mesh_size::MeshSize;
 use crate::{limits, paths};
+use clips::Clips;
 use document::Document;
-use geometry::Posed;
+use geometry::{Posed, Skin};
 use instancing::Copies;
+use movement::Movement;
 use nodes::PlacedNode;
 use pose::Skeleton;
+use rigged_mesh::RiggedMeshes;
 pub use scene::{NamedMesh, Placement, Scene};
 pub use staging::{Lens, Staging};
 use tile_extensions::TileExtensions;
@@ -43,11 +50,30 @@ type Result<T> = std::result::Result<T, Cause>;
 /// What an instance takes at most on its way into a scene.
 const INSTANCE_BYTES: u64 = 512;
 
+/// What becomes of the nodes that a file's animations move.
+#[derive(Clone, Copy, PartialEq, Eq)]
+enum Moving {
+    /// Each gets a mesh of its own, with a rig.
+    Apart,
+    /// They share one mesh and one rig.
+    Together,
+    AtRest,
+}
+
 /// Reads a `.gltf` or `.glb` file. Its URIs may lead into its own folder, and into those that are `allowed`.
 pub fn load(path: &Path, allowed: &[PathBuf]) -> std::result::Result<Scene, FileError> {
+    load_with(path, allowed, Moving::Apart)
+}
+
+/// Likewise, for [`Scene::flatten`] to make one model of it that keeps its animations.
+pub(crate) fn load_for_model(path: &Path, allowed: &[PathBuf]) -> std::result::Result<Scene, FileError> {
+    load_with(path, allowed, Moving::Together)
+}
+
+fn load_with(path: &Path, allowed: &[PathBuf], moving: Moving) -> std::result::Result<Scene, FileError> {
     let read = || {
         let parsed = json::parse(&limits::read(path, limits::FILE_BYTES)?)?;
-        read_scene(&Document::new(parsed, paths::folder_of(path), AllowedFolders::around(path, allowed))?)
+        read_scene(&Document::new(parsed, paths::folder_of(path), AllowedFolders::around(path, allowed))?, moving)
     };
     read().map_err(|cause| FileError::new(path, cause))
 }
@@ -65,7 +91,7 @@ pub struct TileScene {
 pub fn read_tile(bytes: &[u8], folder: &Path, allowed: &AllowedFolders) -> Result<TileScene> {
     let mut parsed = json::parse(bytes)?;
     let TileExtensions { center, warning } = TileExtensions::take_from(&mut parsed.root)?;
-    let mut scene = read_scene(&Document::new(parsed, folder, allowed.clone())?)?;
+    let mut scene = read_scene(&Document::new(parsed, folder, allowed.clone())?, Moving::AtRest)?;
     scene.warnings.extend(warning);
     Ok(TileScene { scene, center })
 }
@@ -79,7 +105,7 @@ struct PoseKey {
     weights: Vec<u32>,
 }
 
-fn read_scene(document: &Document) -> Result<Scene> {
+fn read_scene(document: &Document, moving: Moving) -> Result<Scene> {
     let mut scene = Scene { warnings: document.ignored_features(), files: document.files(), ..Scene::default() };
     let mut nodes = nodes::walk(document)?;
     if nodes.is_empty() {
@@ -90,6 +116,13 @@ fn read_scene(document: &Document) -> Result<Scene> {
     }
     scene.staging = Staging::find(document, &nodes, &mut scene.warnings);
     let skeletons = Skeleton::of_all(document, &nodes)?;
+    let mut clips = Clips::default();
+    if moving != Moving::AtRest {
+        clips = Clips::read(document, &mut scene.warnings);
+    } else if !document.animations.is_empty() {
+        scene.warnings.insert("loaded at rest: animations".into());
+    }
+    let movement = Movement::of(document, &nodes, clips);
     nodes.retain(|placed| placed.node.mesh().is_some());
 
     // Every count is checked before anything is decoded.
@@ -109,7 +142,8 @@ fn read_scene(document: &Document) -> Result<Scene> {
         let key = PoseKey { mesh: mesh.index(), skin, weights: bytemuck::cast_slice(weights).to_vec() };
         let pose = *pose_of_key.entry(key).or_insert_with(|| {
             let name = mesh.name().or(node.name()).map_or_else(|| format!("mesh {}", mesh.index()), String::from);
-            poses.push(Posed { name, mesh: mesh.clone(), weights: weights.into(), skeleton });
+            let skin = skeleton.map_or(Skin::None, Skin::Applied);
+            poses.push(Posed { name, mesh: mesh.clone(), weights: weights.into(), skin });
             poses.len() - 1
         });
         pose_of_node.push(pose);
@@ -126,10 +160,48 @@ fn read_scene(document: &Document) -> Result<Scene> {
             .map_err(|cause| cause.within(format_args!("mesh {}", posed.mesh.index())))?;
         scene.meshes.push(NamedMesh { name: posed.name, mesh });
     }
+
+    let mut rigged = RiggedMeshes::new(document, &movement, &materials, cutouts);
+    let movers: Vec<&gltf::Node> = nodes.iter().map(|it| &it.node).filter(|node| movement.moves(node)).collect();
+    if moving == Moving::Together && !movers.is_empty() {
+        match rigged.read(&movers, DVec3::ZERO, &mut scene.warnings) {
+            Ok(mesh) => scene.moving = mesh,
+            Err(cause) => drop(scene.warnings.insert(format!("it stays at rest: {cause}"))),
+        }
+    }
     for (placed, mesh) in nodes.iter().zip(pose_of_node) {
-        place_copies(document, placed, mesh, &mut scene.placements)?;
+        let is_placed = movement.moves(&placed.node)
+            && match moving {
+                Moving::Apart => place_rigged(&mut rigged, placed, mesh, &mut scene),
+                Moving::Together | Moving::AtRest => scene.moving.rig().is_some(),
+            };
+        if !is_placed {
+            place_copies(document, placed, mesh, &mut scene.placements)?;
+        }
+    }
+    if !movers.is_empty() {
+        scene.drop_unplaced_meshes();
     }
     Ok(scene)
+}
+
+/// Gives a node a rigged mesh in place of the one `at_rest`. Returns false, with a warning, if it cannot have one.
+fn place_rigged(rigged: &mut RiggedMeshes, placed: &PlacedNode, at_rest: usize, scene: &mut Scene) -> bool {
+    let name = scene.meshes[at_rest].name.clone();
+    let origin = placed.transform.w_axis.truncate();
+    match rigged.read(&[&placed.node], origin, &mut scene.warnings) {
+        Ok(mesh) => {
+            let transform = DMat4::from_translation(origin);
+            let mesh_index = scene.meshes.len();
+            scene.placements.push(Placement { mesh: mesh_index, transform, name: placed.node.name().map(Arc::from) });
+            scene.meshes.push(NamedMesh { name, mesh });
+            true
+        }
+        Err(cause) => {
+            scene.warnings.insert(format!("mesh \"{name}\" stays at rest: {cause}"));
+            false
+        }
+    }
 }
 
 fn place_copies(document: &Document, placed: &PlacedNode, mesh: usize, placements: &mut Vec<Placement>) -> Result<()> {

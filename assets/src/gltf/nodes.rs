@@ -39,7 +39,7 @@ pub(super) fn has_invalid_rotation(node: &gltf::Node) -> bool {
     matches!(node.transform(), Transform::Decomposed { rotation, .. } if !is_rounded_unit(rotation.into()))
 }
 
-fn local_transform(document: &Document, node: &gltf::Node) -> DMat4 {
+pub(super) fn local_transform(document: &Document, node: &gltf::Node) -> DMat4 {
     let mut matrix = match node.transform() {
         Transform::Matrix { matrix } => Mat4::from_cols_array_2d(&matrix).as_dmat4(),
         Transform::Decomposed { translation, rotation, scale } => {

@@ -31,17 +31,10 @@ impl Skeleton {
         for (index, skin) in skins {
             let joints: Option<Vec<&DMat4>> = skin.joints().map(|joint| places.get(&joint.index()).copied()).collect();
             let Some(joints) = joints.filter(|joints| !joints.is_empty()) else { continue };
-            let binds = skin.inverse_bind_matrices().map(|accessor| Elements::matrices(document, &accessor));
-            let binds = binds.transpose().map_err(|cause| cause.within(format_args!("skin {index}")))?;
-            if binds.as_ref().is_some_and(|binds| binds.count < joints.len()) {
-                return Err(format!("skin {index} has fewer inverse bind matrices than joints").into());
-            }
+            let binds = inverse_bind_matrices(document, &skin)?;
             let origin = joints[0].w_axis.truncate();
-            let joint = |(i, &place): (usize, &&DMat4)| {
-                let bind = binds.as_ref().map_or(DMat4::IDENTITY, |binds| binds.matrix(i).as_dmat4());
-                (DMat4::from_translation(-origin) * place * bind).as_mat4()
-            };
-            skeletons.insert(index, Self { origin, joints: joints.iter().enumerate().map(joint).collect() });
+            let joint = |(&place, bind): (&&DMat4, DMat4)| (DMat4::from_translation(-origin) * place * bind).as_mat4();
+            skeletons.insert(index, Self { origin, joints: joints.iter().zip(binds).map(joint).collect() });
         }
         Ok(skeletons)
     }
@@ -63,6 +56,18 @@ impl Skeleton {
         vertex.tangent = (axes * vertex.tangent.truncate()).normalize_or_zero().extend(vertex.tangent.w * sign);
         Ok(sign < 0.0)
     }
+}
+
+/// One for each of the skin's joints.
+pub(super) fn inverse_bind_matrices(document: &Document, skin: &gltf::Skin) -> Result<Vec<DMat4>> {
+    let index = skin.index();
+    let count = skin.joints().count();
+    let Some(accessor) = skin.inverse_bind_matrices() else { return Ok(vec![DMat4::IDENTITY; count]) };
+    let binds = Elements::matrices(document, &accessor).map_err(|cause| cause.within(format_args!("skin {index}")))?;
+    if binds.count < count {
+        return Err(format!("skin {index} has fewer inverse bind matrices than joints").into());
+    }
+    Ok((0..count).map(|joint| binds.matrix(joint).as_dmat4()).collect())
 }
 
 /// Adds the targets of `primitive` to `vertices`, which are those at `used` in its accessors.

@@ -26,9 +26,11 @@ pub struct Scene {
     pub files: Vec<PathBuf>,
     /// Its camera and sun.
     pub staging: Staging,
+    /// All that moves, if the file was read as one model. It has no placement.
+    pub(super) moving: Mesh,
 }
 
-/// One of a file's meshes, in one pose.
+/// One of a file's meshes, in one pose or with the rig of one node.
 #[derive(Debug)]
 pub struct NamedMesh {
     /// Its own, or else that of the first node that uses it.
@@ -52,7 +54,7 @@ impl Scene {
     /// Everything as one mesh, with the nodes' transforms baked in.
     pub fn flatten(&mut self) -> Result<Mesh> {
         self.check_copies(self.placements.iter().map(|placement| placement.mesh))?;
-        let mut whole = Mesh::default();
+        let mut whole = self.moving.clone();
         let boxes: Vec<Bounds> = self.meshes.iter().map(|named| Bounds::of(named.mesh.positions())).collect();
         for placement in &self.placements {
             let bounds = boxes[placement.mesh];
@@ -68,6 +70,18 @@ impl Scene {
             }
         }
         Ok(whole)
+    }
+
+    pub(super) fn drop_unplaced_meshes(&mut self) {
+        let mut old: Vec<Option<NamedMesh>> = self.meshes.drain(..).map(Some).collect();
+        let mut places = vec![0; old.len()];
+        for placement in &mut self.placements {
+            if let Some(mesh) = old[placement.mesh].take() {
+                places[placement.mesh] = self.meshes.len();
+                self.meshes.push(mesh);
+            }
+            placement.mesh = places[placement.mesh];
+        }
     }
 
     /// Whether there is room for a copy of each of these meshes.

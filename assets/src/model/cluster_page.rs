@@ -56,6 +56,8 @@ pub(crate) struct ClusterPage {
 pub(crate) struct Surroundings<'a> {
     pub material_flags: &'a [u32],
     pub page_count: u32,
+    /// Of the model's rig, or 0.
+    pub binding_count: usize,
     /// The page's own.
     pub index: u32,
 }
@@ -121,6 +123,9 @@ impl ClusterPage {
             }
             let own = self.own_geometry(triangles, &mut places)?;
             let first_word = index * words_of::<Cluster>();
+            if flags & layout::HAS_BINDING != 0 {
+                own.append_bindings(&mut words, around.binding_count)?;
+            }
             let record = Cluster {
                 geometry: (words.len() - first_word) as u32,
                 number: around.index.wrapping_mul(MOST_CLUSTERS).wrapping_add(index as u32),
@@ -157,7 +162,8 @@ pub(crate) fn cluster_words(vertices: usize, triangles: usize, flags: u32) -> us
     let has = |flag: u32| usize::from(flags & flag != 0);
     let attributes =
         2 * has(layout::HAS_UV0) + 2 * has(layout::HAS_UV1) + has(layout::HAS_COLOR) + has(layout::HAS_TANGENT);
-    words_of::<Cluster>() + (vertices * (4 + attributes) + triangles).next_multiple_of(4)
+    let bindings = has(layout::HAS_BINDING) * vertices.next_multiple_of(4);
+    words_of::<Cluster>() + bindings + (vertices * (4 + attributes) + triangles).next_multiple_of(4)
 }
 
 /// A cluster's triangles, with vertices of its own.
@@ -189,6 +195,16 @@ impl OwnGeometry<'_> {
             finer_page: stored.finer_page,
             ..Cluster::default()
         }
+    }
+
+    /// They end where the vertices start.
+    fn append_bindings(&self, words: &mut Vec<u32>, binding_count: usize) -> Result<(), Cause> {
+        if self.corners.iter().any(|corner| corner.binding as usize >= binding_count) {
+            return Err("a binding is out of range".into());
+        }
+        words.resize(words.len() + self.corners.len().next_multiple_of(4) - self.corners.len(), 0);
+        words.extend(self.corners.iter().rev().map(|corner| corner.binding));
+        Ok(())
     }
 
     fn append_to(&self, words: &mut Vec<u32>, flags: u32) {

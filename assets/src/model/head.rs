@@ -2,11 +2,12 @@
 
 use bytemuck::{Pod, Zeroable};
 use glam::{Affine3A, Vec3};
-use gleaner_layout::MOST_BRANCHES;
+use gleaner_layout::{HAS_BINDING, MOST_BRANCHES};
 use serde::{Deserialize, Serialize};
 
 use super::cluster_page::MOST_CLUSTERS;
 use super::material::StoredMaterial;
+use super::rig::CookedRig;
 use crate::error::Cause;
 use crate::mesh::Mesh;
 use crate::store::{Reader, Seal, Sealed, put};
@@ -33,6 +34,9 @@ pub(crate) struct Description {
     pub impostor: Option<StoredImpostor>,
     /// Of clusters. The impostor's page follows them.
     pub pages: u32,
+    /// Whether a rig follows the table of pages.
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub has_rig: bool,
 }
 
 #[derive(Clone, Copy, Deserialize, Serialize)]
@@ -71,6 +75,7 @@ pub(crate) struct PageEntry {
 pub(crate) struct Head {
     pub description: Description,
     pub entries: Vec<PageEntry>,
+    pub rig: Option<CookedRig>,
     /// Those of each page in turn.
     pub parents: Vec<u32>,
 }
@@ -87,6 +92,7 @@ impl Head {
         put(&mut unpacked, json.len() as u32);
         unpacked.extend(json);
         unpacked.extend_from_slice(bytemuck::cast_slice(&self.entries));
+        unpacked.extend(self.rig.iter().flat_map(CookedRig::encode));
         unpacked.extend_from_slice(bytemuck::cast_slice(&self.parents));
         let Sealed { seal, bytes } = Sealed::of(&unpacked);
         [bytemuck::bytes_of(&seal), &bytes].concat()
@@ -103,7 +109,8 @@ impl Head {
             return Err("its description is out of range".into());
         }
         let entries = rest.many(description.pages + u32::from(description.impostor.is_some()))?;
-        let head = Self { description, entries, parents: bytemuck::pod_collect_to_vec(rest.0) };
+        let rig = description.has_rig.then(|| CookedRig::decode(&mut rest, description.impostor.is_some())).transpose()?;
+        let head = Self { description, entries, rig, parents: bytemuck::pod_collect_to_vec(rest.0) };
         if head.has_sound_table() { Ok(head) } else { Err("its table of pages is out of range".into()) }
     }
 
@@ -129,6 +136,8 @@ impl Description {
             && self.triangles <= u64::from(u32::MAX) * Mesh::MAX_PARTS as u64
             && self.pages <= MOST_PAGES
             && self.parts.len() <= Mesh::MAX_PARTS
+            && (!self.has_rig || self.parts.is_empty())
+            && self.materials.iter().all(|material| (material.flags & HAS_BINDING != 0) == self.has_rig)
             && self.impostor.is_none_or(|impostor| GRIDS.contains(&impostor.grid))
     }
 }

@@ -13,7 +13,7 @@ use crate::texture::{CookedImage, Image, Wrap};
 
 /// A wrap mode is stored as its place here.
 const WRAPS: [Wrap; 3] = [Wrap::Repeat, Wrap::Clamp, Wrap::Mirror];
-const KNOWN_FLAGS: u32 = 0x00ff_010f;
+const KNOWN_FLAGS: u32 = 0x00ff_010f | layout::HAS_BINDING;
 
 /// An image and how it is filtered.
 #[derive(Clone, Debug)]

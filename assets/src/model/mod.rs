@@ -10,6 +10,8 @@ pub(crate) mod impostor_page;
 mod material;
 mod nodes;
 mod rice;
+mod rig;
+mod rig_words;
 mod vertices;
 
 use std::hash::Hash;
@@ -18,6 +20,7 @@ use std::sync::Arc;
 use glam::Vec3;
 use gleaner_layout::{Affine, MaterialRecord, ModelHeader, NO_PAGE, Part, words_of};
 
+use crate::animation::Rig;
 use crate::bounds::Bounds;
 use crate::error::{Cause, FileError};
 use crate::hook::Hook;
@@ -29,6 +32,7 @@ pub(crate) use head::{Description, Head, PageEntry, StoredImpostor, StoredPart};
 pub use material::CookedTexture;
 pub(crate) use material::StoredMaterial;
 pub(crate) use material::finite;
+pub(crate) use rig::{Chapter, CookedRig, FlipBook, MOST_LEAVES, StoredLeaf, encode_rig};
 pub(crate) use vertices::{Corner, DIRECTION_SHIFT, Steps};
 
 /// The source of what writes models. It is part of every cache key.
@@ -38,6 +42,7 @@ pub(crate) const SOURCE: &[&str] = &[
     include_str!("impostor_page.rs"),
     include_str!("material.rs"),
     include_str!("rice.rs"),
+    include_str!("rig.rs"),
     include_str!("vertices.rs"),
 ];
 
@@ -82,6 +87,8 @@ pub struct Model {
     materials: Vec<MaterialRecord>,
     textures: Vec<CookedTexture>,
     hooks: Vec<Hook>,
+    /// As the GPU reads it; empty if it has none.
+    rig_words: Vec<u32>,
     /// Those that are always needed, as the GPU reads them.
     base_pages: Vec<Vec<u32>>,
     digest: u128,
@@ -102,7 +109,7 @@ impl Model {
         let head = Head::decode(&mut rest)?;
         let description = &head.description;
         let has_part =
-            |part: &StoredPart| pieces.parts.get(part.model as usize).is_some_and(|it| it.parts().is_empty());
+            |part: &StoredPart| pieces.parts.get(part.model as usize).is_some_and(|it| it.can_be_part());
         if !description.parts.iter().all(has_part) {
             return Err("a part is out of range".into());
         }
@@ -111,9 +118,11 @@ impl Model {
         let materials = records.collect::<Result<_, _>>()?;
         let mut hooks: Vec<Hook> = description.materials.iter().filter_map(StoredMaterial::hook).collect();
         hooks.extend(pieces.parts.iter().flat_map(|part| part.hooks.iter().cloned()));
+        let impostor_error = description.impostor.map_or(0.0, |impostor| impostor.error);
         let mut model = Self {
             places: page_places(&head, (pieces.head.len() - rest.0.len()) as u64),
             header: header(&head),
+            rig_words: head.rig.as_ref().map_or(Vec::new(), |rig| rig_words::words(rig, impostor_error)),
             digest: digest(&pieces),
             base_pages: Vec::new(),
             pieces,
@@ -174,7 +183,7 @@ impl Model {
         &self.hooks
     }
 
-    /// A box that holds every level of detail.
+    /// A box that holds every level of detail, in every pose.
     pub fn bounds(&self) -> Bounds {
         Bounds::around(self.header.center.into(), self.header.half_size.into())
     }
@@ -200,8 +209,21 @@ impl Model {
         &self.base_pages
     }
 
-    /// On the GPU: the header, the materials, the parts and the nodes.
+    pub fn rig(&self) -> Option<&Rig> {
+        self.head.rig.as_ref().map(|cooked| &cooked.rig)
+    }
+
+    /// The end of its head on the GPU.
+    pub fn rig_words(&self) -> &[u32] {
+        &self.rig_words
+    }
+
+    /// On the GPU: the header, the materials, the parts, the nodes and the rig.
     pub fn head_words(&self) -> usize {
+        self.words_before_rig() + self.rig_words.len()
+    }
+
+    pub fn words_before_rig(&self) -> usize {
         let nodes = (self.header.branch_count + self.header.page_count) as usize;
         self.header.nodes as usize + nodes * words_of::<gleaner_layout::PageNode>()
     }
@@ -232,13 +254,20 @@ impl Model {
         Ok(body)
     }
 
-    /// The corners of every triangle at full detail, with those of its parts.
+    /// The corners of every triangle at full detail and at rest, with those of its parts.
     pub fn positions(&self) -> Result<Vec<Vec3>, FileError> {
         let mut positions = Vec::new();
+        let rest = self.rig().map(|rig| (rig, rig.rest_pose()));
+        let at_rest = |corner: &Corner| match &rest {
+            Some((rig, pose)) if (corner.binding as usize) < rig.bindings.len() => {
+                rig.bend_point(pose, corner.binding, corner.position)
+            }
+            _ => corner.position,
+        };
         for index in 0..self.header.page_count as usize {
             let page = self.cluster_page(index).map_err(|cause| self.damaged(cause))?;
             for (_, triangles) in page.triangles_by_cluster().filter(|(cluster, _)| cluster.finer_page == NO_PAGE) {
-                positions.extend(triangles.as_flattened().iter().map(|&i| page.corners[i as usize].position));
+                positions.extend(triangles.as_flattened().iter().map(|&i| at_rest(&page.corners[i as usize])));
             }
         }
         let of_parts: Vec<Vec<Vec3>> = self.parts().iter().map(|part| part.positions()).collect::<Result<_, _>>()?;
@@ -246,6 +275,10 @@ impl Model {
             positions.extend(of_parts[part.model as usize].iter().map(|&point| part.transform.transform_point3(point)));
         }
         Ok(positions)
+    }
+
+    fn can_be_part(&self) -> bool {
+        self.parts().is_empty() && self.rig().is_none()
     }
 
     fn damaged(&self, cause: Cause) -> FileError {
@@ -271,11 +304,16 @@ impl Model {
         let page_count = self.header.page_count;
         let words = if index < page_count as usize {
             let material_flags: Vec<u32> = self.materials.iter().map(|material| material.flags).collect();
-            let around = Surroundings { material_flags: &material_flags, page_count, index: index as u32 };
+            let binding_count = self.rig().map_or(0, |rig| rig.bindings.len());
+            let around =
+                Surroundings { material_flags: &material_flags, page_count, binding_count, index: index as u32 };
             self.cluster_page(index)?.words(&around)?
         } else {
             let words: Vec<u32> = bytemuck::pod_collect_to_vec(&self.unpacked(index)?);
             impostor_page::check(&words, self.header.impostor_grid)?;
+            for leaf in self.head.rig.iter().flat_map(|cooked| &cooked.flip_book.leaves) {
+                impostor_page::check(words.get(leaf.offset as usize..).unwrap_or(&[]), self.header.impostor_grid)?;
+            }
             words
         };
         if words.len() == self.head.entries[index].words as usize { Ok(words) } else { Err("its size is wrong".into()) }

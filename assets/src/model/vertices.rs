@@ -23,6 +23,8 @@ pub(crate) struct Corner {
     pub uv: [Vec2; 2],
     pub color: u32,
     pub tangent: u32,
+    /// An index into its rig's.
+    pub binding: u32,
     /// It is not stored with the vertex.
     pub material: u32,
 }
@@ -76,6 +78,7 @@ impl Channel {
         add_if(layout::HAS_UV1, floats(offset_of!(Corner, uv) + size_of::<Vec2>(), 2, steps.uv));
         add_if(layout::HAS_COLOR, integers(offset_of!(Corner, color), 8, 0));
         add_if(layout::HAS_TANGENT, integers(offset_of!(Corner, tangent), 16, DIRECTION_SHIFT));
+        add_if(layout::HAS_BINDING, integers(offset_of!(Corner, binding), 16, 0));
         channels
     }
 

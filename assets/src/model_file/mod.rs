@@ -45,7 +45,7 @@ pub struct ModelFile {
 pub fn load(path: &Path, allowed_folders: &[PathBuf]) -> std::result::Result<ModelFile, FileError> {
     let extension = path.extension().unwrap_or_default().to_ascii_lowercase();
     let read = match extension.to_str() {
-        Some("glb" | "gltf") => flatten(gltf::load(path, allowed_folders)?),
+        Some("glb" | "gltf") => flatten(gltf::load_for_model(path, allowed_folders)?),
         Some("obj") => read_with(obj::read, path, allowed_folders),
         Some("ply") => read_with(ply::read, path, allowed_folders),
         Some("stl") => read_with(stl::read, path, allowed_folders),

@@ -6,6 +6,7 @@ mod craft;
 mod grass;
 mod plants;
 mod shapes;
+mod walker;
 
 pub use buildings::{TURBINE_HUB, house, placeholder, rotor, tower, turbine};
 pub use conifer::conifer;
@@ -13,3 +14,4 @@ pub use craft::{fighter, rocket};
 pub use grass::grass;
 pub use plants::{Plant, leaf_spray};
 pub use shapes::{Cylinder, Ring, add_box, add_cylinder, add_grid, add_lathe, add_polygon, add_sphere, add_tube, ring};
+pub use walker::{Outfit, WALKING_SPEED, walker};

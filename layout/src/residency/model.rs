@@ -43,6 +43,9 @@ shared! {
     const HAS_COLOR: u32 = 4;
     /// Vertex attribute: an octahedral direction whose lowest bit is set for a negative bitangent.
     const HAS_TANGENT: u32 = 8;
+    /// Material flag: its model has a rig. The index of each vertex's `BindingRecord` lies before the cluster's
+    /// vertices, in reverse order.
+    const HAS_BINDING: u32 = 16;
     /// A normal that stands for "use the face's".
     const NO_NORMAL: u32 = 0x8000_8000;
     /// A [`TextureUse::texture`] that stands for none.

@@ -29,6 +29,8 @@ shared! {
         sway: f32,
         /// It changes when the model's content does.
         digest: u32,
+        /// In `geometry`, or 0 if it has none.
+        rig: u32,
     }
 
     /// How the instances of one model are drawn.

@@ -112,6 +112,7 @@ fn parameters(request: &Request, seen: &Seen, shading: &Shading, light: &Light) 
     Shade {
         view: seen.view,
         scene: shading.scene.buffers.clone(),
+        is_animated: shading.scene.is_animated(),
         drawn: seen.drawn.clone(),
         visibility: seen.visibility.read(),
         looks: shading.looks.clone().unwrap_or_default(),

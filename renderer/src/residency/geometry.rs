@@ -277,6 +277,7 @@ impl Geometry {
             words.extend_from_slice(bytemuck::cast_slice(&[part]));
         }
         words.extend_from_slice(bytemuck::cast_slice(&model.nodes()));
+        words.extend_from_slice(model.rig_words());
         words
     }
 }

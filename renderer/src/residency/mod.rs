@@ -17,7 +17,8 @@ use std::time::Duration;
 
 use glam::{Vec2, Vec3, Vec3Swizzles};
 use gleaner_gpu::{Finished, Graph, In, TextureTable};
-use gleaner_layout::{CHUNK_BYTES, Node, TREE_LEVELS};
+use gleaner_layout::{CHUNK_BYTES, HAS_BINDING, Node, TREE_LEVELS};
+use gleaner_shaders::animation::Stances;
 use gleaner_shaders::residency::{Gusts, Scene};
 
 use crate::error::Result;
@@ -77,6 +78,11 @@ impl GpuScene {
     /// Whether any material has one of the layout's `flags`.
     pub fn has_material(&self, flags: u32) -> bool {
         self.material_flags & flags != 0
+    }
+
+    /// Whether any model has a rig.
+    pub fn is_animated(&self) -> bool {
+        self.has_material(HAS_BINDING)
     }
 }
 
@@ -221,6 +227,7 @@ pub(crate) fn upload(
         chunks: tree[0].nodes.clone(),
         chunk_count: tree[0].count,
         gusts: gusts(request, models.any_sways),
+        stances: Stances::default(),
         finest_mip: !request.settings.mipmaps,
         filter_width: request.settings.upscaled_from().unwrap_or(1.0),
     };

@@ -100,7 +100,9 @@ impl Models {
             let offset =
                 held.model.as_ref().map(|model| *held.offset.get_or_insert_with(|| self.geometry.offset(model)));
             let offset = offset.filter(|_| is_shown).unwrap_or(NOT_DRAWN);
-            ModelVersion { offset, sway: sway * world.wind().strength, digest: held.digest }
+            let rigged = held.model.as_ref().filter(|model| offset != NOT_DRAWN && model.rig().is_some());
+            let rig = rigged.map_or(0, |model| offset + model.words_before_rig() as u32);
+            ModelVersion { offset, sway: sway * world.wind().strength, digest: held.digest, rig }
         };
         let low_detail_sway = |entry: &ModelEntry| entry.low_detail.as_ref().map_or(0.0, |_| entry.low_detail_sway());
         self.any_sways = false;

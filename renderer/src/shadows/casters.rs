@@ -117,6 +117,7 @@ impl Casters<'_> {
         let survey = Survey {
             view: self.sun.view,
             scene: self.buffers.clone(),
+            is_animated: self.scene.is_animated(),
             grid: self.sun.grid,
             detail,
             low_detail: self.scene.low_detail.rule,
@@ -145,6 +146,7 @@ impl Casters<'_> {
             let place = PlaceCasters {
                 view: self.sun.view,
                 scene: self.buffers.clone(),
+                is_animated: self.scene.is_animated(),
                 grid: self.sun.grid,
                 dirty_rows: pages.rows.read(),
                 pieces: list.entries(),
@@ -156,6 +158,7 @@ impl Casters<'_> {
         let triangles = graph.counters("casters' triangles", 0)?;
         let cull = CullCasters {
             scene: self.buffers.clone(),
+            is_animated: self.scene.is_animated(),
             grid: self.sun.grid,
             dirty_rows: pages.rows.read(),
             draws: self.pieces.draws.buffer().read(),
@@ -174,6 +177,7 @@ impl Casters<'_> {
             let pass = RasterImpostorCasters {
                 view: self.sun.view,
                 scene: self.buffers.clone(),
+                is_animated: self.scene.is_animated(),
                 grid: self.sun.grid,
                 dirty_rows: pages.rows.read(),
                 texels: pages.texels.atomic(),
@@ -198,6 +202,7 @@ impl Casters<'_> {
             let small = RasterCasters {
                 view: self.sun.view,
                 scene: self.buffers.clone(),
+                is_animated: self.scene.is_animated(),
                 drawn: drawn.clone(),
                 grid: self.sun.grid,
                 dirty_rows: pages.rows.read(),
@@ -214,6 +219,7 @@ impl Casters<'_> {
         let large = RasterStrips {
             view: self.sun.view,
             scene: self.buffers.clone(),
+            is_animated: self.scene.is_animated(),
             drawn,
             grid: self.sun.grid,
             dirty_rows: pages.rows.read(),

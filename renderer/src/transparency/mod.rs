@@ -92,6 +92,7 @@ pub(crate) fn blend(
     let parameters = BlendLayers {
         view: seen.view,
         scene: shading.scene.buffers.clone(),
+        is_animated: shading.scene.is_animated(),
         drawn: seen.drawn.clone(),
         visibility: seen.visibility.read(),
         layers: fragments.read(),

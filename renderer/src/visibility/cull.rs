@@ -43,6 +43,7 @@ pub(super) fn instances(graph: &mut Graph, job: &ViewJob, lists: &PhaseLists, ph
     let over_slots = |slots: &OpenList<u32>| CullInstances {
         view: job.view,
         scene: job.scene.buffers.clone(),
+        is_animated: job.scene.is_animated(),
         culling: job.culling(job.choice.tests.instances, phase),
         detail: job.detail(),
         user: user_state(job),
@@ -88,6 +89,7 @@ pub(super) fn mesh_pass(job: &ViewJob, pieces: &OpenList<Piece>, lists: &PhaseLi
     PlaceMeshes {
         view: job.view,
         scene: job.scene.buffers.clone(),
+        is_animated: job.scene.is_animated(),
         // The frustum is the same in both phases.
         culling: job.culling(job.choice.tests.clusters, Phase::Early(None)),
         detail: job.detail(),
@@ -104,6 +106,7 @@ pub(super) fn clusters(graph: &mut Graph, job: &ViewJob, lists: &PhaseLists, pha
     let over_runs = CullClusters {
         view: job.view,
         scene: job.scene.buffers.clone(),
+        is_animated: job.scene.is_animated(),
         culling: job.culling(job.choice.tests.clusters, phase),
         detail: job.detail(),
         user: user_state(job),

@@ -76,6 +76,7 @@ fn in_compute(graph: &mut Graph, job: &ViewJob, work: &Work) -> Result<LeftOver>
     let mut pass = RasterCompute {
         view: job.view,
         scene: job.scene.buffers.clone(),
+        is_animated: job.scene.is_animated(),
         drawn: job.drawn_triangles(),
         target: job.target(),
         tallies: job.tally.is_some(),
@@ -122,6 +123,7 @@ fn in_hardware(rendering: &mut Rendering, job: &ViewJob, left_over: &LeftOver) -
             let pass = RasterMesh {
                 view: job.view,
                 scene: job.scene.buffers.clone(),
+                is_animated: job.scene.is_animated(),
                 drawn: job.drawn_triangles(),
                 target: job.target(),
                 tallies: job.tally.is_some(),
@@ -146,6 +148,7 @@ pub(super) fn impostors(graph: &mut Graph, job: &ViewJob, lists: &PhaseLists) ->
         let pass = RasterImpostors {
             view: job.view,
             scene: job.scene.buffers.clone(),
+            is_animated: job.scene.is_animated(),
             target: job.target(),
             tallies: job.tally.is_some(),
             pieces: list.entries(),
@@ -163,6 +166,7 @@ pub(super) fn hardware_pass(job: &ViewJob, source: u32, alpha_test: bool) -> Ras
     RasterHardware {
         view: job.view,
         scene: job.scene.buffers.clone(),
+        is_animated: job.scene.is_animated(),
         drawn: job.drawn_triangles(),
         target: job.target(),
         tallies: job.tally.is_some(),

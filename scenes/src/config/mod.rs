@@ -1,5 +1,6 @@
 //! `gleaner.toml`: a scene's own rules. `docs/scenes.md` describes each key.
 
+mod animation;
 mod attachments;
 mod environment;
 mod motion;
@@ -19,6 +20,8 @@ use gleaner_assets::paths::{self, composed};
 use gleaner_assets::{FileError, limits};
 use serde::Deserialize;
 
+pub(crate) use animation::CircuitTable;
+use animation::{clip_speed, clip_stagger};
 pub(crate) use attachments::{Attachments, FireTable, read_hook};
 pub(crate) use environment::{Environment, FogTable, Player, SunTable, WindTable};
 pub(crate) use motion::Motion;
@@ -55,6 +58,8 @@ pub(crate) struct Nodes {
     pub ignore: Vec<String>,
     pub drop_duplicates: bool,
     pub uniform_scale: bool,
+    /// For each model whose own rules name none.
+    pub clip: Option<String>,
 }
 
 /// Which of a map's nodes are drawn. Groups never are.
@@ -90,6 +95,13 @@ pub(crate) struct ModelRules {
     pub plumes: Vec<NozzleTable>,
     pub fires: Vec<FireTable>,
     pub motion: Option<Motion>,
+    pub animated: bool,
+    pub clip: Option<String>,
+    #[serde(deserialize_with = "clip_speed")]
+    pub clip_speed: Option<f32>,
+    #[serde(deserialize_with = "clip_stagger")]
+    pub clip_stagger: Option<f32>,
+    pub circuit: Option<CircuitTable>,
 }
 
 #[derive(Clone, Debug, Deserialize)]
@@ -129,6 +141,11 @@ impl Default for ModelRules {
             plumes: Vec::new(),
             fires: Vec::new(),
             motion: None,
+            animated: true,
+            clip: None,
+            clip_speed: None,
+            clip_stagger: None,
+            circuit: None,
         }
     }
 }

@@ -1,6 +1,7 @@
 //! Reads a scene's files into a blueprint, and applies its config.
 
 mod assemble;
+mod clips;
 mod duplicates;
 mod from_gltf;
 mod from_landscape;

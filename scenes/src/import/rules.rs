@@ -3,15 +3,15 @@
 use std::path::Path;
 use std::sync::Arc;
 
-use glam::{Affine3A, DVec3, Vec3, Vec3Swizzles};
-use gleaner_assets::{Cause, FileError, Hook, Material, Mesh, limits};
+use glam::{DVec3, Vec3, Vec3Swizzles};
+use gleaner_assets::{Cause, FileError, Hook, Material, limits};
 use gleaner_world::la_fabrik::{LEAF_CUTOFF, UNIFORM_SCALE_TOLERANCE};
 use gleaner_world::{World, WorldError};
 use rayon::prelude::*;
 use rustc_hash::FxHashSet;
 
 use super::from_tables::{self, TableNode};
-use super::{assemble, duplicates, snap};
+use super::{assemble, clips, duplicates, snap};
 use crate::blueprint::{AuthoredModel, Blueprint, Placement};
 use crate::config::{Config, Environment, ModelRules, Snap, read_hook};
 
@@ -31,6 +31,8 @@ pub(super) fn apply(
     let rules: Vec<ModelRules> = models.iter().map(|model| rules_of(model, &config)).collect();
     models.par_iter_mut().zip(&rules).try_for_each(|(model, rules)| apply_own_rules(model, rules, source))?;
     assemble::assemble(models, &config).map_err(in_source)?;
+    clips::apply(blueprint, &rules, &config, source)?;
+    let models = &mut blueprint.models;
     let foot_heights: Vec<Option<f32>> =
         models.par_iter().zip(&rules).map(|(model, rules)| snap::foot_height(&model.mesh, rules.snap())).collect();
     for ((model, rules), &foot_height) in models.iter_mut().zip(&rules).zip(&foot_heights) {
@@ -130,11 +132,9 @@ fn fit_low_detail(model: &mut AuthoredModel, rules: &ModelRules, foot_height: Op
     let Some(low_detail) = &mut model.low_detail else { return Ok(()) };
     let own_foot_height = snap::foot_height(low_detail, rules.snap()).unwrap_or(0.0) * rules.low_detail_scale;
     let lift = Vec3::Y * (foot_height.unwrap_or(0.0) - own_foot_height);
-    let transform = Affine3A::from_translation(lift) * Affine3A::from_scale(Vec3::splat(rules.low_detail_scale));
-    let mut fitted = Mesh::default();
-    if !(fitted.append(low_detail, transform) && fitted.positions().all(limits::is_within_reach)) {
+    let Some(fitted) = low_detail.fitted(rules.low_detail_scale, lift) else {
         return Err(Cause::too_large(format!("the low-detail version of \"{}\" reaches beyond a billion", model.name)));
-    }
+    };
     *low_detail = Arc::new(fitted);
     Ok(())
 }
@@ -218,7 +218,7 @@ fn try_in_a_world(blueprint: &Blueprint) -> Result<(), WorldError> {
 
 #[cfg(test)]
 mod tests {
-    use gleaner_assets::{Bounds, procedural};
+    use gleaner_assets::{Bounds, Mesh, procedural};
     use gleaner_world::Transform;
 
     use super::*;

@@ -17,6 +17,18 @@ mat3 scale_columns(mat3 matrix, vec3 scale) {
     return mat3(matrix[0] * scale.x, matrix[1] * scale.y, matrix[2] * scale.z);
 }
 
+// Of a unit quaternion.
+mat3 rotation_matrix(vec4 q) {
+    vec3 twice = 2.0 * q.xyz;
+    vec3 square = twice * q.xyz;
+    vec3 mixed = twice * q.yzx;
+    vec3 turned = twice * q.w;
+    return mat3(
+        vec3(1.0 - square.y - square.z, mixed.x + turned.z, mixed.z - turned.y),
+        vec3(mixed.x - turned.z, 1.0 - square.x - square.z, mixed.y + turned.x),
+        vec3(mixed.z + turned.y, mixed.y - turned.x, 1.0 - square.x - square.y));
+}
+
 // A unit quaternion as the world stores it: the three smallest components in 20 bits each, then the index of the
 // largest.
 mat3 decode_rotation(uvec2 bits) {
@@ -26,14 +38,7 @@ mat3 decode_rotation(uvec2 bits) {
     vec4 q = vec4(sqrt(1.0 - dot(small, small)), small);
     q = (bits.y >> 28 & 1) != 0 ? q.wxyz : q;
     q = (bits.y >> 28 & 2) != 0 ? q.zwxy : q;
-    vec3 twice = 2.0 * q.xyz;
-    vec3 square = twice * q.xyz;
-    vec3 mixed = twice * q.yzx;
-    vec3 turned = twice * q.w;
-    return mat3(
-        vec3(1.0 - square.y - square.z, mixed.x + turned.z, mixed.z - turned.y),
-        vec3(mixed.x - turned.z, 1.0 - square.x - square.z, mixed.y + turned.x),
-        vec3(mixed.z + turned.y, mixed.y - turned.x, 1.0 - square.x - square.y));
+    return rotation_matrix(q);
 }
 
 vec2 copy_sign(vec2 magnitude, vec2 from) {

@@ -16,6 +16,7 @@
 #include "layout.glsl"
 
 #include "common/bindings.glsl"
+#include "animation/bindings.glsl"
 #include "residency/bindings.glsl"
 #include "visibility/bindings.glsl"
 #include "far_field/bindings.glsl"

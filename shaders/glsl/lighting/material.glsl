@@ -1,5 +1,6 @@
 // Finds the surface and the normal at a pixel of a triangle. `assets/src/cook/surface.rs` does the same for baking.
 // Needs `pass.view`, `pass.scene` and `pass.drawn`.
+#include "animation/shading.glsl"
 #include "common/noise.glsl"
 #include "common/profile.glsl"
 #include "residency/instance.glsl"
@@ -48,7 +49,7 @@ struct SurfacePoint {
     uint flags;
     // A dart's, above its instance's origin.
     float height;
-    // From the point to where the wind had it in the last frame, in view space.
+    // From the point to where the wind and its pose had it in the last frame, in view space.
     vec3 swing;
 };
 
@@ -92,6 +93,7 @@ vec3 bend_normal(Hit hit, Draw draw, mat2x3 edges, vec3 normal) {
     if (directions.x != NO_NORMAL) {
         mat3 tangents =
             mat3(decode_direction(directions.x), decode_direction(directions.y), decode_direction(directions.z));
+        pose_tangents(hit.cluster, draw, hit.vertices, tangents);
         tangent = linear_part(draw.view_from_model) * (tangents * hit.weights);
         handedness = (words.x & 1) == 0 ? 1.0 : -1.0;
     } else {
@@ -190,9 +192,10 @@ SurfacePoint triangle_point(uint payload, vec3 ray, bool wants_swing) {
     mat3 at_rest;
     [[unroll]] for (uint i = 0; i < 3; i++) {
         ClusterVertex vertex = cluster_vertex(hit.cluster, hit.vertices[i]);
+        normals[i] = decode_direction(vertex.normal);
+        pose_corner(hit.cluster, draw, hit.vertices[i], vertex.position, normals[i]);
         corners[i] = view_position(hit.cluster, draw, vertex);
         at_rest[i] = vertex.position;
-        normals[i] = decode_direction(vertex.normal);
     }
 
     mat2x3 edges = mat2x3(corners[1] - corners[0], corners[2] - corners[0]);
@@ -218,6 +221,9 @@ SurfacePoint triangle_point(uint payload, vec3 ray, bool wants_swing) {
     point.height = 0.0;
     point.swing = vec3(0.0);
     if (wants_swing && (draw.word & AT_REST) == 0) point.swing = wind_swing(hit.cluster, draw, at_rest * hit.weights);
+    if (wants_swing && is_posed(draw)) {
+        point.swing += pose_swing(hit.cluster, draw, hit.vertices, hit.weights, at_rest * hit.weights);
+    }
     point.normal = turn_normal(draw, normals * hit.weights, face);
     point.surface = owner.factors;
     if ((hit.flags & HAS_COLOR) != 0) point.surface.base_color *= mixed_vertex_color(hit);

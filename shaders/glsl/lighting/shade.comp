@@ -43,9 +43,10 @@ SurfacePoint impostor_point(uint payload, ivec2 pixel) {
     Impostor impostor = impostor_of(payload);
     uint texel = impostor_texel(impostor, pixel - first_pixel(impostor));
     vec3 normal = from_octahedron(unpackSnorm4x8(texel).zw) / pass.scene.scales.at[impostor.slot];
+    vec3 swing = follow_circuit(impostor.slot, normal);
     normal = normalize(view_rotation() * (instance_rotation(impostor.slot) * normal));
     Surface surface = In_Surface(geometry_at(impostor.palette)).at[texel >> 8 & 255];
-    return SurfacePoint(surface, normal, impostor.slot, 0, 0.0, vec3(0.0));
+    return SurfacePoint(surface, normal, impostor.slot, 0, 0.0, swing);
 }
 
 vec3 sky_radiance(vec3 direction) {
@@ -133,6 +134,7 @@ void main() {
         }
         if (reprojects) {
             last = position + point.swing;
+            if (has_stirred(point.slot)) mark = MOVED;
             uint moved = find_moved(point.slot);
             if (moved != NO_ENTRY) {
                 last = before_moving(last, pass.reprojection.moved.at[moved]);

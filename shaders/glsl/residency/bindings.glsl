@@ -49,6 +49,7 @@ struct Scene {
     In_Node chunks;
     uint chunk_count;
     Gusts gusts;
+    Stances stances;
     // Textures are read at mip 0.
     bool finest_mip;
     // Shading filters textures over this share of a pixel. It is less than 1 in a picture that will be upscaled.

@@ -12,7 +12,7 @@ const float SUBTEXELS = float(1 << SUBTEXEL_BITS);
 
 // Its texel and its depth.
 vec3 caster_vertex(VisibleCluster cluster, Draw draw, uint vertex) {
-    vec3 position = view_position(cluster, draw, cluster_vertex(cluster, vertex));
+    vec3 position = view_position(cluster, draw, posed_vertex(cluster, draw, vertex));
     precise vec2 texel = position.xy * pass.grid.cascades[cascade_of(draw.word)].focal;
     return vec3(texel, sun_depth(pass.grid.depth_range, position.z));
 }

@@ -2,7 +2,8 @@
 // Finds what each page should hold, and lists the casters of all cascades. One invocation a slot.
 //
 // A page's *signature* is the sum of a hash of each instance that touches it. Whatever would change its texels changes
-// that: an edit, streaming, the wind, the view distance or a change of version. So nothing has to report a change.
+// that: an edit, streaming, the wind, a pose, the view distance or a change of version. So nothing has to report a
+// change.
 #include "common/prelude.glsl"
 
 struct Parameters {
@@ -38,6 +39,7 @@ uint hash_of_instance(PlacedInstance instance, ModelVersion version, vec3 extent
     uvec2 rotation = pass.scene.rotations.at[instance.slot];
     uint hashed = hash_with(hash_with(scramble(instance.word), version.digest), arrival_stamp(instance.header));
     hashed = hash_with(hash_with(hashed, rotation.x), rotation.y);
+    if (has_stance(instance)) hashed = hash_with(hashed, pass.scene.stances.entries.at[instance.stance].hash);
     return hash_with_vector(hash_with_vector(hash_with_vector(hashed, instance.origin), instance.scale), extent);
 }
 

@@ -24,6 +24,13 @@ vec2 choose_baked_view(PlacedInstance instance, vec3 towards, float pixels_per_m
 
 Impostor place_impostor(ImpostorPiece piece, Lens lens) {
     PlacedInstance instance = place_piece(piece.slot, piece.word);
+    uint page = page_place(impostor_page(instance.header));
+    if (has_stance(instance)) {
+        Leaf leaf = In_Leaf(geometry_at(pass.scene.stances.entries.at[instance.stance].leaf)).at[0];
+        instance.header.center = leaf.center;
+        instance.header.radius = leaf.radius;
+        page += leaf.offset;
+    }
     ModelHeader header = instance.header;
     vec3 center = view_rotation() * world_center(instance);
     vec3 to_eye = lens.is_parallel ? vec3(0.0, 0.0, -1.0) : -center;
@@ -41,7 +48,6 @@ Impostor place_impostor(ImpostorPiece piece, Lens lens) {
 
     float steps = float(header.impostor_grid - 1);
     vec2 cell = choose_baked_view(instance, towards, focal);
-    uint page = page_place(impostor_page(header));
     In_ImpostorView baked_views = In_ImpostorView(geometry_at(page));
     ImpostorView baked = baked_views.at[uint(cell.y * (steps + 1.0) + cell.x)];
 

@@ -63,10 +63,11 @@ struct NewDraw {
 // `eye` is in view space.
 NewDraw make_draw(PlacedInstance instance, Piece piece, vec3 eye) {
     bool sways = instance.sway > 0.0;
+    bool is_posed = has_stance(instance);
     PlacedMesh mesh = place_mesh(instance, piece);
     mat3 unit_axes = mesh.axes / mesh.scale;
     // The eye cannot be found exactly enough in the space of a model that is nearly flat.
-    bool has_cones = !sways && abs(determinant(unit_axes)) > 1e-3;
+    bool has_cones = !sways && !is_posed && abs(determinant(unit_axes)) > 1e-3;
     mat3 rows = transpose(mesh.axes);
     Draw draw;
     draw.view_from_model =
@@ -75,7 +76,7 @@ NewDraw make_draw(PlacedInstance instance, Piece piece, vec3 eye) {
     draw.slot = piece.slot;
     draw.scale = mesh.scale;
     draw.eye = inverse(unit_axes) * (eye - mesh.origin) / mesh.scale;
-    draw.word = piece.word | (sways ? 0 : AT_REST) | (has_cones ? HAS_CONES : 0);
+    draw.word = piece.word | (sways ? 0 : AT_REST) | (has_cones ? HAS_CONES : 0) | (is_posed ? POSED : 0);
     draw.first_page = model_header(mesh.model).first_page;
     Motion motion = Motion(vec3(0.0), 0.0, vec3(0.0), 0.0, vec3(0.0), 0.0);
     if (sways) motion = mesh_motion(instance, piece);

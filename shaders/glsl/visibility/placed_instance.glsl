@@ -1,4 +1,5 @@
 // Puts an instance into view space, and finds how the wind moves it. Needs `pass.view` and `pass.scene`.
+#include "animation/stance.glsl"
 #include "residency/geometry.glsl"
 #include "residency/instance.glsl"
 #include "residency/wind.glsl"
@@ -10,6 +11,7 @@ struct PlacedInstance {
     uint word;
     // The offset of its model in the geometry buffer.
     uint model;
+    // If it has a stance, its bounds and its impostor's error are those of its pose.
     ModelHeader header;
     // From the view's origin, along the world's axes.
     vec3 origin;
@@ -20,7 +22,30 @@ struct PlacedInstance {
     float handedness;
     // How many metres the wind moves its top at most.
     float sway;
+    // The index of its stance, or NO_ENTRY.
+    uint stance;
 };
+
+bool has_stance(PlacedInstance instance) {
+    return IS_ANIMATED && instance.stance != NO_ENTRY;
+}
+
+// Moves it along its circuit, and gives it the bounds of its pose.
+void take_stance(inout PlacedInstance instance, uint rig) {
+    instance.stance = stance_index(instance.slot, rig);
+    Stance stance = pass.scene.stances.entries.at[instance.stance];
+    instance.origin += instance.rotation * (instance.scale * place_on_circuit(stance.travel));
+    instance.rotation *= scaled_heading(stance.travel, instance.scale);
+    // What turns would leave its chunk's box if it were wider one way than the other.
+    bool has_circuit = stance.travel.xy != vec2(0.0);
+    vec2 even = sign(instance.scale.xz) * min(abs(instance.scale.x), abs(instance.scale.z));
+    instance.scale.xz = has_circuit ? even : instance.scale.xz;
+    PoseHead head = pose_head(stance.pose);
+    instance.header.center = head.center;
+    instance.header.half_size = head.half_size;
+    instance.header.lod_radius = length(head.half_size) * 1.001;
+    instance.header.impostor_error = stance.leaf_error;
+}
 
 ModelRecord record_of(uint slot_word) {
     return pass.scene.model_records.at[model_index(slot_word)];
@@ -45,6 +70,8 @@ PlacedInstance place_instance(uint slot, uint word, ModelVersion version, vec3 o
     instance.largest_scale = max(abs(scale.x), max(abs(scale.y), abs(scale.z)));
     instance.handedness = sign(scale.x) * sign(scale.y) * sign(scale.z);
     instance.sway = pass.scene.gusts.blow ? version.sway * instance.largest_scale * abs(instance.handedness) : 0.0;
+    instance.stance = NO_ENTRY;
+    if (IS_ANIMATED && version.rig != 0) take_stance(instance, version.rig);
     return instance;
 }
 

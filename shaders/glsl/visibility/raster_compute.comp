@@ -151,7 +151,7 @@ void main() {
     uint lane = LANE_INDEX;
     if (FEEDS_MESH_SHADER && lane < 4) large_mask[lane] = 0;
     for (uint vertex = lane; vertex < vertex_count(cluster.shape); vertex += gl_WorkGroupSize.x) {
-        place_vertex(vertex, view_position(cluster, draw, cluster_vertex(cluster, vertex)));
+        place_vertex(vertex, view_position(cluster, draw, posed_vertex(cluster, draw, vertex)));
     }
     barrier();
     int culled = culled_sign(cluster, draw);

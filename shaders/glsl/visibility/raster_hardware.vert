@@ -55,7 +55,7 @@ void main() {
     }
     VisibleCluster cluster = cluster_of(corner.payload);
     Draw draw = draw_of(cluster);
-    gl_Position = clip_position(view_position(cluster, draw, cluster_vertex(cluster, corner.vertex)));
+    gl_Position = clip_position(view_position(cluster, draw, posed_vertex(cluster, draw, corner.vertex)));
     // Compute has left no back face.
     culled = SOURCE == FROM_TRIANGLES ? 0 : culled_sign(cluster, draw);
 #ifdef ALPHA_TEST

@@ -19,8 +19,9 @@ bool is_selected(Draw draw, Cluster cluster) {
     return page_place(draw.first_page + cluster.finer_page) == 0;
 }
 
-// It holds the cluster in any wind.
+// It holds the cluster in its pose, and in any wind.
 Box cluster_box(uint draw_index, Draw draw, Cluster cluster) {
+    follow_pose(draw, cluster.center, cluster.half_size);
     if ((draw.word & AT_REST) == 0) cluster.half_size += abs(pass.motions.at[draw_index].reach);
     mat3 axes = scale_columns(linear_part(draw.view_from_model), cluster.half_size);
     return Box(apply(draw.view_from_model, cluster.center), axes);

@@ -1,5 +1,6 @@
 // Places a visible cluster's vertices, for the rasterisers and for shading. Needs `pass.view`, `pass.scene` and
 // `pass.drawn`.
+#include "animation/skin.glsl"
 #include "common/view.glsl"
 #include "residency/geometry.glsl"
 #include "residency/wind.glsl"
@@ -9,7 +10,7 @@
 const int SUBPIXEL_BITS = 8;
 const float SUBPIXELS = float(1 << SUBPIXEL_BITS);
 
-// The one vertex function: where a vertex is in view space.
+// The one vertex function: where a vertex that has been posed is in view space.
 vec3 view_position(VisibleCluster cluster, Draw draw, ClusterVertex vertex) {
     if (pass.scene.gusts.blow && (draw.word & AT_REST) == 0) {
         vertex.position = swayed(pass.drawn.motions.at[cluster.draw], vertex.position, pass.scene.gusts.phases);

@@ -12,8 +12,9 @@ uint node_count(PageNode node) {
     return node.contents >> NODE_COUNT_SHIFT;
 }
 
-// In any wind.
+// In its pose, and in any wind.
 bool may_show_node(NewDraw made, PageNode node) {
+    follow_pose(made.draw, node.center, node.half_size);
     Affine view_from_model = made.draw.view_from_model;
     mat3 axes = scale_columns(linear_part(view_from_model), node.half_size + abs(made.motion.reach));
     return may_show(made.draw.word, Box(apply(view_from_model, node.center), axes));
@@ -30,8 +31,7 @@ void list_runs(uint draw_index, uint place, uint cluster_count) {
 void walk_branch(NewDraw made, uint draw_index, In_PageNode nodes, PageNode branch) {
     Draw draw = made.draw;
     float scale = abs(draw.scale);
-    vec3 center = apply(draw.view_from_model, branch.sphere.xyz);
-    float unseen_anywhere = allowed_error(draw.word, center, branch.sphere.w * scale) / scale;
+    float unseen_anywhere = unseen_error(draw, branch.sphere);
     uint end = node_index(branch) + node_count(branch);
     for (uint index = node_index(branch); index < end && nodes.at[index].error > unseen_anywhere; index++) {
         PageNode node = nodes.at[index];

@@ -254,8 +254,10 @@ impl World {
         if changes_cell {
             let word = self.slots.models.values()[slot as usize];
             let id = self.slots.ids[slot as usize];
+            let playing = self.slots.playings.get(slot);
             self.release(slot);
             slot = self.slots.take(to.cell, 1);
+            self.slots.playings.set(slot, playing);
             self.slots.models.set(slot, word);
             self.slots.ids[slot as usize] = id;
             *self.handles.slot_mut(handle) = slot;

@@ -1,5 +1,6 @@
 //! The world itself. Each file here holds its methods for one kind of thing.
 
+mod animation;
 mod effects;
 mod instances;
 mod land;
