@@ -3,6 +3,7 @@
 mod city;
 mod coverage;
 mod cpu;
+mod crowd;
 mod effects;
 mod flight;
 mod groves;
@@ -73,6 +74,8 @@ enum Command {
     FlyAway(Plants),
     /// Bytes uploaded and main-thread time as more of a million instances move
     Moving(MapArgs),
+    /// A hundred thousand walkers against the same crowd at rest
+    Crowd,
     /// A flight over a packed world
     Flight(flight::FlightArgs),
     /// A landscape or a packed world to its horizon: first picture, memory, frames against the map's, and a flight
@@ -123,6 +126,7 @@ fn main() -> Result<()> {
         Command::Groves(plants) => groves::fidelity_table(&mut announced_renderer()?, &plants),
         Command::FlyAway(plants) => groves::fly_away_table(&mut announced_renderer()?, &plants),
         Command::Moving(map) => moving::table(&mut announced_renderer()?, &Map::open(map)?),
+        Command::Crowd => crowd::table(&mut announced_renderer()?),
         Command::Flight(args) => flight::table(&mut announced_renderer()?, &args),
         Command::Landscape(args) => landscape::table(&mut announced_renderer()?, args, started),
         Command::Forest(args) => horizon::table(&mut announced_renderer()?, &args),

@@ -1,5 +1,6 @@
 //! Everything that draws, in one binary. All of it runs under the validation layers, and fails without Vulkan.
 
+mod animation;
 mod arena;
 mod assemblies;
 mod command_line;

@@ -8,7 +8,7 @@ use crate::materials::slot;
 use crate::support::*;
 
 /// Unlit, with texels of black and white at random.
-fn speckled(side: u32) -> Material {
+pub fn speckled(side: u32) -> Material {
     let mut material = Material::colored(Vec3::ONE);
     material.unlit = true;
     material.textures[0] = slot(side, Encoding::Srgb, |x, y| {
@@ -18,7 +18,7 @@ fn speckled(side: u32) -> Material {
     material
 }
 
-fn mean_error(picture: &Picture, reference: &Picture) -> f64 {
+pub fn mean_error(picture: &Picture, reference: &Picture) -> f64 {
     let errors = picture.colors.iter().zip(&reference.colors).map(|(a, b)| f64::from(a[1].abs_diff(b[1])));
     errors.sum::<f64>() / picture.colors.len() as f64
 }

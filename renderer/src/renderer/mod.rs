@@ -57,6 +57,8 @@ struct Rig {
     transients: Transients,
     /// What is left of its last frame, for reading back.
     last: Option<Frame>,
+    /// The clock of that frame.
+    last_time: f64,
     coarsening: Coarsening,
     stats: VecDeque<FrameStats>,
     swapchain: Option<Swapchain>,
@@ -68,6 +70,7 @@ impl Rig {
             state: CameraState::new(scale),
             transients: Transients::default(),
             last: None,
+            last_time: 0.0,
             coarsening: Coarsening::default(),
             stats: VecDeque::new(),
             swapchain: None,
@@ -272,6 +275,7 @@ impl Renderer {
             bgra: rig.swapchain.as_ref().is_some_and(Swapchain::is_bgra),
         };
         rig.last = None;
+        rig.last_time = settings.time;
         rig.state.free_unused(&settings);
 
         let slot = &mut self.slots[self.next_slot];

@@ -44,12 +44,14 @@ impl Renderer {
         Ok(world.handle_of_slot(found.source).map(|instance| Hit { instance, id, position }))
     }
 
-    /// The first surface along a ray that faces it and is not hidden, at full detail and with no wind.
+    /// The first surface along a ray that faces it and is not hidden, at full detail and with no wind. Animated
+    /// instances are posed as at the time of the last frame.
     pub fn pick_ray(&mut self, world: &World, origin: DVec3, direction: DVec3) -> Result<Option<Hit>> {
         let mut camera = Camera::look_at(origin, origin + direction.normalize_or_zero());
         camera.fov_degrees = 0.01;
         camera.near = 1e-3;
-        self.pick(world, &camera, &Settings { size: [1, 1], lod_error_pixels: 0.0, ..Settings::default() }, [0, 0])
+        let time = self.rig.last_time;
+        self.pick(world, &camera, &Settings { size: [1, 1], lod_error_pixels: 0.0, time, ..Settings::default() }, [0, 0])
     }
 }
 

@@ -119,6 +119,11 @@ impl ModelRules {
         self.snap.unwrap_or(Snap::Base)
     }
 
+    pub fn changes_rig(&self) -> bool {
+        let changes_habit = self.clip.is_some() || self.clip_speed.is_some() || self.clip_stagger.is_some();
+        changes_habit || self.circuit.is_some() || !self.animated
+    }
+
     pub fn changes_materials(&self) -> bool {
         self.vegetation || self.hook.is_some() || self.emissive.is_some()
     }

@@ -61,7 +61,7 @@ fn apply_to_mesh(mesh: &mut Arc<Mesh>, rules: &ModelRules, clip: Option<&String>
         }
         return Ok(());
     }
-    let changes_habit = clip.is_some() || rules.clip_speed.is_some() || rules.clip_stagger.is_some();
+    let changes_habit = clip.is_some() || rules.changes_rig();
     if rules.circuit.is_none() && !(changes_habit && mesh.rig().is_some()) {
         return Ok(());
     }

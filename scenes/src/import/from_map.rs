@@ -120,8 +120,9 @@ impl ModelReader<'_> {
 
 /// Whether a rule changes a model's mesh, or needs more of it than its box.
 fn needs_mesh(config: &Config, name: &str) -> bool {
-    let is_changed = |rules: &ModelRules| rules.changes_materials() || !rules.parts.is_empty();
+    let is_changed = |rules: &ModelRules| rules.changes_materials() || rules.changes_rig() || !rules.parts.is_empty();
     config.models.get(name).is_some_and(is_changed)
+        || config.nodes.clip.is_some()
         || config.terrain_model().is_some_and(|terrain| terrain == name)
         || config.names_model(name)
         || config.models.values().flat_map(|rules| &rules.parts).any(|part| part.model == name)
