@@ -5,10 +5,9 @@ use std::path::Path;
 
 use anyhow::{Result, ensure};
 use glam::{DVec3, Vec2};
-use gleaner::measure::FULL_DETAIL;
 use gleaner::{Camera, LoadOptions, Renderer, Scene, Settings, Streaming};
 
-use crate::capture::{Covered, whole_capture};
+use crate::capture::{Covered, full_detail, whole_capture};
 
 /// Of a pixel at 1080 rows and 60°. The pictures are windows on such a one.
 const FOCAL_PIXELS: f64 = 935.3;
@@ -60,18 +59,22 @@ impl Outlook {
 }
 
 impl Forest {
-    /// The truth is the mean of so many pictures, each shifted by a part of a pixel.
-    pub fn fidelity(&self, renderer: &mut Renderer, outlook: Outlook, pictures: u32) -> Result<ForestFidelity> {
+    /// The truth has so many `samples` along each side of a pixel. The picture is the mean of as many again, each shifted
+    /// by a part of a pixel.
+    pub fn fidelity(&self, renderer: &mut Renderer, outlook: Outlook, samples: u32) -> Result<ForestFidelity> {
         let camera = outlook.camera();
         let mut merged = self.open(None)?;
         merged.settle(camera.eye, &Streaming::default(), |_| {})?;
-        let drawn = plants(renderer, &merged, &camera, 1.0, pictures)?;
+        let drawn = plants(renderer, &merged, &camera, &usual_settings(), samples * samples)?;
 
         let mut single = self.open(Some(1e6))?;
         let mut streaming = Streaming::default();
         streaming.error_per_metre = 0.0;
         single.settle(camera.eye, &streaming, |_| {})?;
-        let truth = plants(renderer, &single, &camera, FULL_DETAIL, pictures)?;
+        // Shifted pictures would not do: a rasteriser snaps vertices to 1/256 of a pixel, which is 8 cm at 20 km.
+        let mut settings = full_detail(&usual_settings());
+        settings.size = PICTURE_SIZE.map(|side| side * samples);
+        let truth = plants(renderer, &single, &camera, &settings, 1)?;
         ensure!(truth.by_proxies == 0.0 && truth.covered.pixels > 0.0, "the truth is not of single instances");
         let true_color = truth.covered.mean_color();
         Ok(ForestFidelity {
@@ -91,9 +94,9 @@ impl Forest {
             // Both are drawn from one place, with what is loaded for this frame and for the last.
             scene.settle(outlook.camera().eye, &Streaming::default(), |_| {})?;
             outlook.metres *= 1.0 - step;
-            let before = plants(renderer, &scene, &outlook.camera(), 1.0, 2)?.covered.pixels;
+            let before = plants(renderer, &scene, &outlook.camera(), &usual_settings(), 2)?.covered.pixels;
             scene.settle(outlook.camera().eye, &Streaming::default(), |_| {})?;
-            let after = plants(renderer, &scene, &outlook.camera(), 1.0, 2)?.covered.pixels;
+            let after = plants(renderer, &scene, &outlook.camera(), &usual_settings(), 2)?.covered.pixels;
             largest = largest.max((after / before - 1.0).abs());
         }
         Ok(largest)
@@ -138,16 +141,25 @@ struct Plants {
     by_proxies: f64,
 }
 
-/// Summed over so many pictures.
-fn plants(renderer: &mut Renderer, scene: &Scene, camera: &Camera, lod_error: f32, pictures: u32) -> Result<Plants> {
+fn usual_settings() -> Settings {
     let mut settings = Settings::default();
     settings.size = PICTURE_SIZE;
-    settings.lod_error_pixels = lod_error;
+    settings
+}
+
+/// Summed over so many pictures.
+fn plants(
+    renderer: &mut Renderer,
+    scene: &Scene,
+    camera: &Camera,
+    settings: &Settings,
+    pictures: u32,
+) -> Result<Plants> {
     let mut plants = Plants::default();
     for index in 0..pictures {
         let mut shifted = *camera;
         shifted.shift_pixels = (PLASTIC_FRACTIONS * index as f32 + 0.5).fract() - 0.5;
-        let mut picture = whole_capture(renderer, &scene.world, &shifted, &settings)?;
+        let mut picture = whole_capture(renderer, &scene.world, &shifted, settings)?;
         picture.ids.iter_mut().filter(|id| **id == TERRAIN_ID).for_each(|id| *id = 0);
         plants.covered += Covered::of(&picture);
         plants.by_proxies += picture.ids.iter().filter(|&&id| id > 4_000_000_000).count() as f64;

@@ -23,9 +23,9 @@ pub struct ForestArgs {
     model: String,
     #[arg(long, default_value = "400")]
     per_hectare: f64,
-    /// Pictures that each figure is the mean of
+    /// Of the truth, along each side of a pixel
     #[arg(long, default_value = "4")]
-    pictures: u32,
+    samples: u32,
 }
 
 /// Each distance's cell has the coverage, the error of the mean colour, and the share that proxies drew.
@@ -37,7 +37,7 @@ pub fn table(renderer: &mut Renderer, args: &ForestArgs) -> Result<()> {
         let mut cells = Vec::new();
         for metres in DISTANCES {
             let outlook = Outlook { metres, elevation_degrees };
-            let found = forest(metres / DISTANCE_OVER_SIDE).fidelity(renderer, outlook, args.pictures)?;
+            let found = forest(metres / DISTANCE_OVER_SIDE).fidelity(renderer, outlook, args.samples)?;
             let by_proxies = percent(found.by_proxies, 0);
             cells.push(format!("{}, {}, {by_proxies}", percent(found.coverage, 0), percent(found.color_error, 1)));
         }

@@ -176,7 +176,7 @@ fn fly(renderer: &mut Renderer, site: &mut Site, frames: usize, height: u32) -> 
     let mut settings = Settings::default();
     settings.size = [height * 16 / 9, height];
     let eye_at = |frame: usize| site.above_ground(frame as f64 * TIME_STEP * METRES_PER_SECOND, 0.0, FLIGHT_HEIGHT);
-    let eyes: Vec<DVec3> = (0..frames).map(eye_at).collect::<Result<_>>()?;
+    let eyes: Vec<DVec3> = (0..=frames).map(eye_at).collect::<Result<_>>()?;
     let camera = |frame: usize| Camera::look_at(eyes[frame], eyes[frame] + FLIGHT_VIEW);
     site.scene.settle(eyes[0], &site.streaming, |_| {})?;
     renderer.settle(&site.scene.world, &camera(0), &settings)?;

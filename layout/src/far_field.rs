@@ -70,6 +70,8 @@ shared! {
         /// The number of the first.
         first: u32,
         count: u32,
+        /// A dart counts only within this share of a pixel's height around its centre.
+        band: f32,
     }
 
     /// What the proxies over one texel of the ground do to the sun, in fixed point.

@@ -14,5 +14,7 @@ const NAME: &str = "tileset";
 pub(super) fn read(path: &Path, options: &LoadOptions) -> Result<Blueprint, FileError> {
     let models = vec![AuthoredModel { families: vec![NAME.into()], ..AuthoredModel::new(NAME, Mesh::default()) }];
     let Findings { opened, warnings, files } = tileset::open(path, &options.allow_files, 0)?;
-    Ok(Blueprint { models, warnings, files, tileset: Some(opened), ..Blueprint::default() })
+    let note = || format!("{}: it is too large to be read whole, so its counts are of a part only", path.display());
+    let lints = Vec::from_iter((!opened.is_counted_whole).then(note));
+    Ok(Blueprint { models, lints, warnings, files, tileset: Some(opened), ..Blueprint::default() })
 }

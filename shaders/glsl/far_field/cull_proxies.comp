@@ -21,12 +21,15 @@ layout(local_size_x = GROUP_SIZE) in;
 
 // Only a proxy that stands in for what is still being loaded is near enough to need more.
 const float MOST_DARTS = 262144.0;
+// A layer is thin if its model is fewer pixels tall, and dense if its instances would cover it so many times.
+const float THIN_PIXELS = 1.5;
+const float DENSE = 1.5;
 // A dart takes the pixel that it lies in, whose centre is up to half a pixel away.
 const float DART_MARGIN = 0.5 + NODE_MARGIN;
 
 bool may_show(Box box, float pull) {
     Footprint area = footprint(box, DART_MARGIN);
-    area.nearest *= 1.0 - pull;
+    area.nearest *= (1.0 - pull) * (1.0 - MOST_SLIDE);
     return judge(box, area) == KEEP;
 }
 
@@ -49,13 +52,21 @@ float share_left_to(PlacedProxy proxy) {
     return clamp((length(way) / max(range, 1e-9) - HANDOVER_START) / (1.0 - HANDOVER_START), 0.0, 1.0);
 }
 
-// `center` is its middle in view space.
-uint dart_count(PlacedProxy proxy, float share, vec3 center) {
+// A thin, dense layer would fill a pixel that it only grazes, and so swell a skyline. Its darts count only in the middle
+// of a pixel's height, and there are more of them to make up for that.
+float band_of(PlacedProxy proxy, float area) {
+    float distance = length(proxy.origin);
+    float own_area = 4.0 * proxy.half_size.x * proxy.half_size.y * abs(dot(proxy_normal(proxy), proxy.origin)) / distance;
+    bool is_thin = proxy.height * pass.view.focal < THIN_PIXELS * distance;
+    return is_thin && area > DENSE * own_area ? 0.5 : 1.0;
+}
+
+// For so many square metres. `center` is its middle in view space.
+uint dart_count(PlacedProxy proxy, float area, vec3 center) {
     float distance = max(length(center), length(proxy.half_size) + proxy.height);
     // A pixel takes up less of the view towards the picture's corners.
     float cosine = max(center.z / length(center), 0.15);
     float pixels_per_metre = pass.view.focal / distance;
-    float area = share * covered_area(proxy, -proxy.origin.y / length(proxy.origin));
     float pixels = area * pixels_per_metre * pixels_per_metre / (cosine * cosine * cosine);
     return pixels > 0.0 ? uint(min(pixels + float(proxy.seed >> 8) / 16777216.0, MOST_DARTS)) : 0;
 }
@@ -65,13 +76,15 @@ void list_darts(uint index) {
     float share = share_left_to(proxy);
     if (proxy.weight * share == 0.0) return;
     Box box = box_of(proxy);
-    uint darts = dart_count(proxy, share, box.center);
+    float area = share * covered_area(proxy, -proxy.origin.y / length(proxy.origin));
+    float band = band_of(proxy, area);
+    uint darts = dart_count(proxy, area / band, box.center);
     if (darts == 0 || !may_show(box, pull_of(proxy))) return;
     uint volleys = (darts + VOLLEY_DARTS - 1) / VOLLEY_DARTS;
     uint first_entry = reserve_many(pass.volleys.head, volleys);
     for (uint i = 0; i < volleys && has_room_at(pass.volleys.head, first_entry + i); i++) {
         uint first = i * VOLLEY_DARTS;
-        pass.volleys.entries.at[first_entry + i] = Volley(index, first, min(darts - first, VOLLEY_DARTS));
+        pass.volleys.entries.at[first_entry + i] = Volley(index, first, min(darts - first, VOLLEY_DARTS), band);
     }
 }
 

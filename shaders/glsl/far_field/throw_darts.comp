@@ -40,7 +40,12 @@ void main() {
     uint elevation = uint(64.0 * elevation_place(-proxy.origin.y / length(proxy.origin)));
     uint first_point = proxy.look * LOOK_ELEVATIONS * LOOK_POINTS;
     // Uneven ground is drawn as its plane. Darts that strayed from that would no longer hide trunks behind crowns.
-    float depth = max(proxy.relief - GROUND_RELIEF * max(proxy.half_size.x, proxy.half_size.y), 0.0);
+    float stacking = max(proxy.relief - GROUND_RELIEF * max(proxy.half_size.x, proxy.half_size.y), 0.0);
+    // By what share the depth of a plane such as its own grows for each pixel to the right and down.
+    vec3 normal = view_rotation() * proxy_normal(proxy);
+    vec3 middle = view_rotation() * proxy.origin;
+    float towards_eye = dot(normal, middle) / middle.z;
+    vec2 slide = abs(towards_eye) > 1e-6 ? -normal.xy / (towards_eye * pass.view.focal) : vec2(0.0);
     // Anti-aliasing shifts each frame by another part of a pixel, and averages them. So each has other darts.
     uvec2 shift = floatBitsToUint(fract(pass.view.principal - vec2(pass.view.size) / 2.0));
     uint seed = proxy.seed + scramble(shift.x + scramble(shift.y));
@@ -52,14 +57,18 @@ void main() {
         float level = float(int(pass.far.looks.points.at[point] & 255)) / 255.0;
         vec2 root = vec2(signed_random(place_bits, 0, 16), signed_random(place_bits, 16, 16)) * proxy.half_size;
         vec2 aside = vec2(signed_random(point_bits, 9, 6), signed_random(point_bits, 15, 6)) * proxy.radius;
-        float ground = dot(root, proxy.gradient) + signed_random(point_bits, 21, 5) * depth;
+        float ground = dot(root, proxy.gradient) + signed_random(point_bits, 21, 5) * stacking;
         vec3 offset = vec3(root.x + aside.x, ground + proxy.bottom + level * proxy.height, root.y + aside.y);
 
         vec3 position = view_rotation() * (proxy.origin + offset);
         float per_z = 1.0 / position.z;
-        vec2 at = floor(position.xy * (per_z * pass.view.focal) + pass.view.principal);
-        if (position.z <= near || at != clamp(at, vec2(0.0), vec2(pass.view.size - 1))) continue;
+        vec2 exactly = position.xy * (per_z * pass.view.focal) + pass.view.principal;
+        vec2 at = floor(exactly);
+        // At the pixel's centre, so that the highest of its darts wins, and not the one that lies lowest in it.
+        float depth = near * per_z * (1.0 - clamp(dot(at + 0.5 - exactly, slide), -MOST_SLIDE, MOST_SLIDE));
+        bool is_in_band = abs(at.y + 0.5 - exactly.y) <= 0.5 * volley.band;
+        if (!(is_in_band && depth > 0.0 && depth < 1.0) || at != clamp(at, vec2(0.0), vec2(pass.view.size - 1))) continue;
         uint pixel = band_index(pass.view.size.x, NEAREST_INT(at));
-        if (may_win(pixel, near * per_z)) write_pixel(pixel, near * per_z, FIRST_DART_PAYLOAD + point, BY_IMPOSTOR);
+        if (may_win(pixel, depth)) write_pixel(pixel, depth, FIRST_DART_PAYLOAD + point, BY_IMPOSTOR);
     }
 }
