@@ -1,5 +1,7 @@
 //! Cuts a face of any number of corners into triangles.
 
+use std::collections::BTreeSet;
+
 use earcut::Earcut;
 use glam::{DVec2, DVec3};
 
@@ -14,10 +16,35 @@ pub(super) fn triangulate(corners: &[u32], vertices: &[Vertex], triangles: &mut 
     };
     let mut cut = Vec::<u32>::new();
     Earcut::new().earcut(outline.iter().map(DVec2::to_array), &[], &mut cut);
-    for triangle in cut.as_chunks::<3>().0 {
+    let wound = |triangle: &[u32; 3]| {
         let [a, b, c] = triangle.map(|corner| corner as usize);
-        let wound = if turn(outline[a], outline[b], outline[c]) < 0.0 { [a, c, b] } else { [a, b, c] };
-        triangles.push(wound.map(|corner| corners[corner]));
+        if turn(outline[a], outline[b], outline[c]) < 0.0 { [a, c, b] } else { [a, b, c] }
+    };
+    let mut cut: Vec<[usize; 3]> = cut.as_chunks().0.iter().map(wound).collect();
+    if cut.len() < corners.len() - 2 {
+        close_gaps(&mut cut, corners.len());
+    }
+    triangles.extend(cut.iter().map(|triangle| triangle.map(|corner| corners[corner])));
+}
+
+/// `earcut` passes over corners that are in line with their neighbours, which leaves a crack unless the face is flat.
+/// This fills each loop of edges that lies between the triangles and the outline.
+fn close_gaps(triangles: &mut Vec<[usize; 3]>, corners: usize) {
+    let mut open: BTreeSet<[usize; 2]> = (0..corners).map(|corner| [corner, (corner + 1) % corners]).collect();
+    for [from, to] in triangles.iter().flat_map(|&[a, b, c]| [[a, b], [b, c], [c, a]]) {
+        if !open.remove(&[from, to]) {
+            open.insert([to, from]);
+        }
+    }
+    while let Some([first, mut at]) = open.pop_first() {
+        while let Some(&[_, next]) = open.range([at, 0]..[at + 1, 0]).next() {
+            open.remove(&[at, next]);
+            if next == first {
+                break;
+            }
+            triangles.push([first, at, next]);
+            at = next;
+        }
     }
 }
 

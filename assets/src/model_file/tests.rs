@@ -140,6 +140,16 @@ fn a_concave_face_keeps_its_area_and_its_front_from_whichever_corner_it_starts()
 }
 
 #[test]
+fn a_corner_that_is_in_line_with_its_neighbours_is_not_lost() {
+    for start in 0..5 {
+        let order = Vec::from_iter((0..5).map(|corner| ((start + corner) % 5 + 1).to_string())).join(" ");
+        let mesh = Folder::new().load("a.obj", format!("v 0 0 0\nv 1 0 0\nv 2 0 0\nv 2 2 0\nv 0 2 0\nf {order}")).mesh;
+        assert_eq!((mesh.triangle_count(), areas(&mesh).iter().sum()), (3, Vec3::Z * 4.0));
+        assert!(mesh.positions().any(|position| position == Vec3::X));
+    }
+}
+
+#[test]
 fn what_only_some_faces_and_vertices_have_stays_with_them() {
     let text = b"# caf\xe9\rv 0 0 0 # first\rv 1 0 0 255 0 0 255\rv 0 \\\r1 0\rvt 0.25\rvn 0 0 2\rf 1 2 3\rf 3/1/1 2/1/1 1/1/1\rl 1 2";
     let model = Folder::new().load("mixed.obj", text);
