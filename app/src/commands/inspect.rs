@@ -24,7 +24,7 @@ pub fn inspect(args: &InspectArgs) -> Result<()> {
     let manifest = &catalog.manifest;
     let problems = [catalog.check()?, manifest.warnings.clone(), manifest.lints.clone()].concat();
     let mut models: Vec<ModelRow> = manifest.models.iter().map(|model| ModelRow::new(model, manifest)).collect();
-    models.sort_by_key(|model| Reverse(model.all_triangles()));
+    models.sort_by_key(|model| Reverse(model.all_triangles));
     let instances = manifest.instances();
     let triangles = manifest.triangles();
     let [min, max] = manifest.bounds;
@@ -64,6 +64,8 @@ struct ModelRow<'a> {
     instances: u64,
     /// Of one instance.
     triangles: u64,
+    #[serde(skip)]
+    all_triangles: u64,
     #[serde(rename = "light_triangles")]
     low_detail_triangles: Option<u64>,
     source_primitives: usize,
@@ -80,6 +82,7 @@ impl<'a> ModelRow<'a> {
             name: &model.name,
             instances: model.instances,
             triangles: model.regular.triangles,
+            all_triangles: model.all_triangles(),
             low_detail_triangles: model.low_detail.as_ref().map(|version| version.triangles),
             source_primitives: model.regular.source_primitives,
             merged_primitives: model.regular.merged_primitives,
@@ -88,12 +91,8 @@ impl<'a> ModelRow<'a> {
         }
     }
 
-    fn all_triangles(&self) -> u64 {
-        self.instances.saturating_mul(self.triangles)
-    }
-
     fn line(&self, scene_triangles: u64) -> String {
-        let percent = 100.0 * self.all_triangles() as f64 / scene_triangles.max(1) as f64;
+        let percent = 100.0 * self.all_triangles as f64 / scene_triangles.max(1) as f64;
         let textures = match self.texture_bytes {
             0 => String::new(),
             bytes => BinaryBytes(bytes).to_string(),

@@ -48,6 +48,9 @@ pub struct ModelFacts {
     pub(crate) view_distance: Option<f32>,
     #[serde(skip)]
     pub(crate) is_scattered: bool,
+    /// It is a terrain or a tileset, and its triangles are those of all its instances.
+    #[serde(skip)]
+    pub(crate) is_tiled: bool,
 }
 
 /// How a model's instances mostly stand. Its proxies show it like this, turned every way about the vertical.
@@ -59,6 +62,11 @@ pub(crate) struct Typical {
 }
 
 impl ModelFacts {
+    /// Of all its instances, as authored.
+    pub fn all_triangles(&self) -> u64 {
+        if self.is_tiled { self.regular.triangles } else { self.instances.saturating_mul(self.regular.triangles) }
+    }
+
     /// The regular version, then any low-detail one.
     pub fn versions(&self) -> impl Iterator<Item = &MeshFacts> {
         [&self.regular].into_iter().chain(&self.low_detail)
@@ -123,7 +131,6 @@ impl Manifest {
 
     /// Of all instances, as authored.
     pub fn triangles(&self) -> u64 {
-        let each = self.models.iter().map(|model| model.instances.saturating_mul(model.regular.triangles));
-        each.fold(0, u64::saturating_add)
+        self.models.iter().map(ModelFacts::all_triangles).fold(0, u64::saturating_add)
     }
 }

@@ -48,7 +48,8 @@ pub(super) fn manifest_of(blueprint: &Blueprint, generated: &Generated) -> Manif
     }
     for tiled in &generated.tiled {
         let model = &mut models[tiled.model];
-        model.instances += 1;
+        model.is_tiled = true;
+        model.instances = tiled.instances;
         model.regular.triangles = tiled.triangles;
         model.always_in_range |= tiled.is_terrain;
     }
@@ -100,6 +101,7 @@ fn model_facts(model: &AuthoredModel, images: &mut Images) -> ModelFacts {
         typical: None,
         view_distance: model.view_distance,
         is_scattered: false,
+        is_tiled: false,
         center: bounds.center(),
         half_size: bounds.half_size(),
         regular: mesh_facts(regular, images),

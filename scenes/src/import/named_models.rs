@@ -3,8 +3,9 @@
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
+use gleaner_assets::model_file::{self, ModelFile};
 use gleaner_assets::procedural::{self, Plant};
-use gleaner_assets::{Cause, FileError, LoadErrorKind, Mesh, gltf, paths};
+use gleaner_assets::{Cause, FileError, LoadErrorKind, Mesh, paths};
 
 use super::model_folder::{FoundModel, ModelFolder, Search};
 use crate::blueprint::{AuthoredModel, Blueprint};
@@ -23,7 +24,7 @@ struct BuiltIn {
 }
 
 const BUILT_INS: [BuiltIn; 4] = [
-    BuiltIn { name: "fir", mesh: || Plant::Fir.mesh(), is_tree: true, sway: 0.13 },
+    BuiltIn { name: "fir", mesh: procedural::conifer, is_tree: true, sway: 0.13 },
     BuiltIn { name: "broadleaf", mesh: || Plant::Tree.mesh(), is_tree: true, sway: 0.13 },
     BuiltIn { name: "bush", mesh: || Plant::Bush.mesh(), is_tree: false, sway: 0.04 },
     BuiltIn { name: "grass", mesh: procedural::grass, is_tree: false, sway: 0.04 },
@@ -74,6 +75,15 @@ impl<'a> NamedModels<'a> {
         Ok(index)
     }
 
+    /// Whether a value from a table is a model's name. A table cannot name a file.
+    pub fn knows(&self, name: &str, blueprint: &Blueprint, config: &Config) -> bool {
+        let is_built_in = BUILT_INS.iter().any(|plant| name.strip_prefix("demo:") == Some(plant.name));
+        let is_plain = !name.contains(['/', '\\', ':']) && !name.starts_with('.') && stem_of_file(name).is_none();
+        is_built_in
+            || blueprint.models.iter().any(|model| model.name == name)
+            || (is_plain && (is_assembly(name, config) || self.models_folder.join(name).is_dir()))
+    }
+
     fn read_from_folder(
         &self,
         name: &str,
@@ -115,11 +125,10 @@ fn stem_of_file(name: &str) -> Option<&str> {
 
 /// All that a file holds, as one mesh.
 fn read_model_file(path: &Path, allowed: &[PathBuf], blueprint: &mut Blueprint) -> Result<Mesh, FileError> {
-    let mut scene = gltf::load(path, allowed)?;
-    blueprint.files.push(path.into());
-    blueprint.files.append(&mut scene.files);
-    blueprint.warnings.extend(scene.warnings.iter().map(|warning| format!("{}: {warning}", path.display())));
-    scene.flatten().map_err(|cause| FileError::new(path, format!("as one model, {cause}")))
+    let ModelFile { mesh, mut warnings, mut files } = model_file::load(path, allowed)?;
+    blueprint.files.append(&mut files);
+    blueprint.warnings.append(&mut warnings);
+    Ok(mesh)
 }
 
 fn built_in(short_name: &str) -> Result<AuthoredModel, Cause> {
