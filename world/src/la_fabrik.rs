@@ -49,7 +49,5 @@ pub const FOG_DENSITY: f32 = 0.032;
 pub const LEAF_CUTOFF: f32 = 0.35;
 /// A scale whose sides differ by less than this counts as uniform.
 pub const UNIFORM_SCALE_TOLERANCE: f32 = 0.001;
-/// The ray that puts a node on the terrain starts at this height, and ends as far below zero.
-pub const SNAP_HEIGHT_METRES: f64 = 500.0;
 /// Added to the name of a model's folder, it names the folder of the low-detail version.
 pub const LOW_DETAIL_SUFFIX: &str = "-LOD";

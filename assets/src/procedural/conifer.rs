@@ -72,7 +72,9 @@ impl Bough {
             }
         }
         self.add_spray(mesh, self.point(1.0 - 1.6 / pairs), self.point(1.05), across * 0.06);
-        add_tube(mesh, &Material::colored(BARK), [self.root, self.point(0.4)], [0.025, 0.012], 3);
+        let wood = [self.root - Vec3::Y * 0.03, self.root + Vec3::Y * 0.03, self.point(0.45)];
+        let bark = Material { double_sided: true, ..Material::colored(BARK) };
+        mesh.add(&bark, &wood.map(|position| Vertex::new(position, Vec3::ZERO)), &[[0, 1, 2]]);
     }
 }
 
