@@ -7,7 +7,8 @@ use gleaner::LoadOptions;
 
 #[derive(Args, Clone)]
 pub struct SceneArgs {
-    /// A .gltf, .glb or .gworld file, a map (.json), or demo:valley, demo:arena, demo:squadron, demo:riverhurst or demo:city
+    /// A mesh (.gltf, .glb, .obj, .ply, .stl), a map or tileset (.json), a landscape (.toml), a heightmap, a table, a
+    /// .gworld file, or a demo: demo:valley, demo:range, demo:crowd, demo:arena, demo:squadron, demo:riverhurst or demo:city
     #[arg(value_name = "SCENE", default_value = "demo:valley")]
     pub path: PathBuf,
     /// Repeat the scene N × N times, as real, separate instances; bench and verify take a list

@@ -10,6 +10,7 @@ mod frame;
 mod hostile;
 mod la_fabrik;
 mod lab;
+mod landscape;
 mod lighting;
 mod limits;
 mod load_errors;

@@ -77,7 +77,7 @@ pub(crate) struct Streamer {
     parcels: ParcelLoader,
     far_field: FarFieldLoader,
     tiled: Vec<TiledContent>,
-    /// Those that tiles have given. A tile may be loaded again and again.
+    /// Those that have been given. A tile may be loaded again and again.
     tile_warnings: FxHashSet<String>,
     /// Apart from the cooks, so that nothing here waits for a model.
     readers: Jobs,
@@ -105,7 +105,7 @@ impl Streamer {
         };
         Ok(Self {
             tiled: catalog.generated.tiled.iter().map(refined).collect(),
-            tile_warnings: FxHashSet::default(),
+            tile_warnings: catalog.manifest.warnings.iter().cloned().collect(),
             far_field: FarFieldLoader::new(catalog.clone(), cooker, cooks),
             parcels: ParcelLoader::new(catalog.clone(), readers.clone()),
             selector: Some(ParcelSelector::new(catalog.clone(), models.sizes.clone())),
