@@ -16,26 +16,52 @@ pub const TIME_STEP: f64 = 1.0 / 60.0;
 /// A LOD error at which nothing is simplified, but what lies between pixel centres is still culled, which changes no pixel.
 pub const FULL_DETAIL: f32 = 1e-12;
 
-/// Instances, spread evenly through a world, that walk in circles as a crowd would.
+/// Instances, spread evenly through a world, that walk in circles as a crowd would. They are the same share of those
+/// that are loaded, however streaming changes those.
 pub struct Movers {
+    fraction: f32,
+    /// In the order of the world's handles.
     moves: Vec<(InstanceHandle, Transform)>,
+    /// Of the world, when they were chosen.
+    population_revision: u64,
     steps: u32,
 }
 
 impl Movers {
     pub fn choose(world: &World, fraction: f32) -> Result<Self, WorldError> {
-        let chosen_before = |index: usize| (index as f64 * f64::from(fraction)).ceil();
-        let mut moves = Vec::new();
-        for (index, handle) in world.handles().enumerate() {
-            if chosen_before(index + 1) > chosen_before(index) {
-                moves.push((handle, world.get(handle)?.transform));
+        let mut movers = Self { fraction, moves: Vec::new(), population_revision: 0, steps: 0 };
+        movers.choose_again(world)?;
+        Ok(movers)
+    }
+
+    /// An instance's place in the table of handles decides, so one that moves goes on moving.
+    fn choose_again(&mut self, world: &World) -> Result<(), WorldError> {
+        self.population_revision = world.population_revision();
+        if self.fraction == 0.0 {
+            return Ok(());
+        }
+        let mut earlier = std::mem::take(&mut self.moves).into_iter().peekable();
+        let mut turns = (0u32..).map(|turn| (f64::from(turn) / f64::from(self.fraction)).round() as u64).peekable();
+        for handle in world.handles() {
+            let index = u64::from(handle.index());
+            while turns.next_if(|&turn| turn < index).is_some() {}
+            if turns.peek() != Some(&index) {
+                continue;
+            }
+            while earlier.next_if(|(other, _)| other.index() < handle.index()).is_some() {}
+            match earlier.next_if(|&(other, _)| other == handle) {
+                Some(mover) => self.moves.push(mover),
+                None => self.moves.push((handle, world.get(handle)?.transform)),
             }
         }
-        Ok(Self { moves, steps: 0 })
+        Ok(())
     }
 
     /// Each turns by a hundredth of a radian and goes 2 cm forward, which makes a circle 4 m wide.
     pub fn step(&mut self, world: &mut World) -> Result<(), WorldError> {
+        if self.population_revision != world.population_revision() {
+            self.choose_again(world)?;
+        }
         self.steps += 1;
         let forward = DVec2::from_angle(-0.01 * f64::from(self.steps)) * 0.02;
         for (_, transform) in &mut self.moves {

@@ -15,19 +15,21 @@
 mod background;
 mod error;
 mod graph;
+mod queue;
 #[cfg(test)]
 mod tests;
 pub mod trace;
+mod work;
 
-use std::panic::{AssertUnwindSafe, catch_unwind};
+use std::borrow::Cow;
 use std::sync::Arc;
 use std::time::Duration;
-
-use crossbeam::channel::{Receiver, bounded};
 
 pub use error::{Cause, JobError};
 pub use graph::JobCounts;
 use graph::{Graph, Node};
+pub use work::Context;
+use work::{Closure, WorkFor};
 
 /// A graph of jobs. Clones share it. Jobs run on rayon's pool, and may use rayon themselves.
 #[derive(Clone, Default)]
@@ -53,7 +55,7 @@ impl Jobs {
     }
 
     /// Starts to describe a job.
-    pub fn job(&self, name: impl Into<String>) -> JobBuilder<'_> {
+    pub fn job(&self, name: impl Into<Cow<'static, str>>) -> JobBuilder<'_> {
         JobBuilder { graph: &self.0, name: name.into(), priority: 0, after: Vec::new() }
     }
 
@@ -67,7 +69,7 @@ impl Jobs {
 #[must_use]
 pub struct JobBuilder<'a> {
     graph: &'a Arc<Graph>,
-    name: String,
+    name: Cow<'static, str>,
     priority: i64,
     after: Vec<Arc<Node>>,
 }
@@ -80,22 +82,14 @@ impl JobBuilder<'_> {
     }
 
     /// Starts only once `other` has succeeded.
-    pub fn after<T>(mut self, other: &Job<T>) -> Self {
+    pub fn after<T: 'static>(mut self, other: &Job<T>) -> Self {
         self.after.push(other.node.clone());
         self
     }
 
     /// Adds the job to the graph.
     pub fn spawn<T: Send + 'static>(self, work: impl FnOnce(&Context) -> Result<T, Cause> + Send + 'static) -> Job<T> {
-        let (sender, receiver) = bounded(1);
-        let body = move |node: &Node, start: Result<(), JobError>| {
-            let result = start.and_then(|()| trace::record(&node.name, || run(node, work)));
-            let outcome = result.as_ref().map(|_| ()).map_err(JobError::clone);
-            // The caller may have dropped its handle; then nobody wants the value.
-            let _ = sender.send(result);
-            outcome
-        };
-        Job { node: self.graph.add(self.name, self.priority, &self.after, Box::new(body)), receiver }
+        Job { node: self.graph.add(Context::new(self.name), self.priority, &self.after, Closure::new(work)) }
     }
 
     /// Adds a job that comes after `input` and takes its value.
@@ -108,49 +102,26 @@ impl JobBuilder<'_> {
     }
 }
 
-fn run<T>(node: &Node, work: impl FnOnce(&Context) -> Result<T, Cause>) -> Result<T, JobError> {
-    match catch_unwind(AssertUnwindSafe(|| work(&Context(node)))) {
-        Ok(_) if node.is_cancelled() => Err(JobError::Cancelled(node.name.clone())),
-        Ok(result) => result.map_err(|cause| JobError::Failed(Arc::new(cause))),
-        Err(panic) => {
-            let message = panic.downcast_ref::<&str>().copied().or(panic.downcast_ref::<String>().map(String::as_str));
-            Err(JobError::Panicked(node.name.clone(), message.unwrap_or("no message").into()))
-        }
-    }
-}
-
-/// What a running job can ask.
-pub struct Context<'a>(&'a Node);
-
-impl Context<'_> {
-    /// Whether the job was cancelled. A long job should ask now and then, and return early.
-    pub fn is_cancelled(&self) -> bool {
-        self.0.is_cancelled()
-    }
-}
-
 /// A spawned job. Dropping this lets it run on.
 pub struct Job<T> {
-    node: Arc<Node>,
-    receiver: Receiver<Result<T, JobError>>,
+    node: Arc<Node<dyn WorkFor<T>>>,
 }
 
 impl<T> Job<T> {
     /// Cancels the job, unless it has ended, and so all that come after it. If it has not started it never will.
     pub fn cancel(&self) {
-        self.node.cancel();
+        self.node.context.cancel();
     }
 
     /// Whether [`wait`](Self::wait) would return at once.
     pub fn has_ended(&self) -> bool {
-        !self.receiver.is_empty()
+        self.node.has_ended()
     }
 
     /// Blocks until the job has ended or `timeout` has passed, and says whether it has ended.
     pub fn ends_within(&self, timeout: Duration) -> bool {
-        let mut select = crossbeam::channel::Select::new();
-        select.recv(&self.receiver);
-        select.ready_timeout(timeout).is_ok() && self.has_ended()
+        self.node.wait_at_most(timeout);
+        self.has_ended()
     }
 
     /// Blocks until the job has ended. On one of rayon's threads it runs other work meanwhile.
@@ -158,6 +129,7 @@ impl<T> Job<T> {
         while !self.has_ended() && rayon::yield_now().is_some() {
             std::thread::yield_now();
         }
-        self.receiver.recv().unwrap_or_else(|_| Err(JobError::Cancelled(self.node.name.clone())))
+        self.node.wait().map_err(Arc::unwrap_or_clone)?;
+        self.node.work.take_value().ok_or_else(|| self.node.context.cancellation())
     }
 }

@@ -1,8 +1,9 @@
-use std::sync::{Arc, Mutex};
+use std::sync::{Arc, Barrier, Mutex};
+use std::time::Duration;
 
 use crossbeam::channel::{Sender, bounded};
 
-use crate::{Job, JobError, Jobs};
+use crate::{Job, JobCounts, JobError, Jobs};
 
 /// A graph whose only thread is busy until the sender is dropped.
 fn held() -> (Jobs, Sender<()>) {
@@ -97,11 +98,29 @@ fn a_job_may_wait_for_another_on_one_thread() {
     let outer = jobs.job("outer").spawn(move |_| Ok(inner.job("inner").spawn(|_| Ok(7)).wait()?));
     drop(release);
     assert_eq!(outer.wait().unwrap(), 7);
-    // A job is counted just after its value has been handed over.
-    while jobs.progress().ended < 3 {
-        std::thread::yield_now();
+    assert_eq!(jobs.progress(), JobCounts { ended: 3, spawned: 3 });
+}
+
+#[test]
+fn a_job_that_blocks_leaves_the_others_to_the_other_threads() {
+    const THREADS: usize = 4;
+    let jobs = Jobs::on(rayon::ThreadPoolBuilder::new().num_threads(THREADS).build().unwrap());
+    for _ in 0..200 {
+        let meeting = Arc::new(Barrier::new(THREADS));
+        let meet = |meeting: Arc<Barrier>| jobs.job("meet").spawn(move |_| Ok(meeting.wait().is_leader()));
+        let all: Vec<Job<bool>> = std::iter::repeat_n(meeting, THREADS).map(meet).collect();
+        assert_eq!(all.into_iter().map(|job| usize::from(job.wait().unwrap())).sum::<usize>(), 1);
     }
-    assert_eq!(jobs.progress().spawned, 3);
+}
+
+#[test]
+fn a_wait_with_a_timeout_says_whether_the_job_has_ended() {
+    let (jobs, release) = held();
+    let job = jobs.job("late").spawn(|_| Ok(7));
+    assert!(!job.ends_within(Duration::from_millis(1)));
+    drop(release);
+    assert!(job.ends_within(Duration::MAX));
+    assert_eq!(job.wait().unwrap(), 7);
 }
 
 #[test]

@@ -7,8 +7,13 @@ use std::collections::VecDeque;
 use std::ops::Range;
 use std::sync::atomic::{AtomicBool, AtomicU64, Ordering};
 
+use crate::bit_set::BitSet;
+
 /// The log keeps no more older steps than this. A reader that is further behind copies everything.
 const MAX_OLDER_STEPS: usize = 1024;
+
+/// With a range for every so many values, a bit for each value puts them in order sooner than sorting does.
+const DENSE_SPACING: usize = 512;
 
 /// The state of one column at one moment.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -56,12 +61,13 @@ impl<T> Column<T> {
         if revision.column != self.log.column {
             return None;
         }
-        self.log.last_steps(self.log.steps - revision.steps)
+        self.log.last_steps(self.log.steps - revision.steps, self.values.len())
     }
 }
 
 impl<T: Copy + PartialEq> Column<T> {
     /// Setting the value that is already there is no change.
+    #[inline]
     pub fn set(&mut self, index: u32, value: T) {
         let old = std::mem::replace(&mut self.values[index as usize], value);
         if old != value {
@@ -122,7 +128,7 @@ impl Log {
         }
         // Merged, there is at most one range for two values. This bounds a step when nobody reads the column.
         if self.newest.len() > length {
-            merge(&mut self.newest);
+            self.newest = merged(&[&self.newest], length);
         }
     }
 
@@ -146,20 +152,25 @@ impl Log {
     }
 
     /// What the last `count` steps wrote, if they are all still there.
-    fn last_steps(&self, count: u64) -> Option<Vec<Range<u32>>> {
+    fn last_steps(&self, count: u64, length: usize) -> Option<Vec<Range<u32>>> {
         let Some(older_count) = count.checked_sub(1) else { return Some(Vec::new()) };
         let first = self.older.len().checked_sub(usize::try_from(older_count).ok()?)?;
-        let mut ranges = self.newest.clone();
-        for step in self.older.range(first..) {
-            ranges.extend_from_slice(step);
-        }
-        merge(&mut ranges);
-        Some(ranges)
+        let steps: Vec<&[Range<u32>]> = self.older.range(first..).chain([&self.newest]).map(Vec::as_slice).collect();
+        Some(merged(&steps, length))
     }
 }
 
-/// Sorts ranges, and joins those that overlap or touch.
-fn merge(ranges: &mut Vec<Range<u32>>) {
+/// The ranges of some steps in ascending order, with those that overlap or touch joined. None goes beyond `length`.
+fn merged(steps: &[&[Range<u32>]], length: usize) -> Vec<Range<u32>> {
+    let count: usize = steps.iter().map(|step| step.len()).sum();
+    if count * DENSE_SPACING > length {
+        let mut written = BitSet::new(length);
+        for range in steps.iter().copied().flatten() {
+            written.insert(range.clone());
+        }
+        return written.runs(count);
+    }
+    let mut ranges = steps.concat();
     ranges.sort_unstable_by_key(|range| range.start);
     ranges.dedup_by(|next, kept| {
         let touches = next.start <= kept.end;
@@ -168,6 +179,7 @@ fn merge(ranges: &mut Vec<Range<u32>>) {
         }
         touches
     });
+    ranges
 }
 
 #[cfg(test)]
@@ -207,6 +219,14 @@ mod tests {
                 assert!(ranges.into_iter().flatten().eq(std::mem::take(&mut reader.written)));
                 reader.revision = column.revision();
             }
+        }
+    }
+
+    #[test]
+    fn few_ranges_and_many_are_merged_alike() {
+        let steps: [&[Range<u32>]; 2] = [&[300..301, 60..200, 0..1, 255..256], &[1..2, 190..210, 256..257, 319..320]];
+        for length in [320, 1 << 20] {
+            assert_eq!(merged(&steps, length), [0..2, 60..210, 255..257, 300..301, 319..320]);
         }
     }
 

@@ -6,6 +6,7 @@
 
 #![forbid(unsafe_code)]
 
+mod bit_set;
 mod camera;
 mod column;
 mod error;

@@ -120,6 +120,13 @@ impl Mounts {
         }
     }
 
+    /// Likewise for many.
+    pub fn instances_changed(&mut self, instances: impl Iterator<Item = InstanceHandle>) {
+        if !self.followers.is_empty() {
+            instances.for_each(|instance| self.instance_changed(instance));
+        }
+    }
+
     /// Removes all that follows an instance.
     pub fn instance_removed(&mut self, instance: InstanceHandle) {
         if self.followers.is_empty() {

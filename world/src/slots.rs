@@ -144,19 +144,23 @@ impl Slots {
         }
     }
 
+    #[inline]
     pub(crate) fn cell(&self, slot: u32) -> IVec3 {
         self.cell_of_chunk(slot / CHUNK_SLOTS) + self.cell_step(slot)
     }
 
+    #[inline]
     pub(crate) fn cell_of_chunk(&self, chunk: u32) -> IVec3 {
         self.chunks[chunk as usize].home.first_cell()
     }
 
+    #[inline]
     pub(crate) fn cell_step(&self, slot: u32) -> IVec3 {
         let [x, y, z, _] = self.cell_steps.values()[slot as usize].to_le_bytes().map(i32::from);
         IVec3::new(x, y, z)
     }
 
+    #[inline]
     pub(crate) fn has_proxy(&self, slot: u32) -> bool {
         self.cell_steps.values()[slot as usize] & HAS_PROXY != 0
     }
@@ -167,6 +171,7 @@ impl Slots {
     }
 
     /// The index of the model in a slot that is in use.
+    #[inline]
     pub(crate) fn model(&self, slot: u32) -> u32 {
         model_index(self.models.values()[slot as usize])
     }

@@ -2,7 +2,7 @@
 
 use std::f32::consts::FRAC_1_SQRT_2;
 
-use glam::{DAffine3, DVec3, IVec3, Quat, Vec3};
+use glam::{DAffine3, DVec3, IVec3, Quat, Vec3, Vec4};
 use gleaner_layout::CELL_SIZE;
 
 use crate::error::WorldError;
@@ -34,12 +34,14 @@ impl Transform {
         )
     }
 
+    #[inline]
     pub(crate) fn check(&self) -> Result<(), WorldError> {
         if self.is_valid() { Ok(()) } else { Err(WorldError::InvalidTransform) }
     }
 
     /// Whether a world would accept it.
     #[doc(hidden)]
+    #[inline]
     pub fn is_valid(&self) -> bool {
         let within = |vector: DVec3| vector.abs().cmple(DVec3::splat(MAX_COORDINATE)).all();
         within(self.position) && within(self.scale.as_dvec3()) && self.rotation.length_squared().is_normal()
@@ -47,9 +49,19 @@ impl Transform {
 }
 
 /// The cell whose centre is nearest to `position`, and the offset from that centre.
+#[inline]
 pub fn split_position(position: DVec3) -> (IVec3, Vec3) {
     let cell = (position / f64::from(CELL_SIZE) + 0.5).floor();
     (cell.as_ivec3(), (position - cell * f64::from(CELL_SIZE)).as_vec3())
+}
+
+/// The offset that [`split_position`] gives, if `position` lies in this cell. It is quicker, as it rounds nothing.
+#[inline]
+pub(crate) fn offset_in_cell(position: DVec3, cell: IVec3) -> Option<Vec3> {
+    let in_cells = position / f64::from(CELL_SIZE) + 0.5;
+    let cell = cell.as_dvec3();
+    let is_inside = in_cells.cmpge(cell).all() && in_cells.cmplt(cell + 1.0).all();
+    is_inside.then(|| (position - cell * f64::from(CELL_SIZE)).as_vec3())
 }
 
 const COMPONENT_BITS: usize = 20;
@@ -58,14 +70,17 @@ const ZERO: f32 = 524_287.0;
 
 /// A rotation in two words, low then high: three components of 20 bits, and above them the index of the largest, which
 /// the others imply. The error is about a millionth of a radian.
+#[inline]
 pub fn encode_rotation(rotation: Quat) -> [u32; 2] {
-    let components = glam::Vec4::from(rotation.normalize());
-    let largest = components.abs().max_position();
+    let components = Vec4::from(rotation.normalize());
+    let sizes = components.abs();
+    let largest = sizes.cmpeq(Vec4::splat(sizes.max_element())).bitmask().trailing_zeros() as usize % 4;
+    let values = components * components.to_array()[largest].signum() / FRAC_1_SQRT_2;
+    // None is negative, so adding a half and truncating rounds them.
+    let quantized = (values.clamp(Vec4::NEG_ONE, Vec4::ONE) * ZERO + ZERO + 0.5).to_array();
     let mut bits = (largest as u64) << (3 * COMPONENT_BITS);
     for i in 0..3 {
-        let value = components[(largest + 1 + i) % 4] * components[largest].signum() / FRAC_1_SQRT_2;
-        let quantized = (value.clamp(-1.0, 1.0) * ZERO + ZERO).round() as u64;
-        bits |= quantized << (COMPONENT_BITS * i);
+        bits |= (quantized[(largest + 1 + i) % 4] as i32 as u64) << (COMPONENT_BITS * i);
     }
     [bits as u32, (bits >> 32) as u32]
 }

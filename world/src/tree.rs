@@ -2,11 +2,12 @@
 //!
 //! The tree has no pointers: node `i` holds nodes `32 i` to `32 i + 31` of the level below. It is tight because
 //! chunks are filled along a space-filling curve, and it stays correct however they are reused. An edit only notes
-//! which chunks it touched, and their boxes are fitted when a frame needs them.
+//! which chunks it touched, and their boxes are fitted when a frame needs them. A move in bulk only widens its chunk's
+//! box, which saves reading the chunk's other instances.
 
 use std::sync::Arc;
 
-use glam::{IVec3, Mat3, Vec3};
+use glam::{IVec3, Mat3, Vec3, Vec3A};
 use gleaner_assets::Bounds;
 use gleaner_layout::{CELL_SIZE, CHUNK_SLOTS, NOT_DRAWN, Node, TREE_LEVELS};
 use rayon::prelude::*;
@@ -20,6 +21,12 @@ use crate::transform::decode_rotation;
 const EMPTY: Node = Node { cell: [0; 3], center: [0.0; 3], half_size: [-1.0; 3], unlimited: 0 };
 /// Chunks that are worth handing to another thread.
 const BATCH: usize = 128;
+/// Fewer chunks are fitted on the calling thread. Waiting for workers that are busy would take longer.
+const FEWEST_IN_PARALLEL: usize = 4096;
+/// A box that is widened gets this share of its size to spare, so that a steady mover seldom widens it again.
+const SPARE_SHARE: f32 = 1.0 / 16.0;
+/// Of a box's size and distance together. It is more than the GPU's rounding can move a face.
+const SLACK_SHARE: f32 = 2e-5;
 
 /// The chunks' boxes come first.
 pub(crate) type Levels = [Column<Node>; TREE_LEVELS as usize];
@@ -32,20 +39,65 @@ struct State {
     levels: Arc<Levels>,
     /// Chunks whose boxes are out of date. It may hold repeats.
     stale: Vec<u32>,
+    /// Chunks whose boxes are right, but may no longer lie within those above them. It may hold repeats.
+    widened: Vec<u32>,
+}
+
+/// A cube that holds an instance, however that is turned.
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct Reach {
+    /// What `center` is relative to.
+    pub cell: IVec3,
+    pub center: Vec3,
+    pub half_side: f32,
+}
+
+impl Reach {
+    /// Of both versions of the model, however the wind bends them.
+    #[inline]
+    pub fn of(entry: &ModelEntry, wind: f32, cell: IVec3, position: Vec3, scale: Vec3) -> Self {
+        let scale = Vec3A::from(scale).abs();
+        let corner = entry.bounds.map_or(Vec3A::ZERO, |it| Vec3A::from(it.min).abs().max(Vec3A::from(it.max).abs()));
+        let half_side = (corner * scale + entry.sway * wind * scale.max_element()).length();
+        Self { cell, center: position, half_side }
+    }
+
+    /// Whether a box holds it with all its slack to spare. An empty one does not.
+    #[inline]
+    pub fn is_within(&self, node: &Node) -> bool {
+        let center = Vec3A::from(node.center);
+        let half_size = Vec3A::from(node.half_size);
+        let slack = SLACK_SHARE * (center.abs() + half_size.abs()).element_sum();
+        ((self.center_in(node) - center).abs() + (self.half_side + slack)).cmple(half_size).all()
+    }
+
+    #[inline]
+    fn center_in(&self, node: &Node) -> Vec3A {
+        (self.cell - IVec3::from(node.cell)).as_vec3a() * CELL_SIZE + Vec3A::from(self.center)
+    }
 }
 
 impl Tree {
     /// Notes that the box of `slot`'s chunk is out of date.
     pub fn touch(&mut self, slot: u32, slots: &Slots) {
-        let stale = &mut self.0.get_mut().stale;
+        note(&mut self.0.get_mut().stale, slot / CHUNK_SLOTS, slots);
+    }
+
+    /// Makes the box of `slot`'s chunk hold an instance that has moved within its cell.
+    pub fn widen(&mut self, slot: u32, reach: Reach, slots: &Slots) {
+        let State { levels, widened, .. } = self.0.get_mut();
         let chunk = slot / CHUNK_SLOTS;
-        if stale.last() != Some(&chunk) {
-            stale.push(chunk);
+        let Some(&old) = levels[0].values().get(chunk as usize).filter(|old| old.half_size[0] >= 0.0) else {
+            return self.touch(slot, slots);
+        };
+        if reach.is_within(&old) {
+            return;
         }
-        if stale.len() > 4 * slots.chunk_count() {
-            stale.sort_unstable();
-            stale.dedup();
-        }
+        let bounds = Bounds::around(old.center.into(), old.half_size.into());
+        let spare = SPARE_SHARE * reach.half_side.max(bounds.half_size().max_element());
+        let mover = Bounds::around(reach.center_in(&old).into(), Vec3::splat(reach.half_side + spare));
+        Arc::make_mut(levels)[0].set(chunk, node(old.cell.into(), old.unlimited != 0, bounds.union(mover)));
+        note(widened, chunk, slots);
     }
 
     pub fn touch_all(&mut self, slots: &Slots) {
@@ -64,20 +116,38 @@ impl Tree {
         stale.sort_unstable();
         stale.dedup();
         let fit = |&chunk: &u32| fit_chunk(slots, models, wind_strength, chunk);
-        let boxes: Vec<Node> = stale.par_iter().with_min_len(BATCH).map(fit).collect();
+        let boxes: Vec<Node> = if stale.len() < FEWEST_IN_PARALLEL {
+            stale.iter().map(fit).collect()
+        } else {
+            stale.par_iter().with_min_len(BATCH).map(fit).collect()
+        };
 
         let mut state = self.0.lock();
         // Another thread may have stored the same boxes meanwhile.
-        if !state.stale.is_empty() {
+        if !(state.stale.is_empty() && state.widened.is_empty()) {
             state.stale.clear();
+            let mut changed = std::mem::take(&mut state.widened);
             let levels = Arc::make_mut(&mut state.levels);
             levels[0].grow_to(slots.chunk_count(), EMPTY);
             for (&chunk, node) in stale.iter().zip(boxes) {
                 levels[0].set(chunk, node);
             }
-            fit_ancestors(levels, stale);
+            changed.extend(stale);
+            changed.sort_unstable();
+            fit_ancestors(levels, changed);
         }
         state.levels.clone()
+    }
+}
+
+/// Adds a chunk to a list, which stays short even if no frame is drawn.
+fn note(chunks: &mut Vec<u32>, chunk: u32, slots: &Slots) {
+    if chunks.last() != Some(&chunk) {
+        chunks.push(chunk);
+    }
+    if chunks.len() > 4 * slots.chunk_count() {
+        chunks.sort_unstable();
+        chunks.dedup();
     }
 }
 
@@ -168,5 +238,5 @@ fn node(cell: IVec3, unlimited: bool, bounds: Bounds) -> Node {
 
 /// A parent must hold its children however the GPU rounds either.
 fn slack(center: Vec3, half_size: Vec3) -> f32 {
-    2e-5 * (center.length() + half_size.length())
+    SLACK_SHARE * (center.length() + half_size.length())
 }

@@ -66,7 +66,7 @@ pub struct DrawArgs {
     /// Families or models to leave out
     #[arg(long, value_name = "NAME,...", value_delimiter = ',')]
     pub hide: Vec<String>,
-    /// Animation time
+    /// The clock of clips, wind, plumes and motion
     #[arg(long, value_name = "SECONDS", default_value = "0", value_parser = not_negative)]
     pub time: f32,
     /// Which GPU, as `gleaner devices` counts them [default: the fastest kind]

@@ -57,6 +57,32 @@ fn a_flight_on_a_small_budget_loses_nothing_and_settles_to_the_loaded_picture() 
     assert!(uploads > 20 && scene.world.instance_count() < 1000);
 }
 
+#[test]
+fn the_same_share_of_instances_moves_whichever_are_loaded() {
+    let mut scene = fields();
+    let streaming = Streaming::within(70.0);
+    let mut movers = Movers::choose(&scene.world, 0.25).unwrap();
+    for x in [0.0, 130.0, 320.0, 0.0] {
+        scene.settle(DVec3::X * x, &streaming, |_| {}).unwrap();
+        let world = &mut scene.world;
+        let before: Vec<_> = world.handles().map(|handle| (handle, world.get(handle))).collect();
+        movers.step(world).unwrap();
+        let moved = before.iter().filter(|(handle, instance)| world.get(*handle) != *instance).count();
+        assert!(moved > 0 && moved.abs_diff(before.len() / 4) <= 4, "{moved} of {} at {x}", before.len());
+    }
+}
+
+#[test]
+fn instances_move_along_a_flight_over_a_map_and_over_a_packed_world() {
+    let folder = crate::command_line::map_folder("sign");
+    succeed(&mut program(folder.path(), "pack map.json --tile 60 -o tiles.gworld"));
+    for scene in ["map.json --tile 60", "tiles.gworld"] {
+        let flight = "--size 32x32 --plain --frames 6 --path fly-over --view-distance 30 --moving 0.1";
+        succeed(&mut program(folder.path(), &format!("bench {scene} {flight} --json report.json")));
+        assert_eq!(read_json(&folder.path().join("report.json"))["settings"]["moving"], 0.1);
+    }
+}
+
 #[derive(Debug, PartialEq)]
 struct Held {
     gpu_bytes: u64,

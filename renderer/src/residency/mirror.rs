@@ -39,8 +39,7 @@ impl<T: Pod + PartialEq> Mirror<T> {
         let buffer = self.buffer.reserve(graph, UPLOAD, values.len())?;
         let mut bytes = 0;
         if ranges.len() > MOST_RANGES {
-            let indices = ranges.extract_if(.., |range| range.len() < SHORT_RANGE).flatten();
-            bytes += scatter(graph, &buffer, values, indices)?;
+            bytes += scatter_short_ranges(graph, &buffer, values, &mut ranges)?;
         }
         let span = |range: Range<u32>| {
             let first = range.start as usize;
@@ -60,15 +59,27 @@ impl<T: Pod + PartialEq> Mirror<T> {
     }
 }
 
-/// Uploads the `values` at `indices` together, and has a shader put each in its place. Returns how many bytes that is.
-fn scatter<T: Pod>(graph: &mut Graph, to: &Buffer<T>, values: &[T], indices: impl Iterator<Item = u32>) -> Result<u64> {
-    let mut records: Vec<u32> = Vec::new();
-    let mut record_count = 0;
-    for index in indices {
-        records.push(index);
-        records.extend_from_slice(bytemuck::cast_slice(std::slice::from_ref(&values[index as usize])));
-        record_count += 1;
-    }
+/// Takes the short ones out of `ranges`, uploads their `values` together, and has a shader put each in its place.
+/// Returns how many bytes that is.
+fn scatter_short_ranges<T: Pod>(
+    graph: &mut Graph,
+    to: &Buffer<T>,
+    values: &[T],
+    ranges: &mut Vec<Range<u32>>,
+) -> Result<u64> {
+    let record_words = 1 + words_of::<T>();
+    let mut records: Vec<u32> = Vec::with_capacity(ranges.len() * record_words);
+    ranges.retain(|range| {
+        if range.len() >= SHORT_RANGE {
+            return true;
+        }
+        for index in range.clone() {
+            records.push(index);
+            records.extend_from_slice(bytemuck::cast_slice(std::slice::from_ref(&values[index as usize])));
+        }
+        false
+    });
+    let record_count = (records.len() / record_words) as u32;
     if record_count > 0 {
         let pass = Scatter {
             records: graph.stage("changed values", &records)?.read(),

@@ -299,7 +299,7 @@ impl<K: TileKind> Walk<'_, '_, K> {
 
     fn spawn<T: Send + 'static>(
         &self,
-        name: &str,
+        name: &'static str,
         tile: TileFacts,
         priority: i64,
         work: fn(&K, &TileFacts) -> Result<T, Cause>,

@@ -1,15 +1,15 @@
 //! Adding, changing and removing instances, singly or in batches.
 
 use glam::{IVec3, Vec3};
-use gleaner_layout::{CHUNK_SLOTS, NOT_DRAWN, Node};
+use gleaner_layout::{CHUNK_SLOTS, NOT_DRAWN};
 use rayon::prelude::*;
 
 use super::World;
 use crate::error::WorldError;
-use crate::handles::{Handles, InstanceHandle};
-use crate::models::{ModelId, Models};
+use crate::handles::InstanceHandle;
+use crate::models::ModelId;
 use crate::order::{SortKey, sort_key};
-use crate::slots::{Slots, model_word};
+use crate::slots::model_word;
 use crate::transform::{Transform, encode_rotation, split_position};
 use crate::tree::{holds, instance_box};
 
@@ -58,35 +58,6 @@ struct Addition {
     /// Its place in the batch.
     index: usize,
     transform: Encoded,
-}
-
-/// A move that has been checked and is about to be made.
-#[derive(Clone, Copy)]
-struct Move {
-    to: Encoded,
-    /// The instance's slot, if the box of that slot's chunk holds it where it goes, so that no box need change.
-    fits_in: Option<u32>,
-}
-
-/// The parts of a world that checking a move reads, which all cores can share.
-struct MoveChecker<'a> {
-    handles: &'a Handles,
-    slots: &'a Slots,
-    models: &'a Models,
-    chunk_boxes: &'a [Node],
-    wind_strength: f32,
-}
-
-impl MoveChecker<'_> {
-    fn check(&self, handle: InstanceHandle, to: &Transform) -> Result<Move, WorldError> {
-        let slot = self.handles.slot(handle)?;
-        let to = Encoded::new(to)?;
-        let entry = &self.models.entries()[self.slots.model(slot) as usize];
-        let bounds = instance_box(entry, self.wind_strength, to.position, to.rotation, to.scale);
-        let chunk = self.chunk_boxes.get((slot / CHUNK_SLOTS) as usize);
-        let fits = chunk.is_some_and(|chunk| holds(chunk, to.cell, bounds));
-        Ok(Move { to, fits_in: fits.then_some(slot) })
-    }
 }
 
 impl World {
@@ -138,24 +109,18 @@ impl World {
         self.handles.count() as u64
     }
 
-    /// Moves, turns or scales an instance, however far.
-    pub fn set_transform(&mut self, handle: InstanceHandle, transform: Transform) -> Result<(), WorldError> {
-        let checked = self.move_checker().check(handle, &transform)?;
-        self.note_moves(&[(handle, transform)]);
-        self.apply_move(handle, checked);
-        Ok(())
+    /// It changes whenever an instance is added or removed. Not part of the stable API.
+    #[doc(hidden)]
+    pub fn population_revision(&self) -> u64 {
+        self.handles.revision()
     }
 
-    /// Many [`set_transform`](Self::set_transform)s, prepared on all cores. If one is refused, none is made.
-    pub fn set_transforms(&mut self, moves: &[(InstanceHandle, Transform)]) -> Result<(), WorldError> {
-        let checker = self.move_checker();
-        let checked = moves.par_iter().with_min_len(BATCH).map(|(handle, to)| checker.check(*handle, to));
-        let checked: Vec<Move> = checked.collect::<Result<_, _>>()?;
-        self.note_moves(moves);
-        for (&(handle, _), checked) in moves.iter().zip(checked) {
-            self.apply_move(handle, checked);
-        }
-        Ok(())
+    /// Moves, turns or scales an instance, however far.
+    pub fn set_transform(&mut self, handle: InstanceHandle, transform: Transform) -> Result<(), WorldError> {
+        self.handles.slot(handle)?;
+        transform.check()?;
+        self.note_moves(&[(handle, transform)]);
+        self.move_one(handle, &transform)
     }
 
     /// Hides or shows one instance.
@@ -237,18 +202,10 @@ impl World {
         self.handles.insert(slot)
     }
 
-    fn move_checker(&mut self) -> MoveChecker<'_> {
-        MoveChecker {
-            handles: &self.handles,
-            slots: &self.slots,
-            models: &self.models,
-            chunk_boxes: self.tree.chunk_boxes(),
-            wind_strength: self.wind.strength,
-        }
-    }
-
-    fn apply_move(&mut self, handle: InstanceHandle, Move { to, fits_in }: Move) {
-        let mut slot = *self.handles.slot_mut(handle);
+    /// Does all that a move may need, except to tell the trackers.
+    pub(super) fn move_one(&mut self, handle: InstanceHandle, to: &Transform) -> Result<(), WorldError> {
+        let mut slot = self.handles.slot(handle)?;
+        let to = Encoded::new(to)?;
         self.note_edit(handle, slot);
         let changes_cell = to.cell != self.slots.cell(slot);
         if changes_cell {
@@ -265,9 +222,18 @@ impl World {
         self.place(slot, to);
         self.nozzles.instance_changed(handle);
         self.fires.instance_changed(handle);
-        if changes_cell || fits_in != Some(slot) {
+        if changes_cell || !self.chunk_holds(slot, to) {
             self.tree.touch(slot, &self.slots);
         }
+        Ok(())
+    }
+
+    /// Whether the box of a slot's chunk holds its instance in this place, so that no box need change.
+    fn chunk_holds(&mut self, slot: u32, place: Encoded) -> bool {
+        let entry = &self.models.entries()[self.slots.model(slot) as usize];
+        let bounds = instance_box(entry, self.wind.strength, place.position, place.rotation, place.scale);
+        let chunk = self.tree.chunk_boxes().get((slot / CHUNK_SLOTS) as usize);
+        chunk.is_some_and(|chunk| holds(chunk, place.cell, bounds))
     }
 
     fn place(&mut self, slot: u32, transform: Encoded) {

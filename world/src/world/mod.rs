@@ -1,6 +1,7 @@
 //! The world itself. Each file here holds its methods for one kind of thing.
 
 mod animation;
+mod bulk_moves;
 mod effects;
 mod instances;
 mod land;
@@ -52,6 +53,8 @@ pub struct World {
     handles: Handles,
     tree: Tree,
     trackers: moves::Trackers,
+    /// The last moves in bulk. It is kept for its memory, which would cost page faults if it were new each time.
+    batch: bulk_moves::Batch,
     wind: Wind,
     fog: Fog,
     sun: Sun,

@@ -2,17 +2,27 @@
 
 use std::sync::{Arc, Weak};
 
-use glam::DVec3;
+use glam::{Affine3A, Mat3A, Vec4};
 use gleaner_layout::{Affine, Moved};
-use rustc_hash::FxHashMap;
+use rayon::prelude::*;
 
 use super::{World, WorldId};
 use crate::handles::InstanceHandle;
 use crate::lock::Lock;
 use crate::transform::Transform;
 
-/// For each instance that has moved, where it was before its first move.
-type Origins = Lock<FxHashMap<InstanceHandle, Transform>>;
+/// Moves that are worth handing to another thread.
+const BATCH: usize = 4096;
+
+/// Where an instance was before a move.
+#[derive(Clone, Copy, Debug)]
+struct Origin {
+    handle: InstanceHandle,
+    transform: Transform,
+}
+
+/// In the order of the moves, so the first of an instance is where it was before them all.
+type Origins = Lock<Vec<Origin>>;
 
 /// The trackers that follow a world. One that is dropped is forgotten at the next move.
 #[derive(Debug, Default)]
@@ -37,23 +47,35 @@ impl MoveTracker {
             return Vec::new();
         }
         let origins = std::mem::take(&mut *self.origins.lock());
-        let mut moves: Vec<Moved> =
-            origins.into_iter().filter_map(|(handle, before)| moved(world, handle, before)).collect();
-        moves.sort_unstable_by_key(|record| record.slot);
+        let moved = |origin: &Origin| moved(world, origin);
+        let mut moves: Vec<Moved> = if origins.len() < 2 * BATCH {
+            origins.iter().filter_map(moved).collect()
+        } else {
+            origins.par_iter().with_min_len(BATCH).filter_map(moved).collect()
+        };
+        // This sort is stable, so the first move of each instance stays the first.
+        moves.sort_by_cached_key(|record| record.slot);
+        moves.dedup_by_key(|record| record.slot);
+        moves.retain(|record| is_finite(record.before));
         moves
     }
 }
 
-/// Nothing if the instance has been removed, or is so flat that its move cannot be undone.
-fn moved(world: &World, handle: InstanceHandle, before: Transform) -> Option<Moved> {
+fn is_finite(Affine { x, y, z }: Affine) -> bool {
+    [x, y, z].into_iter().all(|row| Vec4::from(row).is_finite())
+}
+
+/// Nothing if the instance has been removed. It is not finite if the instance is too flat for its move to be undone.
+fn moved(world: &World, &Origin { handle, transform: before }: &Origin) -> Option<Moved> {
     let slot = world.handles.slot(handle).ok()?;
     let now = world.slots.transform(slot);
-    // Both are relative to where the instance is now.
-    let before_from_model = Transform { position: before.position - now.position, ..before }.matrix();
-    let now_from_model = Transform { position: DVec3::ZERO, ..now }.matrix();
-    let before_from_now = (before_from_model * now_from_model.inverse()).as_affine3a();
-    let record = Moved { before: Affine::from_columns(before_from_now.to_cols_array_2d()), slot };
-    before_from_now.is_finite().then_some(record)
+    let rescale = Mat3A::from_diagonal(before.scale / now.scale);
+    // Both sides are relative to where the instance is now.
+    let before_from_now = Affine3A {
+        matrix3: Mat3A::from_quat(before.rotation) * rescale * Mat3A::from_quat(now.rotation).transpose(),
+        translation: (before.position - now.position).as_vec3a(),
+    };
+    Some(Moved { before: Affine::from_columns(before_from_now.to_cols_array_2d()), slot })
 }
 
 impl World {
@@ -72,14 +94,16 @@ impl World {
         self.trackers.0.get_mut().retain(|tracker| {
             let Some(origins) = tracker.upgrade() else { return false };
             let mut origins = origins.lock();
-            for &(handle, _) in moves {
-                if let Ok(slot) = self.handles.slot(handle) {
-                    origins.entry(handle).or_insert_with(|| self.slots.transform(slot));
-                }
-            }
-            // A tracker that nobody empties must not fill up with instances that are gone.
+            origins.reserve(moves.len());
+            origins.extend(moves.iter().filter_map(|&(handle, _)| {
+                let slot = self.handles.slot(handle).ok()?;
+                Some(Origin { handle, transform: self.slots.transform(slot) })
+            }));
+            // A tracker that nobody empties must not fill up with later moves, or with instances that are gone.
             if origins.len() > 2 * self.handles.count() {
-                origins.retain(|&handle, _| self.handles.slot(handle).is_ok());
+                origins.retain(|origin| self.handles.slot(origin.handle).is_ok());
+                origins.sort_by_key(|origin| origin.handle.index());
+                origins.dedup_by_key(|origin| origin.handle);
             }
             true
         });
@@ -88,6 +112,8 @@ impl World {
 
 #[cfg(test)]
 mod tests {
+    use glam::{DVec3, Quat, Vec3};
+
     use super::*;
     use crate::world::tests::{at, row_of_cubes};
 
@@ -109,6 +135,31 @@ mod tests {
         assert_eq!(often.take(&world), [shifted(1, -2.0), shifted(2, -1.0)]);
         assert_eq!(seldom.take(&world), [shifted(1, -6.0), shifted(2, -1.0)]);
         assert_eq!(seldom.take(&world), []);
+    }
+
+    #[test]
+    fn a_record_undoes_a_turn_and_a_stretch_however_many_moves_came_between() {
+        let (mut world, handles) = row_of_cubes(2);
+        let turned = |angle: f32, scale: Vec3| Transform {
+            rotation: Quat::from_axis_angle(Vec3::ONE.normalize(), angle),
+            scale,
+            ..at(angle.into())
+        };
+        let before = turned(1.0, Vec3::new(1.0, -2.0, 3.0));
+        let now = turned(9.0, Vec3::new(9.0, 1.0, 2.0));
+        world.set_transform(handles[0], before).unwrap();
+        let mut tracker = world.track_moves();
+        for step in 2..9 {
+            world.set_transform(handles[0], turned(step as f32, Vec3::ONE)).unwrap();
+        }
+        world.set_transforms(&[(handles[0], now), (handles[1], turned(1.0, Vec3::X))]).unwrap();
+        assert!(tracker.origins.lock().len() <= 4);
+
+        let [record] = tracker.take(&world)[..] else { panic!("only the instance that is not flat has a record") };
+        let corner = |transform: Transform| (transform.matrix().transform_point3(DVec3::ONE) - now.position).as_vec3();
+        let rows = [record.before.x, record.before.y, record.before.z];
+        let undone = Vec3::from(rows.map(|row| Vec4::from(row).dot(corner(now).extend(1.0))));
+        assert!(undone.distance(corner(before)) < 1e-3, "{undone}");
     }
 
     #[test]

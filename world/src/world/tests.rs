@@ -93,8 +93,16 @@ fn handles_follow_their_instances_and_the_tree_holds_them_through_random_edits()
         let stored = world.get(handle).unwrap();
         assert_eq!(stored.id, id);
         assert!(stored.transform.position.distance(transform.position) < 1e-5);
-        let corner = transform.matrix().transform_point3(DVec3::splat(0.5));
-        let chunk = world.chunk_of(handle).unwrap() as usize;
+        assert_tree_holds(&world, &snapshot, handle);
+    }
+}
+
+/// Every level must hold two opposite corners of the instance, which is a cube.
+#[track_caller]
+fn assert_tree_holds(world: &World, snapshot: &Snapshot, handle: InstanceHandle) {
+    let matrix = world.get(handle).unwrap().transform.matrix();
+    let chunk = world.chunk_of(handle).unwrap() as usize;
+    for corner in [-0.5, 0.5].map(|side| matrix.transform_point3(DVec3::splat(side))) {
         for (level, nodes) in snapshot.tree().iter().enumerate() {
             let node = nodes.values()[chunk >> (5 * level)];
             let in_cell = corner - IVec3::from(node.cell).as_dvec3() * f64::from(CELL_SIZE);
@@ -102,6 +110,49 @@ fn handles_follow_their_instances_and_the_tree_holds_them_through_random_edits()
             assert!(from_center.abs().cmple(node.half_size.into()).all());
         }
     }
+}
+
+#[test]
+fn moves_in_bulk_come_to_the_same_as_one_by_one_even_if_an_instance_is_given_twice() {
+    let (mut in_bulk, handles) = row_of_cubes(6000);
+    let (mut singly, _) = row_of_cubes(6000);
+    let mut random = fastrand::Rng::with_seed(5);
+    for count in [10, 9000, 300, 9000] {
+        in_bulk.fit_tree();
+        let mut random_move = |_| {
+            let handle = handles[random.usize(..handles.len())];
+            let mut to = singly.get(handle).unwrap().transform;
+            let stride = if random.u8(..20) == 0 { 200.0 } else { 8.0 };
+            to.position += DVec3::from([(); 3].map(|()| random.f64() - 0.5)) * stride;
+            to.rotation = Quat::from_rotation_x(random.f32() * 6.0);
+            to.scale.y *= if random.u16(..1000) == 0 { -4.0 } else { 1.0 };
+            (handle, to)
+        };
+        let moves: Vec<_> = (0..count).map(&mut random_move).collect();
+        in_bulk.set_transforms(&moves).unwrap();
+        for &(handle, to) in &moves {
+            singly.set_transform(handle, to).unwrap();
+        }
+        let snapshot = in_bulk.snapshot(0.0);
+        for &handle in &handles {
+            assert_eq!(in_bulk.get(handle), singly.get(handle));
+            assert_tree_holds(&in_bulk, &snapshot, handle);
+        }
+    }
+}
+
+#[test]
+fn small_steps_in_bulk_seldom_change_a_box() {
+    let (mut world, handles) = row_of_cubes(20);
+    let mut changes = 0;
+    for step in 0..100 {
+        let before = world.snapshot(0.0).tree()[0].revision();
+        world.set_transforms(&[(handles[19], at(19.0 + 0.02 * f64::from(step)))]).unwrap();
+        let snapshot = world.snapshot(0.0);
+        assert_tree_holds(&world, &snapshot, handles[19]);
+        changes += u32::from(snapshot.tree()[0].revision() != before);
+    }
+    assert!((1..=5).contains(&changes), "{changes}");
 }
 
 #[test]

@@ -32,7 +32,7 @@ fn a_maps_model_and_a_tables_play_the_clip_that_the_config_names_and_so_does_a_p
     write("gleaner.toml", rules);
     check(&load(&map, ""), 0.45, &curled);
     let packed = folder.path().join("puppet.gworld");
-    gleaner::pack(&map, &packed, &LoadOptions::default(), |_| {}).unwrap();
+    gleaner::pack(&map, &LoadOptions::default(), &packed, |_| {}).unwrap();
     let scene = load(&packed, "");
     check(&scene, 0.45, &curled);
     let clips = scene.world.clips(scene.world.models().next().unwrap().0).unwrap();

@@ -8,7 +8,7 @@ mod specification;
 
 use std::path::Path;
 
-use gleaner::{Camera, LoadError, LoadOptions, Mesh, Picture, Scene, Settings, Transform};
+use gleaner::{Camera, LoadError, LoadOptions, Mesh, Picture, Scene, Settings};
 use gleaner_reference::{Placed, agreement, cast};
 
 use crate::support::*;
@@ -40,7 +40,7 @@ fn puppet_camera() -> Camera {
 /// Fails unless the picture has the silhouette and the depths of these meshes, but for a hundredth of their pixels.
 #[track_caller]
 fn assert_shows(picture: &Picture, meshes: &[Mesh], camera: &Camera, what: &str) {
-    let placed: Vec<Placed> = meshes.iter().map(|mesh| Placed { mesh, transform: Transform::IDENTITY }).collect();
+    let placed: Vec<Placed> = meshes.iter().map(|mesh| Placed { mesh, transform: at([0.0; 3]) }).collect();
     let share = agreement(picture, &cast(&placed, camera, picture.size)).depths;
     let wrong = ((1.0 - share) * picture.ids.len() as f64).round() as usize;
     assert!(covered(picture) > 100 && wrong <= covered(picture) / 100, "{what}: {wrong} of {}", covered(picture));
