@@ -20,7 +20,7 @@
 //! Both are on by default. A program that only renders can leave them out with `default-features = false`.
 //!
 //! - `cli`: the function `run`, and with it the `gleaner` program's commands.
-//! - `viewer`: also the program's window, with its panels and gamepads.
+//! - `viewer`: also the program's window, with its panels and gamepads, and the function `play`.
 
 #![recursion_limit = "256"]
 // Some of the program's code is there only for the viewer.
@@ -43,6 +43,8 @@ mod cli;
 mod commands;
 #[cfg(feature = "cli")]
 mod culling;
+#[cfg(feature = "viewer")]
+mod game;
 #[cfg(feature = "cli")]
 mod input;
 #[cfg(feature = "cli")]
@@ -67,6 +69,8 @@ mod viewer;
 mod watch;
 
 pub use api::*;
+#[cfg(feature = "viewer")]
+pub use game::{Anchor, CameraMode, Game, GameFrame, GameResult, Hud};
 pub use gleaner_renderer::{
     Candidate, CullShader, CullTests, Culler, DeviceInfo, Diagram, Draws, Extent, FrameStats, Funnel, Hit, Picture,
     Plan, PlumeCounts, PlumeSettings, Raster, RenderError, Renderer, RendererOptions, Selection, Settings, Strategy,
@@ -74,5 +78,7 @@ pub use gleaner_renderer::{
 };
 #[doc(hidden)]
 pub use gleaner_renderer::{ResidencyStats, Shot};
+#[cfg(feature = "viewer")]
+pub use program::play;
 #[cfg(feature = "cli")]
 pub use program::run;

@@ -26,7 +26,30 @@ pub fn run(strategies: Vec<Strategy>) -> ExitCode {
     if let Some(culling) = command.culling() {
         culling.warn_of_surprises();
     }
-    match execute(&command) {
+    exit_code(execute(&command))
+}
+
+/// Opens the viewer on this process's arguments, which are those of `gleaner view`, and runs `game` in it. Call it
+/// once, from `main`. The scene is `default_scene` unless the arguments name one.
+///
+/// The panels start hidden. While they are, clicks and the viewer's keys are the game's, but for those that move the
+/// camera, Tab, F11 and Esc. It needs the cargo feature `viewer`.
+#[cfg(feature = "viewer")]
+pub fn play(default_scene: &'static str, game: impl crate::game::Game + 'static) -> ExitCode {
+    use clap::{Args, FromArgMatches};
+
+    use crate::cli::ViewArgs;
+
+    let parser = ViewArgs::augment_args(clap::Command::new("game"));
+    let matches = parser.mut_arg("path", |scene| scene.default_value(default_scene)).get_matches();
+    let args = ViewArgs::from_arg_matches(&matches).unwrap_or_else(|error| error.exit());
+    strategies::offer(Vec::new());
+    terminal::start_logging();
+    exit_code(crate::viewer::run(&args, Some(Box::new(game))))
+}
+
+fn exit_code(result: Result<()>) -> ExitCode {
+    match result {
         Ok(()) => ExitCode::SUCCESS,
         Err(error) => {
             log::error!("{error:#}");
@@ -38,7 +61,7 @@ pub fn run(strategies: Vec<Strategy>) -> ExitCode {
 fn execute(command: &Command) -> Result<()> {
     match command {
         #[cfg(feature = "viewer")]
-        Command::View(args) => crate::viewer::run(args),
+        Command::View(args) => crate::viewer::run(args, None),
         #[cfg(not(feature = "viewer"))]
         Command::View(_) => anyhow::bail!("this program was built without the feature `viewer`; try `gleaner render`"),
         Command::Render(args) => commands::render(args),

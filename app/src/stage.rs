@@ -71,6 +71,9 @@ impl Stage {
                 "{path}: no family or model is named \"{name}\"; `gleaner inspect` lists them"
             );
         }
+        if args.far_field.as_choice() == Some(true) && !scene.catalog().can_merge() {
+            log::warn!("--far-field on changes nothing, because no model of this scene can have proxies");
+        }
         if let Some(sun) = args.look.sun {
             scene.world.set_sun(sun)?;
         }

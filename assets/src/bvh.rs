@@ -19,6 +19,15 @@ pub struct Bvh {
     boxes: Vec<Bounds>,
 }
 
+/// Where a ray meets a triangle.
+#[derive(Clone, Copy, Debug)]
+pub struct TriangleHit {
+    /// In the ray's directions.
+    pub distance: f32,
+    /// Of the triangle's front. It is not of unit length.
+    pub normal: Vec3,
+}
+
 impl Bvh {
     /// Of triangles given as three corners each.
     pub fn new(corners: impl Iterator<Item = Vec3>) -> Self {
@@ -30,7 +39,13 @@ impl Bvh {
 
     /// How many `direction`s from `origin` the first triangle is, if fewer than `limit`. Both faces count.
     pub fn cast(&self, origin: Vec3, direction: Vec3, limit: f32) -> Option<f32> {
+        self.first_hit(origin, direction, limit).map(|hit| hit.distance)
+    }
+
+    /// The same, with the triangle's normal.
+    pub fn first_hit(&self, origin: Vec3, direction: Vec3, limit: f32) -> Option<TriangleHit> {
         let mut nearest = limit;
+        let mut first = None;
         let per_step = direction.map(|step| if step == 0.0 { 1e30 } else { step.recip() });
         let mut stack = vec![(0, &self.triangles[..])];
         while let Some((node, run)) = stack.pop() {
@@ -43,10 +58,15 @@ impl Bvh {
                 let (left, right) = run.split_at(run.len() / 2);
                 stack.extend([(2 * node + 1, left), (2 * node + 2, right)]);
             } else {
-                nearest = run.iter().filter_map(|triangle| hit(triangle, origin, direction)).fold(nearest, f32::min);
+                for triangle @ &[a, b, c] in run {
+                    if let Some(distance) = hit(triangle, origin, direction).filter(|&distance| distance < nearest) {
+                        nearest = distance;
+                        first = Some(TriangleHit { distance, normal: (b - a).cross(c - a) });
+                    }
+                }
             }
         }
-        (nearest < limit).then_some(nearest)
+        first
     }
 }
 

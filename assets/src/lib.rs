@@ -28,7 +28,7 @@ mod texture;
 mod texture_map;
 
 pub use bounds::Bounds;
-pub use bvh::Bvh;
+pub use bvh::{Bvh, TriangleHit};
 pub use cache::Cache;
 pub use cook::{Cooker, is_foliage};
 pub use error::{Cause, FileError, LoadErrorKind};

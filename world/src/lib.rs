@@ -40,4 +40,4 @@ pub use preset::Preset;
 pub use slots::{FEWEST_IN_OWN_CHUNK, Slots};
 pub use transform::{Transform, decode_rotation, encode_rotation, split_position};
 pub use weather::{Fog, Sun, Wind};
-pub use world::{Departure, DrawnModel, Instance, MoveTracker, SlotBounds, Snapshot, World, WorldId};
+pub use world::{Departure, DrawnModel, Instance, MoveTracker, Ray, RayHit, SlotBounds, Snapshot, World, WorldId};

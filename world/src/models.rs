@@ -1,9 +1,9 @@
 //! A world's models: their names, families and versions, and who uses them.
 
 use std::collections::BTreeSet;
-use std::sync::Arc;
+use std::sync::{Arc, OnceLock};
 
-use gleaner_assets::{Bounds, Model};
+use gleaner_assets::{Bounds, Bvh, Model};
 use gleaner_layout::MODEL_BITS;
 
 use crate::error::WorldError;
@@ -43,6 +43,8 @@ pub struct ModelEntry {
     pub(crate) owner: Option<ModelId>,
     /// Holds both versions.
     pub(crate) bounds: Option<Bounds>,
+    /// The regular version's triangles, once a ray has needed them. Nothing if a page of them is damaged.
+    pub(crate) shape: OnceLock<Option<Bvh>>,
     /// Odd once the model is removed.
     generation: u32,
 }

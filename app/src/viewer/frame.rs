@@ -44,12 +44,16 @@ impl Viewer {
         if self.loading.is_none() && self.shown.as_mut().is_some_and(|shown| shown.watch.was_saved()) {
             self.reload_scene();
         }
+        let steered = self.steer(seconds);
+        self.survive(steered)?;
+        let updated = self.update_game(size, seconds);
+        self.survive(updated)?;
         self.take_input()?;
         let refreshed = self.refresh_culling();
         self.survive(refreshed)?;
         // On Wayland this holds the next frame back for as long as the window is hidden.
         self.window.pre_present_notify();
-        let drawn = self.draw(size, seconds);
+        let drawn = self.draw(size);
         self.survive(drawn)?;
         for stats in self.renderer.take_stats() {
             self.scale_controller.observe(drawing_ms(&stats));
@@ -58,6 +62,14 @@ impl Viewer {
         self.frame_ms.push_back(seconds as f32 * 1e3);
         self.frame_ms.drain(..self.frame_ms.len().saturating_sub(PLOTTED_FRAMES));
         Ok(())
+    }
+
+    /// Moves the clock and the camera on.
+    fn steer(&mut self, seconds: f64) -> Result<()> {
+        let intent = self.input.intent(seconds);
+        let Some(Shown { stage, pilot, .. }) = &mut self.shown else { return Ok(()) };
+        stage.settings.time += seconds;
+        Ok(pilot.advance(&mut stage.camera, intent, seconds)?)
     }
 
     fn refresh_culling(&mut self) -> Result<()> {
@@ -97,13 +109,10 @@ impl Viewer {
     }
 
     /// Something is drawn even after an error, so that the error can be shown.
-    fn draw(&mut self, size: [u32; 2], seconds: f64) -> Result<()> {
-        let intent = self.input.intent(seconds);
-        let Some(Shown { stage, pilot, .. }) = &mut self.shown else { return self.draw_sky(size) };
+    fn draw(&mut self, size: [u32; 2]) -> Result<()> {
+        let Some(Shown { stage, .. }) = &mut self.shown else { return self.draw_sky(size) };
         stage.settings.size = size;
         stage.settings.count_funnel = self.shows_panels;
-        stage.settings.time += seconds;
-        let steered = pilot.advance(&mut stage.camera, intent, seconds);
         let streamed = stage.advance();
         let goal = Goal { frame_ms: stage.quality.frame_time_ms, highest_scale: stage.quality.render_scale };
         stage.settings.render_scale = self.scale_controller.scale_for(goal);
@@ -116,7 +125,6 @@ impl Viewer {
             let _ = self.draw_sky(size);
             return Err(error.into());
         }
-        steered?;
         streamed.map(drop)
     }
 

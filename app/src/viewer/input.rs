@@ -58,6 +58,13 @@ pub enum Action {
     Quit,
 }
 
+impl Action {
+    /// Whether it is done even while a game has the other keys.
+    pub fn is_for_the_window(self) -> bool {
+        matches!(self, Self::Panels | Self::Fullscreen | Self::Quit)
+    }
+}
+
 /// How the camera should move in one frame.
 #[derive(Clone, Copy, Default)]
 pub struct Intent {
@@ -72,6 +79,8 @@ pub struct Intent {
 #[derive(Default)]
 pub struct Input {
     pub actions: Vec<Action>,
+    /// The keys that have gone down since the last frame.
+    pub pressed: Vec<KeyCode>,
     gamepads: Option<Gilrs>,
     /// By their place on the keyboard, whatever its layout.
     held: HashSet<KeyCode>,
@@ -94,7 +103,8 @@ impl Input {
             WindowEvent::KeyboardInput { ref event, is_synthetic, .. } => match event.physical_key {
                 PhysicalKey::Code(key) if !event.state.is_pressed() => _ = self.held.remove(&key),
                 PhysicalKey::Code(key) if !taken && self.held.insert(key) && !is_synthetic => {
-                    self.actions.extend(self.action(key))
+                    self.pressed.push(key);
+                    self.actions.extend(self.action(key));
                 }
                 _ => {}
             },
@@ -125,6 +135,10 @@ impl Input {
             }
             _ => {}
         }
+    }
+
+    pub fn held(&self) -> impl Iterator<Item = &KeyCode> {
+        self.held.iter()
     }
 
     fn holds(&self, keys: [KeyCode; 2]) -> bool {

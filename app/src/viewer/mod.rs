@@ -12,6 +12,7 @@ mod opening;
 mod paint;
 mod panels;
 mod pilot;
+mod playing;
 mod saved;
 mod state;
 mod walker;
@@ -23,18 +24,21 @@ use winit::event_loop::{ActiveEventLoop, EventLoop};
 use winit::window::WindowId;
 
 use crate::cli::ViewArgs;
+use crate::game::Game;
 use state::Viewer;
 
-pub fn run(args: &ViewArgs) -> Result<()> {
+pub fn run(args: &ViewArgs, game: Option<Box<dyn Game>>) -> Result<()> {
     let events =
         EventLoop::new().map_err(|_| anyhow!("there is no display to open a window on; try `gleaner render`"))?;
-    let mut application = Application { args, viewer: None, result: Ok(()) };
+    let mut application = Application { args, game, viewer: None, result: Ok(()) };
     events.run_app(&mut application)?;
     application.result
 }
 
 struct Application<'a> {
     args: &'a ViewArgs,
+    /// Until the viewer has it.
+    game: Option<Box<dyn Game>>,
     viewer: Option<Viewer>,
     result: Result<()>,
 }
@@ -51,7 +55,7 @@ impl Application<'_> {
 impl ApplicationHandler for Application<'_> {
     fn resumed(&mut self, events: &ActiveEventLoop) {
         if self.viewer.is_none() {
-            let result = Viewer::open(events, self.args).map(|viewer| self.viewer = Some(viewer));
+            let result = Viewer::open(events, self.args, self.game.take()).map(|viewer| self.viewer = Some(viewer));
             self.stop_on_error(events, result);
         }
     }

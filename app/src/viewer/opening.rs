@@ -8,8 +8,9 @@ use gleaner::{RenderError, Strategy};
 
 use super::hiding::hide_alike;
 use super::loading::{Loading, Request};
-use super::pilot::{Mode, Pilot};
+use super::pilot::Pilot;
 use super::state::{Shown, Viewer};
+use crate::game::CameraMode;
 use crate::watch::Watch;
 
 impl Viewer {
@@ -60,7 +61,7 @@ impl Viewer {
             }
             return self.survive(Err(error.into()));
         }
-        let mut mode = Mode::Fly;
+        let mut mode = CameraMode::Fly;
         if let Some(old) = self.shown.take() {
             stage.quality = old.stage.quality.clone();
             stage.settings.time = old.stage.settings.time;
@@ -78,7 +79,7 @@ impl Viewer {
         }
         let pilot = Pilot::new(&stage.scene, &stage.camera, mode);
         let watch = Watch::new(&stage.scene.catalog().files);
-        self.shown = Some(Shown { stage, pilot, picked: None, watch });
+        self.shown = Some(Shown { stage, pilot, picked: None, watch, has_started: false });
         self.error = None;
         self.window.set_title(&format!("{name} - Gleaner"));
         Ok(())

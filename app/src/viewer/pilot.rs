@@ -6,21 +6,15 @@ use gleaner_scenes::Collider;
 
 use super::input::Intent;
 use super::walker::Walker;
+use crate::game::CameraMode;
 
 /// Just short of straight up or down, where the heading would be lost.
 const MOST_PITCH: f64 = 1.57;
 /// A stalled frame does not throw the camera across the map.
 const LONGEST_STEP_SECONDS: f64 = 0.25;
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Mode {
-    Fly,
-    Orbit,
-    Walk,
-}
-
-impl Mode {
-    pub fn next(self) -> Self {
+impl CameraMode {
+    pub(crate) fn next(self) -> Self {
         match self {
             Self::Fly => Self::Orbit,
             Self::Orbit => Self::Walk,
@@ -30,7 +24,7 @@ impl Mode {
 }
 
 pub struct Pilot {
-    pub mode: Mode,
+    pub mode: CameraMode,
     metres_per_second: f64,
     walker: Option<Walker>,
     collider: Collider,
@@ -39,12 +33,17 @@ pub struct Pilot {
 
 impl Pilot {
     /// It starts fast enough to reach the camera's target in a few seconds.
-    pub fn new(scene: &Scene, camera: &Camera, mode: Mode) -> Self {
+    pub fn new(scene: &Scene, camera: &Camera, mode: CameraMode) -> Self {
         let bounds = scene.bounds();
         let across = bounds[0].distance(bounds[1]);
         let least_speed = (across / 50.0).min(5.0);
         let metres_per_second = (camera.eye.distance(camera.target) / 6.0).max(least_speed);
         Self { mode, metres_per_second, walker: None, collider: scene.collider(), bounds }
+    }
+
+    /// The camera has been put somewhere else, so a player who walks must find the ground there.
+    pub fn land_again(&mut self) {
+        self.walker = None;
     }
 
     pub fn advance(&mut self, camera: &mut Camera, intent: Intent, seconds: f64) -> Result<(), LoadError> {
@@ -62,17 +61,17 @@ impl Pilot {
         let zoom = 1.25f64.powf(intent.wheel_notches);
         let haste = if intent.hurry { 5.0 } else { 1.0 };
         let wish = |onward: DVec3| (right * motion.x + DVec3::Y * motion.y + onward * motion.z).clamp_length_max(1.0);
-        self.walker.take_if(|_| self.mode != Mode::Walk);
+        self.walker.take_if(|_| self.mode != CameraMode::Walk);
         match self.mode {
-            Mode::Fly => {
+            CameraMode::Fly => {
                 self.metres_per_second = (self.metres_per_second * zoom).clamp(1e-4, 1e6);
                 camera.eye += wish(forward) * self.metres_per_second * haste * seconds;
             }
-            Mode::Orbit => {
+            CameraMode::Orbit => {
                 distance = (distance / zoom).clamp(1e-3, 1e8);
                 camera.eye = camera.target + wish(ahead) * distance * 0.5 * haste * seconds - forward * distance;
             }
-            Mode::Walk => {
+            CameraMode::Walk => {
                 let mut cast = |origin, direction, limit| self.collider.cast(origin, direction, limit);
                 let [min, max] = self.bounds;
                 let mut walker = match self.walker.take() {

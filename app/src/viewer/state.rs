@@ -17,6 +17,7 @@ use super::pilot::Pilot;
 use super::saved::SavedSettings;
 use crate::camera_path::CameraPath;
 use crate::cli::ViewArgs;
+use crate::game::{Game, Hud};
 use crate::quality::Quality;
 use crate::stage::Stage;
 use crate::terminal;
@@ -35,6 +36,8 @@ pub struct Shown {
     pub picked: Option<ModelId>,
     /// Of the scene's files.
     pub watch: Watch,
+    /// Whether a game has been told of it.
+    pub has_started: bool,
 }
 
 /// A line of text that is shown for a while.
@@ -49,6 +52,8 @@ pub struct Viewer {
     pub input: Input,
     pub shown: Option<Shown>,
     pub loading: Option<Loading>,
+    pub game: Option<Box<dyn Game>>,
+    pub hud: Hud,
     pub recording: Option<CameraPath>,
     /// Why the last thing that was tried failed, until it is dismissed.
     pub error: Option<String>,
@@ -72,7 +77,8 @@ pub struct Viewer {
 }
 
 impl Viewer {
-    pub fn open(events: &ActiveEventLoop, ViewArgs { draw, frame_time, .. }: &ViewArgs) -> Result<Self> {
+    pub fn open(events: &ActiveEventLoop, args: &ViewArgs, game: Option<Box<dyn Game>>) -> Result<Self> {
+        let ViewArgs { draw, frame_time, .. } = args;
         let size = draw.size.unwrap_or(WINDOW_SIZE);
         let attributes =
             Window::default_attributes().with_title("Gleaner").with_inner_size(PhysicalSize::<u32>::from(size));
@@ -103,7 +109,9 @@ impl Viewer {
             stats: FrameStats::default(),
             frame_ms: VecDeque::new(),
             scale_controller: ScaleController::new(),
-            shows_panels: true,
+            shows_panels: game.is_none(),
+            game,
+            hud: Hud::default(),
             shows_help: false,
             quits: false,
             frames: 0,

@@ -21,6 +21,7 @@ mod packed;
 mod paging;
 mod plumes;
 mod rasterisers;
+mod rays;
 mod references;
 mod reports;
 mod samples;

@@ -258,6 +258,31 @@ fn the_example_with_its_own_game_loop_streams_moves_picks_and_quits() {
 }
 
 #[test]
+fn the_example_game_hears_clicks_and_keys_inside_the_viewer() {
+    let example = Path::new(env!("CARGO_BIN_EXE_gleaner")).with_file_name("examples").join("treasure_hunt");
+    let folder = map_folder("sign");
+    let display = Display::start();
+    let mut command = Command::new(example);
+    // The player lands at the scene's edge, and looks away from it.
+    command.args("map.json --size 320x240 --plain --validate --camera 0,2,0,0,1,6".split(' '));
+    command.current_dir(folder.path()).stdout(Stdio::piped());
+    command.env("DISPLAY", &display.name).env_remove("WAYLAND_DISPLAY");
+    command.env("GLEANER_CACHE", model_cache()).env("GLEANER_SETTINGS", folder.path().join("settings.json"));
+    let mut game = Process(command.spawn().unwrap());
+    let lines = lines_of(game.0.stdout.take().unwrap());
+    let window = display.focus(&mut game, "map.json", &lines);
+    let player = Player { viewer: game, display, window, lines };
+    player.hears("6 gems are hidden");
+    player.does("mousemove 300 20 click 1", "No gem");
+    let mut answers = (4..44).map(|row| player.does(&format!("mousemove 160 {} click 1", row * 5), ""));
+    assert!(answers.any(|answer| answer == "Found one; 5 are left"));
+    // The viewer's own key for a screenshot is the game's now.
+    player.does("key p Return", "6 gems are hidden");
+    player.quits();
+    assert!(!folder.path().join("gleaner-1.png").exists());
+}
+
+#[test]
 fn the_viewer_draws_frame_after_frame_on_wayland() {
     let folder = map_folder("sign");
     let runtime = tempfile::tempdir().unwrap();

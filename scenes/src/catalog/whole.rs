@@ -103,6 +103,11 @@ impl Catalog {
         self.merging.is_usual || !self.generated.is_empty()
     }
 
+    /// Whether it could have a far field.
+    pub fn can_merge(&self) -> bool {
+        !self.merging.models.is_empty()
+    }
+
     /// Those that are not generated, in all tiles. They have the first ids.
     pub(crate) fn listed_instances(&self) -> u32 {
         self.instances_per_tile.saturating_mul(self.tiling.per_side.pow(2))

@@ -18,7 +18,7 @@ const DRAPE_TEXELS: u32 = 256;
 /// A texel of the drape counts as an error of this share of its side.
 const TEXEL_ERROR: f64 = 0.6;
 /// An error of more than this share of the terrain's height would show in a depth picture from above, however far that
-/// is taken from. Such a tile is refined until its squares are two pixels wide.
+/// is taken from. Such a tile is refined until its squares are one pixel wide.
 const COARSEST_SHARE: f64 = 0.0075;
 const COORDINATE_BITS: u32 = 28;
 
@@ -83,7 +83,7 @@ impl TerrainTiles {
         let [lowest, highest] = self.field.range().map(f64::from);
         let mut error = f64::from(relief.error);
         if error > COARSEST_SHARE * (highest - lowest) {
-            error = error.max(f64::from(window.stride) * self.field.cell_size().max_element() / 2.0);
+            error = error.max(f64::from(window.stride) * self.field.cell_size().max_element());
         }
         let texel_metres = (area.max - area.min).max_element() / f64::from(DRAPE_TEXELS - 1);
         if tile.power > 0 && self.terrain.drape.as_ref().is_some_and(|drape| texel_metres > drape.texel_metres()) {

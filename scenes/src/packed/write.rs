@@ -44,13 +44,14 @@ pub(crate) fn write(
     let Writer { mut output, index, occupied, warnings, .. } = writer;
     let index = index.finish(catalog, &mut output)?;
     let merging = &catalog.merging;
-    let far_field =
-        merging.is_usual.then(|| far_field::write(catalog, cooker, occupied, &mut output, progress)).transpose()?;
+    let far_field = (!merging.models.is_empty())
+        .then(|| far_field::write(catalog, cooker, occupied, &mut output, progress))
+        .transpose()?;
 
     let mut manifest = catalog.manifest.clone();
     for (index, model) in (0..).zip(&mut manifest.models) {
         // Only a model whose look is stored can have proxies.
-        model.typical.take_if(|_| far_field.is_none() || merging.get(index).is_none());
+        model.typical.take_if(|_| merging.get(index).is_none());
     }
     manifest.warnings.extend(warnings);
     let warnings = manifest.warnings.clone();
@@ -83,7 +84,7 @@ impl Batch {
                 Err(cause) => encoded.warnings.push(catalog.skipped(&entry, &cause)),
             }
         }
-        if catalog.merging.is_usual {
+        if !catalog.merging.models.is_empty() {
             let clouds = records.iter().filter_map(|record| catalog.cloud_of(record));
             encoded.occupied.extend(clouds.map(|cloud| Square::holding(FINEST_STORED_LEVEL, cloud.mean.xz())));
         }

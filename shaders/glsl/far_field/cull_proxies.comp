@@ -39,7 +39,9 @@ Box box_of(PlacedProxy proxy) {
     float half_height = 0.5 * proxy.height + proxy.relief + proxy.radius * (abs(gradient.x) + abs(gradient.y));
     vec2 half_size = proxy.half_size + proxy.radius;
     mat3 axes = mat3(
-        vec3(1.0, gradient.x, 0.0) * half_size.x, vec3(0.0, half_height, 0.0), vec3(0.0, gradient.y, 1.0) * half_size.y);
+        vec3(1.0, gradient.x, 0.0) * half_size.x,
+        vec3(0.0, half_height, 0.0),
+        vec3(0.0, gradient.y, 1.0) * half_size.y);
     vec3 center = proxy.origin + vec3(0.0, proxy.bottom + 0.5 * proxy.height, 0.0);
     return Box(view_rotation() * center, view_rotation() * axes * 1.001);
 }
@@ -52,11 +54,12 @@ float share_left_to(PlacedProxy proxy) {
     return clamp((length(way) / max(range, 1e-9) - HANDOVER_START) / (1.0 - HANDOVER_START), 0.0, 1.0);
 }
 
-// A thin, dense layer would fill a pixel that it only grazes, and so swell a skyline. Its darts count only in the middle
-// of a pixel's height, and there are more of them to make up for that.
+// A thin, dense layer would fill a pixel that it only grazes, and so swell a skyline. Its darts count only in the
+// middle of a pixel's height, and there are more of them to make up for that.
 float band_of(PlacedProxy proxy, float area) {
     float distance = length(proxy.origin);
-    float own_area = 4.0 * proxy.half_size.x * proxy.half_size.y * abs(dot(proxy_normal(proxy), proxy.origin)) / distance;
+    float own_area =
+        4.0 * proxy.half_size.x * proxy.half_size.y * abs(dot(proxy_normal(proxy), proxy.origin)) / distance;
     bool is_thin = proxy.height * pass.view.focal < THIN_PIXELS * distance;
     return is_thin && area > DENSE * own_area ? 0.5 : 1.0;
 }

@@ -67,7 +67,8 @@ void main() {
         // At the pixel's centre, so that the highest of its darts wins, and not the one that lies lowest in it.
         float depth = near * per_z * (1.0 - clamp(dot(at + 0.5 - exactly, slide), -MOST_SLIDE, MOST_SLIDE));
         bool is_in_band = abs(at.y + 0.5 - exactly.y) <= 0.5 * volley.band;
-        if (!(is_in_band && depth > 0.0 && depth < 1.0) || at != clamp(at, vec2(0.0), vec2(pass.view.size - 1))) continue;
+        if (!(is_in_band && depth > 0.0 && depth < 1.0) || at != clamp(at, vec2(0.0), vec2(pass.view.size - 1)))
+            continue;
         uint pixel = band_index(pass.view.size.x, NEAREST_INT(at));
         if (may_win(pixel, depth)) write_pixel(pixel, depth, FIRST_DART_PAYLOAD + point, BY_IMPOSTOR);
     }

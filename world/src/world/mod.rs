@@ -5,6 +5,7 @@ mod instances;
 mod land;
 mod models;
 mod moves;
+mod rays;
 mod snapshot;
 #[cfg(test)]
 mod tests;
@@ -18,6 +19,7 @@ use gleaner_assets::Hook;
 pub use instances::Instance;
 pub use land::Departure;
 pub use moves::MoveTracker;
+pub use rays::{Ray, RayHit};
 pub use snapshot::{DrawnModel, SlotBounds, Snapshot};
 
 use crate::handles::Handles;

@@ -112,6 +112,7 @@ impl World {
         let entry = self.models.change(model)?;
         entry.bounds = regular.iter().chain(&low_detail).map(|version| version.bounds()).reduce(Bounds::union);
         entry.regular = regular;
+        entry.shape.take();
         entry.low_detail = low_detail;
         self.reshaped(model)
     }

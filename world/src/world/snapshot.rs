@@ -134,7 +134,7 @@ impl World {
         self.handles().find(|&handle| self.handles.slot(handle) == Ok(slot))
     }
 
-    fn fitted_tree(&self) -> Arc<Levels> {
+    pub(super) fn fitted_tree(&self) -> Arc<Levels> {
         self.tree.fitted(&self.slots, self.models.entries(), self.wind.strength)
     }
 }

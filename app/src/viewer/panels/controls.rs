@@ -5,11 +5,11 @@ use egui::{ComboBox, Slider, SliderClamping, Ui};
 use gleaner::{DeviceInfo, Diagram, PlumeSettings, Preset, Raster};
 
 use crate::cli::Test;
+use crate::game::CameraMode;
 use crate::quality::{Effect, FRAME_TIMES_MS, Quality};
 use crate::stage::Stage;
 use crate::strategies;
 use crate::viewer::input::Action;
-use crate::viewer::pilot::Mode;
 use crate::viewer::state::Shown;
 
 /// The target that ticking its box gives: 60 frames a second, with a little to spare.
@@ -90,7 +90,7 @@ pub fn culling(ui: &mut Ui, Stage { args, settings, .. }: &mut Stage, device: &D
 
 pub fn camera(ui: &mut Ui, Shown { stage, pilot, .. }: &mut Shown) {
     ui.horizontal(|ui| {
-        for mode in [Mode::Fly, Mode::Orbit, Mode::Walk] {
+        for mode in [CameraMode::Fly, CameraMode::Orbit, CameraMode::Walk] {
             ui.selectable_value(&mut pilot.mode, mode, format!("{mode:?}"));
         }
     });

@@ -18,6 +18,9 @@ pub fn show(context: &Context, viewer: &mut Viewer) {
     let fixed = |title: &str, place: Align2, offset: [f32; 2]| {
         Window::new(title).anchor(place, offset).resizable(false).collapsible(false)
     };
+    if let Some(shown) = &viewer.shown {
+        viewer.hud.show(context, &shown.stage.camera);
+    }
     if viewer.shows_panels && viewer.shown.is_some() {
         fixed("Panels", Align2::LEFT_TOP, [8.0, 8.0]).title_bar(false).default_width(PANELS_WIDTH).show(
             context,

@@ -39,7 +39,7 @@ fn from_afar() -> Camera {
 
 #[test]
 fn a_far_forest_keeps_its_cover_and_its_colour() {
-    let forest = Forest { model: "demo:fir".into(), per_hectare: 100.0, side_metres: 600.0 };
+    let forest = Forest { model: "demo:fir".into(), per_hectare: 400.0, side_metres: 600.0 };
     for elevation_degrees in [80.0, 12.0] {
         let fidelity = forest.fidelity(&mut renderer(), Outlook { metres: 5000.0, elevation_degrees }, 2).unwrap();
         let is_faithful = (0.9..1.1).contains(&fidelity.coverage) && fidelity.color_error < 0.05;

@@ -8,7 +8,9 @@ fn each_real_one_is_drawn_and_has_all_its_triangles_from_near() {
     let expected = read_json(&real_data("tiles/expected.json"));
     for (name, facts) in expected["tilesets"].as_object().unwrap() {
         let mut scene = open(&real_data(&format!("tiles/{name}/tileset.json")));
-        let camera = scene.camera(None, 1.0);
+        // One of them is a wall that faces north.
+        let mut camera = scene.camera(None, 1.0);
+        camera.eye.z = 2.0 * camera.target.z - camera.eye.z;
         visit(&mut scene, &camera, &settings([96, 96], 1.0));
         let picture = visit(&mut scene, &camera, &settings([96, 96], 0.0));
         assert!(covered(&picture) > 10, "{name}");
