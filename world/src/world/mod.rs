@@ -7,6 +7,7 @@ mod instances;
 mod land;
 mod models;
 mod moves;
+mod rays;
 mod snapshot;
 #[cfg(test)]
 mod tests;
@@ -20,6 +21,7 @@ use gleaner_assets::Hook;
 pub use instances::Instance;
 pub use land::Departure;
 pub use moves::MoveTracker;
+pub use rays::{Ray, RayHit};
 pub use snapshot::{DrawnModel, SlotBounds, Snapshot};
 
 use crate::handles::Handles;
