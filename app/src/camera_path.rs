@@ -130,6 +130,12 @@ impl CameraPath {
         if between.fault().is_none() { between } else { self.camera_at(from) }
     }
 
+    /// Puts the stage's camera and clock where they are in one of `frames` frames.
+    pub fn go_to(&self, stage: &mut Stage, frame: usize, frames: usize) {
+        stage.camera = self.camera(frame, frames);
+        stage.settings.time = f64::from(stage.args.time) + frame as f64 * TIME_STEP;
+    }
+
     fn camera_at(&self, key: Key) -> Camera {
         let mut camera = self.base_camera.unwrap_or(Camera::look_at(key.eye, key.target));
         camera.eye = key.eye;

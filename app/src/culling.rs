@@ -43,26 +43,34 @@ fn strategy(args: &CullArgs) -> Result<Strategy> {
     let file = path.display().to_string();
     let shader = CullShader::new(&file, &input::read_shader(&path)?, &args.cull_param)?;
     let name = if strategies::is_file(name) { file } else { format!("{name}+{file}") };
-    Ok(Strategy::Custom(Arc::new(WithShader { name, base, shader })))
+    Ok(Strategy::Custom(Arc::new(Extended { name, base, shader: Some(shader), mask: None })))
 }
 
-/// A strategy with a shader's tests added to its own.
-struct WithShader {
-    name: String,
-    base: Strategy,
-    shader: CullShader,
+/// A strategy with more tests added to its own.
+pub struct Extended {
+    pub name: String,
+    pub base: Strategy,
+    pub shader: Option<CullShader>,
+    /// For each id, whether its instance may be drawn. Those beyond its end may. It takes the place of the base's own
+    /// selection.
+    pub mask: Option<Vec<bool>>,
 }
 
-impl Culler for WithShader {
+impl Culler for Extended {
     fn name(&self) -> &str {
         &self.name
     }
 
     fn plan(&self, survey: &Survey) -> Plan {
         let mut plan = self.base.plan(survey);
-        plan.shader = Some(self.shader.clone());
-        // Draws that the CPU records could not ask the shader.
-        plan.draws = Draws::Indirect;
+        if let Some(mask) = &self.mask {
+            plan.selection = Some(survey.select(|_| true, |instance| mask.get(instance.id() as usize) != Some(&false)));
+        }
+        if let Some(shader) = &self.shader {
+            plan.shader = Some(shader.clone());
+            // Draws that the CPU records could not ask the shader.
+            plan.draws = Draws::Indirect;
+        }
         plan
     }
 }

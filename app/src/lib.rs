@@ -42,6 +42,8 @@ mod cli;
 #[cfg(feature = "cli")]
 mod commands;
 #[cfg(feature = "cli")]
+mod costs;
+#[cfg(feature = "cli")]
 mod culling;
 #[cfg(feature = "viewer")]
 mod game;
@@ -50,11 +52,16 @@ mod input;
 #[cfg(feature = "cli")]
 mod output;
 #[cfg(feature = "cli")]
+mod plot;
+#[cfg(feature = "cli")]
 mod program;
 #[cfg(feature = "cli")]
 mod quality;
 #[cfg(feature = "cli")]
 mod report;
+#[cfg(feature = "cli")]
+#[doc(hidden)]
+pub mod scripting;
 #[cfg(feature = "cli")]
 mod stage;
 #[cfg(feature = "cli")]
@@ -72,7 +79,7 @@ pub use api::*;
 #[cfg(feature = "viewer")]
 pub use game::{Anchor, CameraMode, Game, GameFrame, GameResult, Hud};
 pub use gleaner_renderer::{
-    Candidate, CullShader, CullTests, Culler, DeviceInfo, Diagram, Draws, Extent, FrameStats, Funnel, Hit, Picture,
+    Candidate, CullShader, CullTests, Culler, DeviceInfo, Diagram, Draws, Extent, FrameStats, Funnel, Hit, ModelCost, OrientedBox, Picture,
     Plan, PlumeCounts, PlumeSettings, Raster, RenderError, Renderer, RendererOptions, Selection, Settings, Strategy,
     Survey, Window, devices,
 };

@@ -1,5 +1,6 @@
 //! The program, as a function.
 
+use std::ffi::OsString;
 use std::process::ExitCode;
 
 use anyhow::Result;
@@ -65,7 +66,11 @@ fn execute(command: &Command) -> Result<()> {
         #[cfg(not(feature = "viewer"))]
         Command::View(_) => anyhow::bail!("this program was built without the feature `viewer`; try `gleaner render`"),
         Command::Render(args) => commands::render(args),
-        Command::Bench(args) => commands::bench(args),
+        Command::Bench(args) => {
+            let words: Vec<OsString> = std::env::args_os().skip(2).collect();
+            commands::bench(&args.swept(&words).unwrap_or_else(|error| error.exit()))
+        }
+        Command::Hotspots(args) => commands::hotspots(args),
         Command::Verify(args) => commands::verify(args),
         Command::Compare(args) => commands::compare(args),
         Command::Inspect(args) => commands::inspect(args),

@@ -6,10 +6,11 @@ use gleaner::measure::Run;
 use gleaner::{Camera, Diagram, FrameStats, PlumeCounts, Renderer};
 use serde_json::{Map, Value, json};
 
+use crate::costs::FrameCosts;
 use crate::stage::Stage;
 
 /// What was drawn, and with what.
-pub fn heading(Stage { scene, camera, settings, quality, args, .. }: &Stage, renderer: &Renderer) -> Value {
+pub fn heading(Stage { scene, camera, settings, quality, args, warnings, .. }: &Stage, renderer: &Renderer) -> Value {
     let sun = scene.world.sun();
     let cull_params: Map<String, Value> =
         args.cull.cull_param.iter().map(|(name, value)| (name.clone(), as_typed(*value))).collect();
@@ -18,6 +19,7 @@ pub fn heading(Stage { scene, camera, settings, quality, args, .. }: &Stage, ren
         "device": renderer.device().name,
         "driver": renderer.device().driver,
         "scene": args.scene.path.to_string_lossy(),
+        "warnings": warnings,
         "settings": {
             "size": settings.size,
             "fov": as_typed(camera.fov_degrees),
@@ -65,6 +67,12 @@ pub fn eye_and_target(camera: &Camera) -> Vec<f64> {
     [camera.eye.to_array(), camera.target.to_array()].concat()
 }
 
+/// The options that put the camera there.
+pub fn camera_options(camera: &Camera) -> String {
+    let numbers: Vec<String> = eye_and_target(camera).iter().map(|&value| (value as f32).to_string()).collect();
+    format!("--camera {} --fov {}", numbers.join(","), camera.fov_degrees)
+}
+
 /// The names in these `passes` objects, each once, in the order in which they first occur.
 pub fn pass_names<'a>(passes: impl Iterator<Item = &'a Map<String, Value>>) -> Vec<&'a str> {
     let mut seen = HashSet::new();
@@ -109,7 +117,7 @@ pub fn samples(run: &Run) -> Vec<Value> {
 }
 
 /// The report of `render`, which `bench` adds to.
-pub fn frames(stage: &Stage, renderer: &Renderer, run: &Run) -> Value {
+pub fn frames(stage: &Stage, renderer: &Renderer, run: &Run, models: &FrameCosts) -> Value {
     let scene = &stage.scene;
     let last = run.last();
     let PlumeCounts { near, mid, far, culled, .. } = last.plumes;
@@ -129,6 +137,7 @@ pub fn frames(stage: &Stage, renderer: &Renderer, run: &Run) -> Value {
         "clusters": {"drawn": last.clusters},
         "triangles": {"total": scene.triangle_count(), "drawn": last.triangles},
         "shadows": {"triangles": last.shadow_triangles},
+        "models": models,
         "draw_calls": last.draw_calls,
         "barriers": last.barriers,
         "instance_upload_bytes": last.instance_upload_bytes,
@@ -140,6 +149,7 @@ pub fn frames(stage: &Stage, renderer: &Renderer, run: &Run) -> Value {
             "frames_behind": run.stats.iter().filter(|stats| stats.missing > 0).count(),
             "paged": residency().any(|frame| frame.is_paged),
             "forced_error_pixels": as_typed(residency().map(|frame| frame.shortfall.error_pixels).fold(0.0, f32::max)),
+            "lacks_impostors": residency().any(|frame| frame.shortfall.lacks_impostors),
             "dropped_mips": residency().map(|frame| frame.shortfall.dropped_mips).max(),
         },
         "memory": {

@@ -1,19 +1,21 @@
 //! From the command line's options to a scene, a camera and settings.
 
 use std::collections::HashMap;
+use std::sync::Arc;
+use std::sync::atomic::{AtomicBool, Ordering};
 
 use anyhow::{Result, ensure};
 use glam::DVec3;
 use gleaner::measure::Cue;
 use gleaner::{Camera, ModelId, Preset, Progress, Renderer, Scene, Settings, Streaming, World, WorldError};
 
-use crate::cli::{DrawArgs, Textures};
+use crate::cli::DrawArgs;
 use crate::culling::Culling;
 use crate::output::Outputs;
 use crate::quality::{Effect, Quality};
 use crate::terminal::{self, printable};
 
-const OFFSCREEN_SIZE: [u32; 2] = [1920, 1080];
+pub const OFFSCREEN_SIZE: [u32; 2] = [1920, 1080];
 /// Shadows reach this far into a scene at most, unless more is asked for.
 const SHADOWED_METRES: f64 = 500.0;
 /// The same for a scene that is made to be seen to the horizon.
@@ -28,6 +30,10 @@ pub struct Stage {
     pub quality: Quality,
     pub culling: Culling,
     pub args: DrawArgs,
+    /// Those that have been logged.
+    pub warnings: Vec<String>,
+    /// Another thread sets this, to make the next step fail.
+    pub is_interrupted: Arc<AtomicBool>,
     /// What is loaded lies around this. It stays behind while the culling is frozen.
     streamed_eye: DVec3,
 }
@@ -59,49 +65,60 @@ impl Stage {
         mut progress: impl FnMut(Progress),
     ) -> Result<Self> {
         let culling = Culling::new(&args.cull)?;
-        let mut options = args.scene.load_options();
-        options.compress_textures = args.textures != Textures::Uncompressed;
-        options.max_texture_size = args.max_texture_size;
-        let mut scene = Scene::open(&args.scene.path, &options, &mut progress)?;
+        let scene = Scene::open(&args.scene.path, &args.load_options(), &mut progress)?;
         outputs.protect(&scene.catalog().files)?;
-        for name in &args.hide {
-            let path = args.scene.path.display();
-            ensure!(
-                hide(&mut scene.world, name)?,
-                "{path}: no family or model is named \"{name}\"; `gleaner inspect` lists them"
-            );
-        }
+        let mut stage = Self::of(scene, culling, args, quality, size)?;
+        stage.settle(progress)?;
+        Ok(stage)
+    }
+
+    /// With nothing loaded yet.
+    pub fn of(mut scene: Scene, culling: Culling, args: &DrawArgs, quality: Quality, size: [u32; 2]) -> Result<Self> {
+        set_hidden(&mut scene.world, args, true)?;
         if args.far_field.as_choice() == Some(true) && !scene.catalog().can_merge() {
-            log::warn!("--far-field on changes nothing, because no model of this scene can have proxies");
+            scene.warnings.push("--far-field on changes nothing, because no model of this scene can have proxies".into());
         }
         if let Some(sun) = args.look.sun {
             scene.world.set_sun(sun)?;
         }
-        let [width, height] = size.map(|side| side.max(1) as f32);
-        let mut camera = args.camera.unwrap_or_else(|| scene.camera(args.fov, width / height));
-        camera.fov_degrees = args.fov.unwrap_or(camera.fov_degrees);
+        let camera = camera_for(&scene, args, size);
         let mut settings = Settings::default();
         settings.size = size;
         settings.time = args.time.into();
-        let streaming = Streaming::default();
-        let streamed_eye = camera.eye;
-        let mut stage = Self { scene, camera, settings, streaming, quality, culling, args: args.clone(), streamed_eye };
-        stage.settle(progress)?;
-        let Self { scene, settings, .. } = &stage;
-        let is_empty = scene.world.instance_count() == 0 && !scene.world.far_field().is_shown();
-        if is_empty && scene.instance_count() > 0 && scene.memory_horizon().is_none() {
-            log::warn!("nothing is within {} m of the camera; try --camera or --debug-camera", settings.view_distance);
+        Ok(Self {
+            streaming: Streaming::default(),
+            streamed_eye: camera.eye,
+            args: args.clone(),
+            warnings: Vec::new(),
+            is_interrupted: Arc::default(),
+            scene,
+            camera,
+            settings,
+            quality,
+            culling,
+        })
+    }
+
+    /// Takes other options for the same scene, with no window. What they say of loading and of the look is left aside.
+    pub fn reconfigure(&mut self, args: DrawArgs) -> Result<()> {
+        if args.hide != self.args.hide {
+            set_hidden(&mut self.scene.world, &self.args, false)?;
+            self.args.hide.clone_from(&args.hide);
+            set_hidden(&mut self.scene.world, &args, true)?;
         }
-        Ok(stage)
+        self.settings.size = args.size.unwrap_or(OFFSCREEN_SIZE);
+        self.settings.time = args.time.into();
+        self.camera = camera_for(&self.scene, &args, self.settings.size);
+        self.quality = args.applied_to(Quality::default());
+        self.args = args;
+        Ok(())
     }
 
     /// Loads all that the camera needs, and puts what moves in its place.
     pub fn settle(&mut self, progress: impl FnMut(Progress)) -> Result<()> {
         self.derive_settings();
         self.scene.settle(self.camera.eye, &self.streaming, progress)?;
-        self.scene.animate(self.settings.time)?;
-        self.log_warnings();
-        Ok(())
+        self.end_step()
     }
 
     /// One frame's streaming around the camera, and motion. Returns whether all that is in range is loaded.
@@ -111,9 +128,40 @@ impl Stage {
             self.streamed_eye = self.camera.eye;
         }
         let is_loaded = self.scene.stream(self.streamed_eye, &self.streaming)?;
-        self.scene.animate(self.settings.time)?;
-        self.log_warnings();
+        self.end_step()?;
         Ok(is_loaded)
+    }
+
+    fn end_step(&mut self) -> Result<()> {
+        ensure!(!self.is_interrupted.load(Ordering::Relaxed), "interrupted");
+        self.scene.animate(self.settings.time)?;
+        let warnings = std::mem::take(&mut self.scene.warnings);
+        self.warn(warnings)
+    }
+
+    /// Logs those that are new, and keeps them for the report. With `--strict` that is an error.
+    pub fn warn(&mut self, warnings: impl IntoIterator<Item = String>) -> Result<()> {
+        let known = self.warnings.len();
+        for warning in warnings {
+            if !self.warnings[..known].contains(&warning) {
+                log::warn!("{warning}");
+                self.warnings.push(warning);
+            }
+        }
+        self.args.scene.allow_warnings(self.warnings.len() - known)
+    }
+
+    /// Whether the scene has instances, and the view distance leaves them all out.
+    pub fn is_out_of_range(&self) -> bool {
+        let Self { scene, .. } = self;
+        let is_empty = scene.world.instance_count() == 0 && !scene.world.far_field().is_shown();
+        is_empty && scene.instance_count() > 0 && scene.memory_horizon().is_none()
+    }
+
+    /// For when that was so wherever the camera stood.
+    pub fn warn_of_range(&mut self) -> Result<()> {
+        let metres = self.settings.view_distance;
+        self.warn([format!("nothing is within {metres} m of the camera; try --camera or --debug-camera")])
     }
 
     /// What the next frame shows.
@@ -187,12 +235,13 @@ impl Stage {
         names.extend(world.models().map(|(model, name)| (!model.index(), name)));
         Ok(names)
     }
+}
 
-    fn log_warnings(&mut self) {
-        for warning in self.scene.warnings.drain(..) {
-            log::warn!("{warning}");
-        }
-    }
+fn camera_for(scene: &Scene, args: &DrawArgs, size: [u32; 2]) -> Camera {
+    let [width, height] = size.map(|side| side.max(1) as f32);
+    let mut camera = args.camera.unwrap_or_else(|| scene.camera(args.fov, width / height));
+    camera.fov_degrees = args.fov.unwrap_or(camera.fov_degrees);
+    camera
 }
 
 /// Far enough to reach the scene from the camera, and then across it.
@@ -206,19 +255,24 @@ fn fitted_shadow_distance(scene: &Scene, camera: &Camera, view_distance: f32) ->
     (across * 1.5f64.powf(steps)) as f32
 }
 
-/// Hides the family and the models of this name. Returns whether there are any.
-fn hide(world: &mut World, name: &str) -> Result<bool> {
-    let mut is_family = false;
-    let mut namesakes = Vec::new();
-    for (model, model_name) in world.models() {
-        is_family |= world.families(model)?.iter().any(|family| family == name);
-        if model_name == name {
-            namesakes.push(model);
+/// Hides or shows the families and the models that `--hide` names.
+fn set_hidden(world: &mut World, args: &DrawArgs, hidden: bool) -> Result<()> {
+    for name in &args.hide {
+        let mut is_family = false;
+        let mut namesakes = Vec::new();
+        for (model, model_name) in world.models() {
+            is_family |= world.families(model)?.iter().any(|family| family == name);
+            if model_name == name {
+                namesakes.push(model);
+            }
+        }
+        let path = args.scene.path.display();
+        let is_known = is_family || !namesakes.is_empty();
+        ensure!(is_known || !hidden, "{path}: no family or model is named \"{name}\"; `gleaner inspect` lists them");
+        world.set_family_hidden(name, hidden);
+        for &model in &namesakes {
+            world.set_model_hidden(model, hidden)?;
         }
     }
-    world.set_family_hidden(name, true);
-    for &model in &namesakes {
-        world.set_model_hidden(model, true)?;
-    }
-    Ok(is_family || !namesakes.is_empty())
+    Ok(())
 }

@@ -68,3 +68,19 @@ pub fn progress_bar() -> impl FnMut(Progress) {
         bar.set_message(progress.stage);
     }
 }
+
+/// A table with its figures flush right, between a first and a last column of text.
+pub fn columns<const N: usize>(rows: impl IntoIterator<Item = [String; N]>) -> String {
+    let rows: Vec<[String; N]> = rows.into_iter().map(|row| row.map(|cell| printable(&cell))).collect();
+    let widths: [usize; N] =
+        std::array::from_fn(|column| rows.iter().map(|row| row[column].chars().count()).max().unwrap_or(0));
+    let line = |row: &[String; N]| {
+        let cell = |column: usize| match column {
+            0 => format!("{:width$}", row[0], width = widths[0]),
+            _ if column == N - 1 => row[column].clone(),
+            _ => format!("{:>width$}", row[column], width = widths[column]),
+        };
+        format!("{}\n", (0..N).map(cell).collect::<Vec<_>>().join("  ").trim_end())
+    };
+    rows.iter().map(line).collect()
+}

@@ -3,6 +3,10 @@
 shared! {
     /// Words that a culling shader keeps besides one for each slot.
     const SHARED_STATE_WORDS: u32 = 65_536;
+    /// Buffers that a culling shader may declare.
+    const MOST_OWN_BUFFERS: u32 = 8;
+    /// Pixels of a row that one invocation counts for their models.
+    const COUNTED_RUN: u32 = 32;
     /// Diagram: levels of detail.
     const DIAGRAM_LOD: u32 = 0;
     /// Diagram: a colour for each cluster.
@@ -15,7 +19,16 @@ shared! {
     const DIAGRAM_RASTERISER: u32 = 4;
     /// Diagram: the depth pyramid.
     const DIAGRAM_PYRAMID: u32 = 5;
+    /// Diagram: the triangles of each pixel's model.
+    const DIAGRAM_COST: u32 = 6;
     ---
+    /// What one frame drew of one model.
+    struct ModelCounts {
+        instances: u64,
+        triangles: u64,
+        shadow_triangles: u64,
+    }
+
     /// The opaque, or the alpha-tested, clusters of consecutive pieces that have one mesh.
     struct Batch {
         /// Among the visible clusters.

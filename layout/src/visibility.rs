@@ -17,6 +17,9 @@ shared! {
     const MOST_BRANCHES: u32 = 0xfff;
     /// Where a [`Piece::word`] keeps the shadow cascade that it is drawn into.
     const CASCADE_SHIFT: u32 = 24;
+    /// In the camera's view, those four bits say how often a strategy doubles the piece's error. They have a sign, and
+    /// the least value allows no error.
+    const LOD_STOPS_SHIFT: u32 = CASCADE_SHIFT;
     /// Set in a [`Draw::word`] if its model has a rig, and so its instance a `Stance`.
     const POSED: u32 = 1 << 28;
     /// Set in a [`Piece::word`] if the wind does not move it.

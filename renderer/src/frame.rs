@@ -1,16 +1,17 @@
 //! One frame, from top to bottom. Each call is into a feature, which takes handles to buffers and returns handles.
 
-use gleaner_gpu::Graph;
+use gleaner_gpu::{Buffer, Graph};
+use gleaner_layout::Identity;
 use gleaner_shaders::far_field::{Looks, Proxies};
 
 use crate::color_buffer::ColorBuffer;
 use crate::error::Result;
+use crate::lab::{CostCounters, Identify};
 use crate::lighting::Shading;
-use crate::plan::{Draws, Plan};
+use crate::plan::{CullShader, Draws, Plan};
 use crate::request::Request;
 use crate::residency::{FeedbackTickets, GpuScene};
 use crate::state::{CameraState, WorldState};
-use crate::stats::ResidencyStats;
 use crate::transparency::Fragments;
 use crate::visibility::Seen;
 use crate::{animation, far_field, lab, lighting, plumes, post, residency, shadows, transparency, visibility};
@@ -19,17 +20,28 @@ use crate::{animation, far_field, lab, lighting, plumes, post, residency, shadow
 pub(crate) struct Frame {
     /// At the size that was asked for.
     pub picture: ColorBuffer,
+    pub scene: GpuScene,
     pub seen: Seen,
     pub fragments: Fragments,
+    /// If it counted for its models.
+    pub costs: Option<CostCounters>,
     /// What the payloads of its darts lead into.
     pub looks: Looks,
     /// Of instances, the tree, nozzles and fires.
     pub uploaded_bytes: u64,
+    /// Whether a culling shader did.
+    pub chose_detail: bool,
     /// For the scene. The canvas's is not counted.
     pub draw_calls: u32,
-    pub residency: ResidencyStats,
     /// What it wants of a world that is paged, until that is taken.
     pub feedback: Option<FeedbackTickets>,
+}
+
+impl Frame {
+    /// Adds a pass that says what each pixel shows.
+    pub fn identify(&self, graph: &mut Graph, what: Identify) -> Result<Buffer<Identity>> {
+        lab::identify(graph, &self.seen, &self.looks, self.fragments.read(), what)
+    }
 }
 
 /// What has been rasterised, and from what.
@@ -51,9 +63,11 @@ pub(crate) fn record(
     let emitter_bytes = world.emitters.upload(graph, request)?;
     // The CPU's own draws are of whole meshes at full detail.
     let scene = residency::upload(graph, request, plan.draws != Draws::Indirect, &mut world.residency)?;
-    let scene = animation::pose(graph, request, scene, &mut world.players, &mut camera.poses)?;
+    let mut scene = animation::pose(graph, request, scene, &mut world.players, &mut camera.poses)?;
+    let costs = lab::count_models(graph, request, &mut scene)?;
+    let geometry = world.residency.geometry();
     let choice =
-        lab::upload_plan(graph, request, plan, world.residency.geometry(), &camera.visibility.lists, &mut world.lab)?;
+        lab::upload_plan(graph, request, plan, geometry, &camera.visibility.lists, costs.as_ref(), &mut world.lab)?;
     let fragments = transparency::begin(graph, request, &scene, &mut camera.transparency)?;
     let seen = visibility::draw(graph, request, &scene, &choice, fragments.target(), &mut camera.visibility)?;
     let proxies = world.far_field.update(graph, request.world)?.filter(|_| !camera.is_for_picking);
@@ -62,17 +76,18 @@ pub(crate) fn record(
     }
     let drawn = Drawn { scene: &scene, seen: &seen, fragments: &fragments, proxies: proxies.as_ref() };
     let picture = match request.settings.diagram {
-        Some(diagram) => lab::draw_diagram(graph, request, &seen, diagram)?,
+        Some(diagram) => lab::draw_diagram(graph, request, &scene, &seen, costs.as_ref(), diagram)?,
         None => light_and_finish(graph, request, drawn, world, camera)?,
     };
     #[cfg(test)]
     post::outline::draw(graph, &seen, &picture)?;
     let draw_calls = graph.draw_calls();
     let picture = post::output(graph, picture, request.settings.size, &camera.canvas, &mut camera.canvas_image)?;
-    let feedback = scene.feedback.map(|feedback| feedback.bring_back(graph)).transpose()?;
+    let feedback = scene.feedback.take().map(|feedback| feedback.bring_back(graph)).transpose()?;
     let uploaded_bytes = scene.uploaded_bytes + emitter_bytes;
     let looks = proxies.map(|proxies| proxies.looks).unwrap_or_default();
-    Ok(Frame { picture, seen, fragments, looks, uploaded_bytes, draw_calls, residency: scene.stats, feedback })
+    let chose_detail = plan.shader.as_ref().is_some_and(CullShader::chooses_detail);
+    Ok(Frame { picture, chose_detail, scene, seen, fragments, costs, looks, uploaded_bytes, draw_calls, feedback })
 }
 
 /// From what is seen to its colours: shadows, lighting, transparency, plumes and post-processing.

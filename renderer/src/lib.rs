@@ -41,6 +41,6 @@ pub use plan::{CullShader, CullTests, Draws, Plan, Selection};
 pub use post::Canvas;
 pub use renderer::{Hit, Renderer, Shot, devices};
 pub use settings::{
-    Candidate, Culler, Diagram, Extent, PlumeSettings, Raster, RendererOptions, Settings, Strategy, Survey,
+    Candidate, Culler, Diagram, Extent, OrientedBox, PlumeSettings, Raster, RendererOptions, Settings, Strategy, Survey,
 };
-pub use stats::{FrameStats, Funnel, PlumeCounts, ResidencyStats};
+pub use stats::{FrameStats, Funnel, ModelCost, PlumeCounts, ResidencyStats};

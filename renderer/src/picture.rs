@@ -38,7 +38,7 @@ impl RawPicture {
         let is_proxy = |source: u32| !source < 1 << MODEL_BITS;
         let id_of =
             |source: u32| if is_proxy(source) { source } else { ids.get(source as usize).copied().unwrap_or(0) };
-        let identities = self.scaled_identities();
+        let identities = scaled(&self.identities, self.drawn_size, self.size);
         Picture {
             size: self.size,
             colors: self.colors.iter().map(red_first).collect(),
@@ -46,15 +46,18 @@ impl RawPicture {
             ids: identities.iter().map(|identity| id_of(identity.source)).collect(),
         }
     }
+}
 
-    /// For each pixel of the picture, that of the drawn pixel under its centre.
-    fn scaled_identities(&self) -> Vec<Identity> {
-        let nearest = |axis: usize, place: u32| {
-            let twice_centre = 2 * u64::from(place) + 1;
-            (twice_centre * u64::from(self.drawn_size[axis]) / (2 * u64::from(self.size[axis]))) as usize
-        };
-        let columns: Vec<usize> = (0..self.size[0]).map(|x| nearest(0, x)).collect();
-        let rows = (0..self.size[1]).map(|y| &self.identities[nearest(1, y) * self.drawn_size[0] as usize..]);
-        rows.flat_map(|row| columns.iter().map(|&x| row[x])).collect()
+/// For each pixel of a picture of this `size`, the value of the drawn pixel under its centre.
+pub(crate) fn scaled<T: Copy>(drawn: &[T], drawn_size: [u32; 2], size: [u32; 2]) -> Vec<T> {
+    if drawn_size == size {
+        return drawn.to_vec();
     }
+    let nearest = |axis: usize, place: u32| {
+        let twice_centre = 2 * u64::from(place) + 1;
+        (twice_centre * u64::from(drawn_size[axis]) / (2 * u64::from(size[axis]))) as usize
+    };
+    let columns: Vec<usize> = (0..size[0]).map(|x| nearest(0, x)).collect();
+    let rows = (0..size[1]).map(|y| &drawn[nearest(1, y) * drawn_size[0] as usize..]);
+    rows.flat_map(|row| columns.iter().map(|&x| row[x])).collect()
 }

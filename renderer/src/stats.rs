@@ -1,5 +1,7 @@
 //! What a frame cost.
 
+use gleaner_world::ModelId;
+
 use crate::plan::Draws;
 
 /// The figures of one frame. They come back from the GPU two frames after it was drawn.
@@ -34,6 +36,9 @@ pub struct FrameStats {
     pub draws: Draws,
     /// Pipeline barriers recorded.
     pub barriers: u32,
+    /// Whether a culling shader chose the detail.
+    #[doc(hidden)]
+    pub chose_detail: bool,
     #[doc(hidden)]
     pub submissions: u32,
     /// Instances, the tree above them, nozzles and fires; models are not counted.
@@ -48,6 +53,22 @@ pub struct FrameStats {
     pub residency: ResidencyStats,
     #[doc(hidden)]
     pub timeline: Timeline,
+}
+
+/// What one frame drew of one model. The models' counts add up to those of [`FrameStats`].
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct ModelCost {
+    /// A terrain or a tileset is one model, and each of its tiles an instance.
+    pub model: ModelId,
+    /// Those that passed culling, impostors included.
+    pub instances: u64,
+    /// Of the clusters that passed culling.
+    pub triangles: u64,
+    /// Those of the picture that show it, or its proxies.
+    pub pixels: u64,
+    /// Those that were drawn into the sun's shadow maps.
+    pub shadow_triangles: u64,
 }
 
 /// What the GPU held of the world in a frame. Not part of the stable API.

@@ -1,6 +1,6 @@
-//! Turns users' hooks and culling shaders into files that Gleaner's shaders include.
+//! Turns users' hooks into a file that Gleaner's shaders include.
 
-use crate::user_source::UserSource;
+use crate::user_source::{UserSource, quotable};
 
 /// What a pass asks of its hooks.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -22,14 +22,6 @@ pub struct HookSource<'a> {
     pub source: &'a str,
 }
 
-/// A user's culling shader, ready to be included.
-pub struct CullGlsl {
-    /// The text of `user.glsl`.
-    pub text: String,
-    /// Whether it defines `keep_cluster`.
-    pub tests_clusters: bool,
-}
-
 /// The text of `hooks.glsl`. It defines `run_hook`.
 ///
 /// What a hook declares is renamed, so that two may use the same names, and those that Gleaner's shaders use.
@@ -45,6 +37,7 @@ pub fn hooks_glsl<'a>(kind: HookKind, hooks: impl Iterator<Item = HookSource<'a>
         if !source.declares(entry) {
             return Err(format!("{name}: this hook must define `void {entry}({point} point, inout {result} result)`"));
         }
+        source.refuse_unbound(name)?;
         let file = quotable(name);
         text += &format!("#line 1 \"{file}\"\n{}", source.private(&format!("_{hash:x}")));
         // On the hook's account, since it is the call that fails if the parameters are wrong.
@@ -54,35 +47,4 @@ pub fn hooks_glsl<'a>(kind: HookKind, hooks: impl Iterator<Item = HookSource<'a>
         cases += &format!("    if (hash == {hash}u) run_{hash:x}(point, result);\n");
     }
     Ok(format!("{text}void run_hook(uint hash, {point} point, inout {result} result) {{\n{cases}}}\n"))
-}
-
-/// Each of the `parameters` becomes a macro.
-pub fn cull_glsl(name: &str, source: &str, parameters: &[(String, f32)]) -> Result<CullGlsl, String> {
-    let source = UserSource::read(source);
-    let file = quotable(name);
-    if !source.declares("keep") {
-        return Err(format!("{name}: a culling shader must define `bool keep(Instance instance, View view)`"));
-    }
-    for (parameter, value) in parameters {
-        if !source.mentions(parameter) {
-            return Err(format!("{name}: it does not use a parameter called {parameter}"));
-        } else if source.declares(parameter) || !value.is_finite() {
-            return Err(format!("{name}: the parameter {parameter} must be finite, and not declared in the file"));
-        }
-    }
-    let mut text: String = parameters.iter().map(|(name, value)| format!("#define {name} ({value:?})\n")).collect();
-    text += &format!("#line 1 \"{file}\"\n{}", source.private("_of_user"));
-    text.extend(parameters.iter().map(|(name, _)| format!("#undef {name}\n")));
-    let tests_clusters = source.declares("keep_cluster");
-    let of_cluster = if tests_clusters { "keep_cluster_of_user(cluster, view)" } else { "true" };
-    text += &format!(
-        "#line 1 \"{file}\"\nbool user_keep(Instance instance, View view) {{ return keep_of_user(instance, view); }} \
-         bool user_keep_cluster(Cluster cluster, View view) {{ return {of_cluster}; }}\n"
-    );
-    Ok(CullGlsl { text, tests_clusters })
-}
-
-/// As `#line` can take it.
-fn quotable(name: &str) -> String {
-    name.chars().map(|c| if c == '"' || c == '\\' || c.is_control() { '/' } else { c }).collect()
 }

@@ -4,7 +4,9 @@
 //! that shader. `build/main.rs` has the rules, and `cargo doc --package gleaner-shaders` shows the result.
 
 mod catalogue;
+mod cull_glsl;
 mod hooks;
+mod pragmas;
 mod user_source;
 
 use std::sync::Arc;
@@ -13,7 +15,9 @@ use gleaner_glsl::Job;
 use gleaner_gpu::Code;
 
 pub use catalogue::{NamedRecipe, catalogue};
-pub use hooks::{CullGlsl, HookKind, HookSource, cull_glsl, hooks_glsl};
+pub use cull_glsl::CullGlsl;
+pub use hooks::{HookKind, HookSource, hooks_glsl};
+pub use pragmas::{BufferDeclaration, Domain, Moment, PassDeclaration};
 
 /// A GLSL file.
 #[derive(Clone, Copy)]

@@ -9,6 +9,12 @@ struct Token<'a> {
     in_directive: bool,
 }
 
+pub(crate) struct Pragma<'a> {
+    pub line: usize,
+    /// Without the word `pragma`, and any comment.
+    pub text: &'a str,
+}
+
 pub(crate) struct UserSource<'a> {
     text: &'a str,
     tokens: Vec<Token<'a>>,
@@ -51,6 +57,36 @@ impl<'a> UserSource<'a> {
         self.names.contains(name)
     }
 
+    /// What follows each `#pragma`, with its line's number.
+    pub fn pragmas(&self) -> Vec<Pragma<'a>> {
+        let pragma = |[sign, word]: &[Token; 2]| {
+            let rest = &self.text[word.end..];
+            let line = rest.lines().next().unwrap_or_default();
+            let text = line.split("//").next()?.split("/*").next()?.trim();
+            (sign.text == "#" && word.text == "pragma").then(|| Pragma { line: self.line_of(word), text })
+        };
+        self.tokens.array_windows().filter_map(pragma).collect()
+    }
+
+    /// Fails if it declares a buffer, an image or a uniform, since nothing would be bound to that. `name` is the file's.
+    pub fn refuse_unbound(&self, name: &str) -> Result<(), String> {
+        let is_pragma = |index: usize| index > 0 && self.tokens[index - 1].text == "pragma";
+        let declares_one = |&index: &usize| {
+            let statement = self.tokens[..index].iter().rev().take_while(|token| token.text != ";");
+            let is_reference = statement.take(32).any(|token| token.text == "buffer_reference");
+            ["buffer", "uniform"].contains(&self.tokens[index].text) && !is_pragma(index) && !is_reference
+        };
+        let Some(index) = (0..self.tokens.len()).find(declares_one) else { return Ok(()) };
+        let keyword = &self.tokens[index];
+        let mut names = self.tokens[index + 1..].iter().take_while(|token| !"{;[=".contains(token.text));
+        let declared = names.by_ref().last().map_or("", |token| token.text);
+        Err(format!("{name}:{}: nothing is bound to the {} `{declared}`", self.line_of(keyword), keyword.text))
+    }
+
+    fn line_of(&self, token: &Token) -> usize {
+        self.text[..token.end].lines().count()
+    }
+
     pub fn mentions(&self, name: &str) -> bool {
         is_name(name) && self.text.split(|c| !in_word(c)).any(|word| word == name)
     }
@@ -78,7 +114,12 @@ fn in_word(c: char) -> bool {
     c.is_ascii_alphanumeric() || c == '_'
 }
 
-fn is_name(text: &str) -> bool {
+/// As `#line` can take it.
+pub(crate) fn quotable(name: &str) -> String {
+    name.chars().map(|c| if c == '"' || c == '\\' || c.is_control() { '/' } else { c }).collect()
+}
+
+pub(crate) fn is_name(text: &str) -> bool {
     text.starts_with(|c: char| in_word(c) && !c.is_ascii_digit())
 }
 

@@ -50,6 +50,11 @@ pub struct ModelEntry {
 }
 
 impl ModelEntry {
+    /// They hold both versions, in the model's space.
+    pub fn own_bounds(&self) -> Bounds {
+        self.bounds.unwrap_or(Bounds::EMPTY)
+    }
+
     /// The sway of the low-detail version, which is less if that is shorter.
     pub fn low_detail_sway(&self) -> f32 {
         let height = |version: &Option<Arc<Model>>| version.as_ref().map_or(0.0, |model| model.bounds().half_size().y);
@@ -150,7 +155,7 @@ impl Models {
     }
 
     /// The model at this index, or the one that it is a tile of.
-    pub(crate) fn owner_of(&self, index: u32) -> ModelId {
+    pub fn owner_of(&self, index: u32) -> ModelId {
         self.entries[index as usize].owner.unwrap_or(self.id(index))
     }
 

@@ -7,7 +7,7 @@ use gleaner::{CullTests, Strategy};
 
 use crate::{input, strategies};
 
-#[derive(Args, Clone)]
+#[derive(Args, Clone, PartialEq)]
 #[command(next_help_heading = "Culling")]
 pub struct CullArgs {
     #[arg(long, value_name = "NAME", default_value = "gpu-occlusion", value_delimiter = ',', value_parser = strategy,

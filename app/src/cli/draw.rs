@@ -161,6 +161,13 @@ impl DrawArgs {
         Self { textures, memory_budget: self.memory_budget.or(Some(device_share)), ..self.clone() }
     }
 
+    pub fn load_options(&self) -> LoadOptions {
+        let mut options = self.scene.load_options();
+        options.compress_textures = self.textures != Textures::Uncompressed;
+        options.max_texture_size = self.max_texture_size;
+        options
+    }
+
     pub fn renderer_options(&self) -> RendererOptions {
         let mut options = RendererOptions::default();
         options.device = self.device;

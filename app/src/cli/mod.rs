@@ -2,10 +2,13 @@
 
 mod culling;
 mod draw;
+mod lab;
 mod look;
 mod scene;
 mod selftest;
+mod sweep;
 mod values;
+mod words;
 
 use std::path::PathBuf;
 
@@ -15,12 +18,11 @@ pub use culling::CullArgs;
 #[cfg(feature = "viewer")]
 pub use culling::Test;
 pub use draw::{DrawArgs, Textures};
-use scene::SceneArgs;
+pub use lab::{BenchArgs, CompareArgs, DEFAULT_DIFFERENCE, Gate, HotspotsArgs, VerifyArgs};
+pub use scene::SceneArgs;
 pub use selftest::{Demo, SelftestArgs};
-use values::{fraction, frame_time, not_negative, pixel};
-
-/// Where `verify` marks wrong pixels, unless it is told another place.
-pub const DEFAULT_DIFFERENCE: &str = "gleaner-difference.png";
+use values::{frame_time, pixel};
+pub use words::parse_words;
 
 /// Draws huge instanced maps with Vulkan. With no command, opens a window.
 #[derive(Parser)]
@@ -36,12 +38,14 @@ pub struct Cli {
 pub enum Command {
     /// Fly through a scene in a window
     View(ViewArgs),
-    /// Draw one picture to a file
+    /// Draw a picture, or a sequence of them, to files
     Render(RenderArgs),
     /// Time frames, without a window
     Bench(BenchArgs),
     /// Check, pixel by pixel, that a strategy loses nothing
     Verify(VerifyArgs),
+    /// Time a grid of viewpoints, and find where a scene is slow
+    Hotspots(HotspotsArgs),
     /// Set reports of bench side by side; needs no GPU
     Compare(CompareArgs),
     /// List a scene's models and problems; needs no GPU
@@ -62,7 +66,7 @@ pub enum Command {
 impl Command {
     pub fn has_list_where_one_belongs(&self) -> bool {
         match self {
-            Self::View(ViewArgs { draw, .. }) | Self::Render(RenderArgs { draw, .. }) => draw.variants().len() > 1,
+            Self::View(ViewArgs { draw, .. }) | Self::Render(RenderArgs { draw, .. }) | Self::Hotspots(HotspotsArgs { draw, .. }) => draw.variants().len() > 1,
             Self::Inspect(InspectArgs { scene, .. }) | Self::Pack(PackArgs { scene, .. }) => scene.tile.len() > 1,
             _ => false,
         }
@@ -73,6 +77,7 @@ impl Command {
             Self::View(ViewArgs { draw, .. })
             | Self::Render(RenderArgs { draw, .. })
             | Self::Bench(BenchArgs { draw, .. })
+            | Self::Hotspots(HotspotsArgs { draw, .. })
             | Self::Verify(VerifyArgs { draw, .. }) => Some(&draw.cull),
             _ => None,
         }
@@ -102,6 +107,15 @@ pub struct RenderArgs {
     /// Write each pixel's instance: uint32, 0 for sky, else 1 + its place in the file
     #[arg(long, value_name = "FILE.npy")]
     pub ids: Option<PathBuf>,
+    /// Write the normal that each pixel is shaded with: three float32 along the world's axes, zero for sky
+    #[arg(long, value_name = "FILE.npy")]
+    pub normals: Option<PathBuf>,
+    /// Draw a sequence along still, orbit, walk, fly-over, or a file that the viewer recorded; each name then needs %04d
+    #[arg(long = "path", value_name = "NAME|FILE")]
+    pub camera_path: Option<PathBuf>,
+    /// Frames of the sequence [default: 60, or 60 for each second of a recorded path]
+    #[arg(long, value_name = "N", requires = "camera_path", value_parser = value_parser!(u32).range(1..=1_000_000))]
+    pub frames: Option<u32>,
     /// Print what is at this pixel, counted from the top left; may be repeated
     #[arg(long, value_name = "X,Y", value_parser = pixel)]
     pub pick: Vec<[u32; 2]>,
@@ -110,67 +124,6 @@ pub struct RenderArgs {
     pub json: Option<PathBuf>,
     #[command(flatten)]
     pub draw: DrawArgs,
-}
-
-#[derive(Args, Clone)]
-pub struct BenchArgs {
-    /// Frames to time, after warming up [default: 60, or 60 for each second of a recorded path]
-    #[arg(long, value_name = "N", value_parser = value_parser!(u32).range(1..=1_000_000))]
-    pub frames: Option<u32>,
-    /// still, orbit, walk, fly-over, or a file that the viewer recorded
-    #[arg(long = "path", value_name = "NAME|FILE", default_value = "still")]
-    pub camera_path: PathBuf,
-    /// Move this share of the loaded instances in every frame
-    #[arg(long, value_name = "FRACTION", default_value = "0", value_parser = fraction)]
-    pub moving: f32,
-    /// What a frame does about instances, pages and mips that have not arrived
-    #[arg(long, value_name = "HOW", default_value = "settled")]
-    pub streaming: gleaner::measure::Pacing,
-    /// Write every frame's figures as a table
-    #[arg(long, value_name = "FILE")]
-    pub csv: Option<PathBuf>,
-    /// Write a timeline of jobs and GPU passes, for Perfetto
-    #[arg(long, value_name = "FILE")]
-    pub trace: Option<PathBuf>,
-    /// Write a report
-    #[arg(long, value_name = "FILE")]
-    pub json: Option<PathBuf>,
-    #[command(flatten)]
-    pub draw: DrawArgs,
-}
-
-#[derive(Args, Clone)]
-pub struct VerifyArgs {
-    /// Frames to check [default: 12, or 60 for each second of a recorded path]
-    #[arg(long, value_name = "N", value_parser = value_parser!(u32).range(1..=1_000_000))]
-    pub frames: Option<u32>,
-    /// still, orbit, walk, fly-over, or a file that the viewer recorded
-    #[arg(long = "path", value_name = "NAME|FILE", default_value = "still")]
-    pub camera_path: PathBuf,
-    /// Where to write the worst frame, with its wrong pixels marked, if there are any
-    #[arg(long, value_name = "FILE.png", default_value = DEFAULT_DIFFERENCE)]
-    pub difference: PathBuf,
-    /// Write a report
-    #[arg(long, value_name = "FILE")]
-    pub json: Option<PathBuf>,
-    #[command(flatten)]
-    pub draw: DrawArgs,
-}
-
-#[derive(Args, Clone)]
-pub struct CompareArgs {
-    /// Reports of bench or render; the first is the baseline
-    #[arg(value_name = "REPORT.json", required = true)]
-    pub reports: Vec<PathBuf>,
-    /// Write one page with the table and the plots
-    #[arg(long, value_name = "FILE")]
-    pub html: Option<PathBuf>,
-    /// Write each plot into this folder, as SVG
-    #[arg(long, value_name = "DIR")]
-    pub plots: Option<PathBuf>,
-    /// Fail if a median frame is more than this much slower than its baseline's
-    #[arg(long, value_name = "PERCENT", value_parser = not_negative)]
-    pub fail_above: Option<f32>,
 }
 
 #[derive(Args, Clone)]

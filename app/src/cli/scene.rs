@@ -23,6 +23,9 @@ pub struct SceneArgs {
     /// Let glTF files refer to files in this folder too; may be repeated
     #[arg(long, value_name = "DIR")]
     pub allow_files: Vec<PathBuf>,
+    /// Fail on any warning about the scene
+    #[arg(long)]
+    pub strict: bool,
 }
 
 impl SceneArgs {
@@ -33,6 +36,13 @@ impl SceneArgs {
         options.config = self.config.clone();
         options.allow_files = self.allow_files.clone();
         options
+    }
+
+    /// Fails with `--strict`, unless there were none.
+    pub fn allow_warnings(&self, count: usize) -> anyhow::Result<()> {
+        let warnings = if count == 1 { "is a warning".into() } else { format!("are {count} warnings") };
+        anyhow::ensure!(!self.strict || count == 0, "{}: there {warnings}, and --strict allows none", self.path.display());
+        Ok(())
     }
 
     /// The inputs that the command line itself names. The scene's files may lead to more.

@@ -3,7 +3,7 @@
 use std::str::FromStr;
 
 use clap::builder::{PossibleValuesParser, TypedValueParser};
-use glam::DVec3;
+use glam::{DVec2, DVec3};
 use gleaner::{Camera, Sun};
 
 use crate::quality::FRAME_TIMES_MS;
@@ -63,4 +63,13 @@ pub fn sun(text: &str) -> Result<Sun, &'static str> {
         .map(|[azimuth, elevation]| Sun::at(azimuth, elevation))
         .filter(|sun| sun.azimuth_degrees.is_finite() && sun.elevation_degrees.abs() <= 90.0)
         .ok_or("expected degrees such as 120,35, the second from -90 to 90")
+}
+
+/// The lowest and the highest corner.
+pub fn area(text: &str) -> Result<[DVec2; 2], &'static str> {
+    let number = |word: &str| word.trim().parse().ok().filter(|value: &f64| value.abs() <= 1e9);
+    let numbers: Option<Vec<f64>> = text.split(',').map(number).collect();
+    let numbers = numbers.filter(|numbers| numbers.len() == 4).ok_or("expected four numbers")?;
+    let corners = [DVec2::from_slice(&numbers), DVec2::from_slice(&numbers[2..])];
+    Ok([corners[0].min(corners[1]), corners[0].max(corners[1])])
 }

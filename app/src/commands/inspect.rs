@@ -41,7 +41,6 @@ pub fn inspect(args: &InspectArgs) -> Result<()> {
     }
     terminal::print(&text)?;
 
-    let Some(path) = &args.json else { return Ok(()) };
     let report = json!({
         "schema": 1,
         "instances": instances,
@@ -51,7 +50,10 @@ pub fn inspect(args: &InspectArgs) -> Result<()> {
         "problems": problems,
         "models": models,
     });
-    output::write_json(path, &report)
+    if let Some(path) = &args.json {
+        output::write_json(path, &report)?;
+    }
+    args.scene.allow_warnings(problems.len())
 }
 
 fn table_line([instances, triangles, share, low_detail, primitives, textures, model]: [&str; 7]) -> String {

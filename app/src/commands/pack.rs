@@ -3,8 +3,9 @@
 use std::path::PathBuf;
 
 use anyhow::{Result, ensure};
+use gleaner_scenes::Catalog;
 
-use crate::cli::{PackArgs, Textures};
+use crate::cli::{PackArgs, SceneArgs, Textures};
 use crate::output::Outputs;
 use crate::terminal;
 
@@ -21,8 +22,18 @@ pub fn pack(PackArgs { output, textures, scene, more_scenes }: &PackArgs) -> Res
     let scenes: Vec<&PathBuf> = [&scene.path].into_iter().chain(more_scenes).collect();
     let mut options = scene.load_options();
     options.compress_textures = *textures != Textures::Uncompressed;
-    for warning in gleaner::pack_all(&scenes, &options, output, terminal::progress_bar())? {
+    if scene.strict {
+        // Before anything is written.
+        for path in &scenes {
+            report(scene, &Catalog::open(path, &options, &mut terminal::progress_bar())?.manifest.warnings)?;
+        }
+    }
+    report(scene, &gleaner::pack_all(&scenes, &options, output, terminal::progress_bar())?)
+}
+
+fn report(scene: &SceneArgs, warnings: &[String]) -> Result<()> {
+    for warning in warnings {
         log::warn!("{warning}");
     }
-    Ok(())
+    scene.allow_warnings(warnings.len())
 }

@@ -1,5 +1,6 @@
 //! Refuses outputs that cannot be written, that are one file, or that are among a command's inputs.
 
+use std::collections::HashMap;
 use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result, bail};
@@ -10,7 +11,7 @@ use super::destination::Destination;
 /// The files that one command will write.
 #[derive(Default)]
 pub struct Outputs {
-    files: Vec<Output>,
+    files: HashMap<Identity, Output>,
 }
 
 struct Output {
@@ -18,11 +19,10 @@ struct Output {
     option: &'static str,
     /// As the user spelt it.
     path: PathBuf,
-    identity: Identity,
 }
 
 /// It is the same for every path to one file, through links of either kind.
-#[derive(PartialEq)]
+#[derive(PartialEq, Eq, Hash)]
 enum Identity {
     Existing(FileId),
     /// By its path with every link followed.
@@ -47,10 +47,10 @@ impl Outputs {
             // Any number of outputs may go to one pipe or device.
             (None, _) => return Ok(()),
         };
-        if let Some(other) = self.with_identity(&identity) {
+        if let Some(other) = self.files.get(&identity) {
             bail!("{}: {option} and {} would write the same file", path.display(), other.option);
         }
-        self.files.push(Output { option, path: path.into(), identity });
+        self.files.insert(identity, Output { option, path: path.into() });
         Ok(())
     }
 
@@ -58,15 +58,11 @@ impl Outputs {
     pub fn protect(&self, inputs: impl IntoIterator<Item = impl AsRef<Path>>) -> Result<()> {
         for input in inputs {
             let input = input.as_ref();
-            if let Some(output) = existing(input).and_then(|identity| self.with_identity(&identity)) {
+            if let Some(output) = existing(input).and_then(|identity| self.files.get(&identity)) {
                 bail!("{}: {} would write over the input {}", output.path.display(), output.option, input.display());
             }
         }
         Ok(())
-    }
-
-    fn with_identity(&self, identity: &Identity) -> Option<&Output> {
-        self.files.iter().find(|output| output.identity == *identity)
     }
 }
 

@@ -22,21 +22,27 @@ pub fn write_png(path: &Path, picture: &Picture) -> Result<()> {
 }
 
 pub fn write_depths(path: &Path, picture: &Picture) -> Result<()> {
-    let mut bytes = npy_header(picture, "<f4");
+    let mut bytes = npy_header(picture, "<f4", "");
     bytes.extend(picture.depths.iter().flat_map(|depth| depth.to_le_bytes()));
     write(path, &bytes)
 }
 
 pub fn write_ids(path: &Path, picture: &Picture) -> Result<()> {
-    let mut bytes = npy_header(picture, "<u4");
+    let mut bytes = npy_header(picture, "<u4", "");
     bytes.extend(picture.ids.iter().flat_map(|id| id.to_le_bytes()));
     write(path, &bytes)
 }
 
-/// In NumPy's format 1.0, for an array with a value of `value_type` for each pixel.
-fn npy_header(picture: &Picture, value_type: &str) -> Vec<u8> {
+pub fn write_normals(path: &Path, picture: &Picture, normals: &[[f32; 3]]) -> Result<()> {
+    let mut bytes = npy_header(picture, "<f4", ", 3");
+    bytes.extend(normals.as_flattened().iter().flat_map(|part| part.to_le_bytes()));
+    write(path, &bytes)
+}
+
+/// In NumPy's format 1.0, for an array of `value_type` whose shape is the picture's, and then `more_axes`.
+fn npy_header(picture: &Picture, value_type: &str, more_axes: &str) -> Vec<u8> {
     let [width, height] = picture.size;
-    let description = format!("{{'descr': '{value_type}', 'fortran_order': False, 'shape': ({height}, {width}), }}");
+    let description = format!("{{'descr': '{value_type}', 'fortran_order': False, 'shape': ({height}, {width}{more_axes}), }}");
     // The ten bytes before the description say that it has 118, so that the values start at 128.
     [b"\x93NUMPY\x01\x00\x76\x00", format!("{description:117}\n").as_bytes()].concat()
 }

@@ -4,13 +4,14 @@ use std::time::Instant;
 
 use anyhow::Result;
 use glam::DVec3;
-use gleaner::{Camera, FrameStats, Settings};
+use gleaner::{Camera, Diagram, FrameStats, Settings};
 use winit::event::WindowEvent;
 use winit::keyboard::KeyCode;
 
 use super::frame_time::Goal;
 use super::state::{PLOTTED_FRAMES, Shown, Viewer};
 use super::{paint, panels};
+use crate::costs::FrameCosts;
 use crate::quality::Quality;
 
 /// The pass that hands the picture to the window.
@@ -124,6 +125,11 @@ impl Viewer {
             // The scene's error says more than one of the sky's would.
             let _ = self.draw_sky(size);
             return Err(error.into());
+        }
+        self.costs = FrameCosts::default();
+        if self.shows_panels && stage.settings.diagram == Some(Diagram::Cost) {
+            // A window that cannot be drawn to just now has no frame to count.
+            self.costs = FrameCosts::of_last_frame(&mut self.renderer, &stage.scene.world).unwrap_or_default();
         }
         streamed.map(drop)
     }

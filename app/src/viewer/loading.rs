@@ -32,7 +32,13 @@ impl Loading {
         let name = args.scene.path.display().to_string();
         let (sender, reports) = mpsc::channel();
         let report = move |progress| _ = sender.send(progress);
-        let thread = thread::spawn(move || Stage::load(&args, quality, size, &Outputs::default(), report));
+        let thread = thread::spawn(move || {
+            let mut stage = Stage::load(&args, quality, size, &Outputs::default(), report)?;
+            if stage.is_out_of_range() {
+                stage.warn_of_range()?;
+            }
+            Ok(stage)
+        });
         Self { name, progress: None, is_reload, reports, thread }
     }
 

@@ -17,6 +17,7 @@ use super::pilot::Pilot;
 use super::saved::SavedSettings;
 use crate::camera_path::CameraPath;
 use crate::cli::ViewArgs;
+use crate::costs::FrameCosts;
 use crate::game::{Game, Hud};
 use crate::quality::Quality;
 use crate::stage::Stage;
@@ -60,6 +61,8 @@ pub struct Viewer {
     /// The last thing that was said.
     pub notice: Option<Notice>,
     pub stats: FrameStats,
+    /// Those of the last frame, while the view is that of cost.
+    pub costs: FrameCosts,
     pub frame_ms: VecDeque<f32>,
     pub scale_controller: ScaleController,
     pub shows_panels: bool,
@@ -107,6 +110,7 @@ impl Viewer {
             error: None,
             notice: None,
             stats: FrameStats::default(),
+            costs: FrameCosts::default(),
             frame_ms: VecDeque::new(),
             scale_controller: ScaleController::new(),
             shows_panels: game.is_none(),

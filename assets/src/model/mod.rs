@@ -18,7 +18,7 @@ use std::hash::Hash;
 use std::sync::Arc;
 
 use glam::Vec3;
-use gleaner_layout::{Affine, MaterialRecord, ModelHeader, NO_PAGE, Part, words_of};
+use gleaner_layout::{Affine, BLENDED, DOUBLE_SIDED, MASKED, MaterialRecord, ModelHeader, NO_PAGE, Part, words_of};
 
 use crate::animation::Rig;
 use crate::bounds::Bounds;
@@ -275,6 +275,31 @@ impl Model {
             positions.extend(of_parts[part.model as usize].iter().map(|&point| part.transform.transform_point3(point)));
         }
         Ok(positions)
+    }
+
+    /// The opaque triangles at full detail, with those of its parts. One that is double-sided comes in both windings.
+    pub fn solid_triangles(&self) -> Result<Vec<[Vec3; 3]>, FileError> {
+        let mut solid = Vec::new();
+        for index in 0..self.header.page_count as usize {
+            let page = self.cluster_page(index).map_err(|cause| self.damaged(cause))?;
+            for (cluster, triangles) in page.triangles_by_cluster() {
+                let flags = self.materials.get(cluster.material as usize).map_or(BLENDED, |material| material.flags);
+                if cluster.finer_page != NO_PAGE || flags & (MASKED | BLENDED) != 0 {
+                    continue;
+                }
+                for [a, b, c] in triangles.iter().map(|triangle| triangle.map(|i| page.corners[i as usize].position)) {
+                    solid.push([a, b, c]);
+                    solid.extend((flags & DOUBLE_SIDED != 0).then_some([a, c, b]));
+                }
+            }
+        }
+        for StoredPart { model, transform } in &self.head.description.parts {
+            for triangle in self.parts()[*model as usize].solid_triangles()? {
+                let [a, b, c] = triangle.map(|corner| transform.transform_point3(corner));
+                solid.push(if transform.matrix3.determinant() < 0.0 { [a, c, b] } else { [a, b, c] });
+            }
+        }
+        Ok(solid)
     }
 
     fn can_be_part(&self) -> bool {

@@ -1,10 +1,11 @@
 //! Gathers the instances that the CPU has chosen into one instanced draw for each mesh.
 
 use gleaner_gpu::{GROUP_SIZE, Graph, GrowingBuffer, OpenList};
-use gleaner_layout::{Batch, LOW_DETAIL_PIECE, NO_PART, Piece};
+use gleaner_layout::{Batch, LOW_DETAIL_PIECE, MODEL_BITS, ModelCounts, NO_PART, Piece};
 use gleaner_world::World;
 use rustc_hash::FxHashMap;
 
+use super::costs::CostCounters;
 use super::shapes::{Revision, Shapes};
 use super::versions::{self, ChosenVersion};
 use crate::error::Result;
@@ -26,6 +27,8 @@ pub(crate) struct BatchTotals {
 
 pub(super) struct Batches {
     pub totals: BatchTotals,
+    /// The same for each entry of the world's table.
+    by_model: Vec<ModelCounts>,
     shapes: Option<Shapes>,
     /// What the calls were made for.
     versions: Option<Vec<ChosenVersion>>,
@@ -40,6 +43,7 @@ impl Default for Batches {
     fn default() -> Self {
         Self {
             totals: BatchTotals::default(),
+            by_model: Vec::new(),
             shapes: None,
             versions: None,
             calls: Vec::new(),
@@ -59,6 +63,7 @@ impl Batches {
         slots: Vec<u32>,
         geometry: &Geometry,
         lists: &Lists,
+        costs: Option<&CostCounters>,
     ) -> Result<DirectDraws<'_>> {
         let world = request.world;
         let shapes = match self.shapes.take().filter(|shapes| shapes.revision == Revision::of(world, geometry)) {
@@ -72,11 +77,15 @@ impl Batches {
         if self.versions.as_ref() != Some(&versions) {
             let by_mesh = pieces_by_mesh(world, versions.clone(), lists)?;
             self.make_calls(graph, &by_mesh, &shapes)?;
+            self.by_model = counts_by_model(world, &versions, &by_mesh, &shapes);
             self.totals.instances = versions.len() as u64;
             self.versions = Some(versions);
         }
         lists.require_draws(self.totals.pieces)?;
         lists.require_clusters(self.totals.clusters)?;
+        if let Some(costs) = costs {
+            costs.start_from(graph, &self.by_model)?;
+        }
 
         let shapes = self.shapes.insert(shapes);
         let pieces = self.pieces.reserve(graph, UPLOAD, self.totals.pieces as usize)?;
@@ -128,6 +137,22 @@ impl Batches {
         self.table.replace(graph, UPLOAD, &table)?;
         Ok(())
     }
+}
+
+fn counts_by_model(world: &World, versions: &[ChosenVersion], by_mesh: &PiecesByMesh, shapes: &Shapes) -> Vec<ModelCounts> {
+    let mut counts = vec![ModelCounts::default(); world.model_table().entries().len()];
+    for chosen in versions {
+        counts[chosen.model_index as usize].instances += 1;
+    }
+    let slot_models = world.slots().models.values();
+    for (&digest, pieces) in by_mesh {
+        let indices = shapes.get(digest, false).index_count + shapes.get(digest, true).index_count;
+        for piece in pieces {
+            let model_index = slot_models[piece.slot as usize] % (1 << MODEL_BITS);
+            counts[model_index as usize].triangles += u64::from(indices / 3);
+        }
+    }
+    counts
 }
 
 /// It fails as soon as there are more pieces than `lists` can ever hold.

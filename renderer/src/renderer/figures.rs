@@ -39,9 +39,10 @@ impl PendingFigures {
         let ended = Instant::now();
         let stats = FrameStats {
             timeline: Timeline { recorded: Some([began, ended]), ..Timeline::default() },
-            cpu_ms: (ended - began).saturating_sub(frame.residency.waited).as_secs_f64() * 1e3,
-            residency: frame.residency,
+            cpu_ms: (ended - began).saturating_sub(frame.scene.stats.waited).as_secs_f64() * 1e3,
+            residency: frame.scene.stats,
             draw_calls: frame.draw_calls,
+            chose_detail: frame.chose_detail,
             instance_upload_bytes: frame.uploaded_bytes,
             lod_error_pixels: drawn.lod_error_pixels,
             ..FrameStats::default()

@@ -217,6 +217,7 @@ pub(crate) fn upload(
         texture_records: models.tables.texture_records.read(),
         texels: models.textures.store.pool.read(),
         wants: feedback.as_ref().map(|feedback| feedback.wants(graph)).unwrap_or_default(),
+        costs: Default::default(),
         model_records: models.tables.model_records.read(),
         ranges: state.ranges.read(),
         cell_steps: state.cell_steps.read(),

@@ -16,15 +16,17 @@ pub enum Diagram {
     Rasteriser,
     /// The depth pyramid's second level, from blue for near to red for far.
     Pyramid,
+    /// The triangles that the frame draws of each pixel's model, from blue for a hundred to red for ten million.
+    Cost,
 }
 
 impl Diagram {
     /// Every one.
     pub const ALL: &[Self] =
-        &[Self::Lod, Self::Clusters, Self::Chunks, Self::Overdraw, Self::Rasteriser, Self::Pyramid];
+        &[Self::Lod, Self::Clusters, Self::Chunks, Self::Overdraw, Self::Rasteriser, Self::Pyramid, Self::Cost];
 
     /// As on the command line.
     pub fn name(self) -> &'static str {
-        ["lod", "clusters", "chunks", "overdraw", "rasteriser", "pyramid"][self as usize]
+        ["lod", "clusters", "chunks", "overdraw", "rasteriser", "pyramid", "cost"][self as usize]
     }
 }

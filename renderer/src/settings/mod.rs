@@ -1,5 +1,6 @@
 //! What the caller chooses: once for a renderer, and for each frame.
 
+mod candidate;
 mod diagram;
 mod options;
 mod plumes;
@@ -10,12 +11,13 @@ mod survey;
 use gleaner_world::Preset;
 
 use crate::plan::CullTests;
+pub use candidate::{Candidate, Extent, OrientedBox};
 pub use diagram::Diagram;
 pub use options::RendererOptions;
 pub use plumes::PlumeSettings;
 pub use raster::Raster;
 pub use strategy::{Culler, Strategy};
-pub use survey::{Candidate, Extent, Survey};
+pub use survey::Survey;
 
 /// Chosen for each frame. The default is plain: sun and ambient light, and no limit to the distance.
 #[derive(Clone, Debug, PartialEq)]
@@ -63,6 +65,12 @@ pub struct Settings {
     pub freeze_culling: bool,
     /// Fills [`FrameStats::funnel`](crate::FrameStats::funnel), which costs a little.
     pub count_funnel: bool,
+    /// Counts for [`Renderer::model_costs`](crate::Renderer::model_costs), which costs a little.
+    pub count_models: bool,
+    /// Whether each instance has the detail that a culling shader chose for it in the last frame. It is here for
+    /// references, and is not part of the stable API.
+    #[doc(hidden)]
+    pub borrows_detail: bool,
     /// How plumes are drawn.
     pub plumes: PlumeSettings,
     /// How to cull.
@@ -112,6 +120,8 @@ impl Default for Settings {
             diagram: None,
             freeze_culling: false,
             count_funnel: false,
+            count_models: false,
+            borrows_detail: false,
             plumes: PlumeSettings::default(),
             strategy: Strategy::default(),
             cull_tests: CullTests::ALL,

@@ -1,11 +1,15 @@
 //! What a strategy can ask on the CPU.
 
-use glam::{DVec2, DVec3, IVec3, Vec3, Vec3Swizzles};
+use std::sync::LazyLock;
+
+use glam::{DAffine3, DMat3, DVec2, DVec3, IVec3, Vec3, Vec3Swizzles};
+use gleaner_jobs::Jobs;
 use gleaner_layout::{CELL_SIZE, CHUNK_SLOTS, Node};
-use gleaner_world::{Camera, DrawnModel, ModelId, SlotBounds, World};
+use gleaner_world::{Camera, World};
 use rayon::prelude::*;
 
 use super::Settings;
+use super::candidate::{Candidate, Extent};
 use crate::plan::Selection;
 
 /// Chunks that are worth handing to another thread.
@@ -19,24 +23,6 @@ pub struct Survey<'a> {
     settings: &'a Settings,
     /// The inward normals of five planes through the eye.
     normals: [DVec3; 5],
-}
-
-/// A box along the world's axes, which holds its content at any detail and in any wind.
-#[derive(Clone, Copy, Debug)]
-pub struct Extent {
-    /// In the world.
-    pub center: DVec3,
-    /// From the centre to the highest corner.
-    pub half_size: DVec3,
-    /// The view distance does not apply.
-    unlimited: bool,
-}
-
-/// An instance that is loaded and not hidden.
-pub struct Candidate<'a> {
-    world: &'a World,
-    slot: u32,
-    model: DrawnModel<'a>,
 }
 
 impl<'a> Survey<'a> {
@@ -80,12 +66,37 @@ impl<'a> Survey<'a> {
         extent.unlimited || gap.length() <= f64::from(self.settings.view_distance) * 1.0001
     }
 
+    /// The width and the height that the frame is drawn at.
+    pub fn size(&self) -> [u32; 2] {
+        self.settings.drawn_size()
+    }
+
+    /// Takes a point in the world to x × z, y × z and z. Its x and y are in pixels from the picture's top left, and
+    /// anti-aliasing may shift them by half a pixel. Its z is the distance along the view's axis.
+    pub fn projection(&self) -> DAffine3 {
+        let size = self.size();
+        let focal = f64::from(self.camera.focal(size[1]));
+        let shift = (self.camera.shift_pixels * self.settings.render_scale).as_dvec2();
+        let principal = DVec2::from(size.map(f64::from)) / 2.0 + shift;
+        let lens = DMat3::from_cols(DVec3::X * focal, DVec3::Y * focal, principal.extend(1.0));
+        DAffine3::from_mat3(lens * self.camera.view_from_world().as_dmat3()) * DAffine3::from_translation(-self.camera.eye)
+    }
+
     /// Tests each chunk of up to 32 instances, and then each instance of those that pass, on all cores.
     pub fn select(
         &self,
         keep_chunk: impl Fn(&Extent) -> bool + Sync,
         keep: impl Fn(&Candidate) -> bool + Sync,
     ) -> Selection {
+        Selection { slots: self.gather(keep_chunk, |candidate| keep(&candidate).then_some(candidate.slot)) }
+    }
+
+    /// Visits the instances as [`select`](Self::select) does, and lists what `visit` makes of them.
+    pub fn gather<T: Send>(
+        &self,
+        keep_chunk: impl Fn(&Extent) -> bool + Sync,
+        visit: impl Fn(Candidate<'a>) -> Option<T> + Sync,
+    ) -> Vec<T> {
         let extent = |node: &Node| Extent {
             center: IVec3::from(node.cell).as_dvec3() * f64::from(CELL_SIZE) + Vec3::from(node.center).as_dvec3(),
             half_size: Vec3::from(node.half_size).as_dvec3(),
@@ -95,29 +106,20 @@ impl<'a> Survey<'a> {
         let chunks = self.chunks.par_iter().enumerate().with_min_len(BATCH);
         let kept = chunks.filter(|(_, node)| node.half_size[0] >= 0.0 && keep_chunk(&extent(node)));
         let slots = kept.flat_map_iter(|(index, _)| (index as u32 * CHUNK_SLOTS..).take(CHUNK_SLOTS as usize));
-        let passes = |&slot: &u32| world.drawn_model(slot).is_some_and(|model| keep(&Candidate { world, slot, model }));
-        Selection { slots: slots.filter(passes).collect() }
-    }
-}
-
-impl Candidate<'_> {
-    /// As in pictures and reports.
-    pub fn id(&self) -> u32 {
-        self.world.slots().ids[self.slot as usize]
+        slots.filter_map(|slot| visit(Candidate { world, slot, model: world.drawn_model(slot)? })).collect()
     }
 
-    /// What it is an instance of.
-    pub fn model(&self) -> ModelId {
-        self.model.id
-    }
-
-    /// Its box.
-    pub fn extent(&self) -> Extent {
-        let SlotBounds { origin, bounds } = self.world.slot_bounds(self.slot, self.model.entry);
-        Extent {
-            center: origin + bounds.center().as_dvec3(),
-            half_size: bounds.half_size().as_dvec3(),
-            unlimited: self.model.entry.unlimited,
-        }
+    /// Runs each of `tasks` as a job on the job graph, and waits for their results. A trace shows them under `name`.
+    ///
+    /// # Panics
+    /// If a task does.
+    pub fn run_jobs<T: Send + 'static>(
+        &self,
+        name: &'static str,
+        tasks: impl IntoIterator<Item = impl FnOnce() -> T + Send + 'static>,
+    ) -> Vec<T> {
+        static JOBS: LazyLock<Jobs> = LazyLock::new(Jobs::new);
+        let jobs: Vec<_> = tasks.into_iter().map(|task| JOBS.job(name).spawn(move |_| Ok(task()))).collect();
+        jobs.into_iter().map(|job| job.wait().expect("a strategy's job has panicked")).collect()
     }
 }

@@ -3,14 +3,18 @@
 use gleaner_gpu::{Buffer, In, OpenList};
 use gleaner_layout::{Batch, Piece, VisibleCluster};
 use gleaner_shaders::lab::CullShaderState;
+use gleaner_shaders::{Domain, Moment};
 
 use crate::plan::{CullShader, CullTests};
+use crate::request::Request;
 
 /// How the camera's view is culled in one frame.
 pub(crate) struct Choice<'a> {
     pub candidates: Candidates<'a>,
     pub tests: CullTests,
     pub user: Option<UserCulling>,
+    /// For each slot, the bits of a piece's word by which a strategy has chosen its detail.
+    pub lod_stops: Option<Buffer<u32>>,
 }
 
 /// What culling starts from.
@@ -28,6 +32,35 @@ pub(crate) enum Candidates<'a> {
 pub(crate) struct UserCulling {
     pub shader: CullShader,
     pub state: CullShaderState,
+    pub sizes: DomainSizes,
+}
+
+/// What a user's buffers and passes are sized by.
+#[derive(Clone, Copy)]
+pub(crate) struct DomainSizes {
+    slots: u32,
+    models: u32,
+    picture: [u32; 2],
+}
+
+impl DomainSizes {
+    pub fn of(request: &Request) -> Self {
+        Self {
+            slots: request.world.slots().ids.len() as u32,
+            models: request.world.model_table().entries().len() as u32,
+            picture: request.view.size,
+        }
+    }
+
+    /// The width and the height.
+    pub fn size_of(self, domain: Domain) -> [u32; 2] {
+        match domain {
+            Domain::Instances => [self.slots, 1],
+            Domain::Models => [self.models, 1],
+            Domain::Tiles(side) => self.picture.map(|pixels| pixels.div_ceil(side)),
+            Domain::Count(count) => [count, 1],
+        }
+    }
 }
 
 /// The CPU's own draws.
@@ -57,6 +90,11 @@ pub(crate) struct Call {
 }
 
 impl Choice<'_> {
+    /// Whether even a first frame is culled in two phases.
+    pub(super) fn needs_late_phase(&self) -> bool {
+        self.user.as_ref().is_some_and(|user| user.shader.has_passes_at(Moment::Between))
+    }
+
     pub(super) fn reads_pyramid(&self) -> bool {
         self.tests.occlusion || self.user.as_ref().is_some_and(|user| user.shader.reads_pyramid())
     }

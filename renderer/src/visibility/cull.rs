@@ -1,8 +1,7 @@
 //! The culling passes: over the tree, over instances, over their meshes, and over those meshes' clusters.
 
-use gleaner_gpu::{Entries, Graph, OpenList, Over, Recompiled};
+use gleaner_gpu::{Buffer, Entries, Graph, OpenList, Over, Recompiled};
 use gleaner_layout::{CHUNK_SLOTS, DrawCluster, NODE_LANES, Piece};
-use gleaner_shaders::lab::CullShaderState;
 use gleaner_shaders::visibility::{CullClusters, CullInstances, CullNodes, PlaceMeshes};
 
 use super::choice::Candidates;
@@ -46,7 +45,9 @@ pub(super) fn instances(graph: &mut Graph, job: &ViewJob, lists: &PhaseLists, ph
         is_animated: job.scene.is_animated(),
         culling: job.culling(job.choice.tests.instances, phase),
         detail: job.detail(),
-        user: user_state(job),
+        user: job.user_state(phase.is_late()),
+        has_lod_stops: job.choice.lod_stops.is_some(),
+        lod_stops: job.choice.lod_stops.as_ref().map(Buffer::read).unwrap_or_default(),
         low_detail: job.scene.low_detail.rule,
         near_squares: job.scene.low_detail.near_squares.clone(),
         candidates: slots.entries(),
@@ -109,7 +110,7 @@ pub(super) fn clusters(graph: &mut Graph, job: &ViewJob, lists: &PhaseLists, pha
         is_animated: job.scene.is_animated(),
         culling: job.culling(job.choice.tests.clusters, phase),
         detail: job.detail(),
-        user: user_state(job),
+        user: job.user_state(phase.is_late()),
         draws: lists.pieces.draws.buffer().read(),
         motions: lists.pieces.read_motions(),
         candidates: lists.pieces.runs.entries(),
@@ -132,8 +133,4 @@ pub(super) fn clusters(graph: &mut Graph, job: &ViewJob, lists: &PhaseLists, pha
         run(&retries.clusters, CullClusters { candidates, are_retries: true, counts_funnel: false, ..over_runs })?;
     }
     Ok(())
-}
-
-fn user_state(job: &ViewJob) -> CullShaderState {
-    job.choice.user.as_ref().map(|user| user.state.clone()).unwrap_or_default()
 }

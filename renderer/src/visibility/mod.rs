@@ -12,6 +12,7 @@ mod direct;
 mod history;
 mod leftovers;
 mod lists;
+mod own_passes;
 pub(crate) mod pieces;
 mod pyramid;
 mod raster;
@@ -22,6 +23,7 @@ mod view_job;
 
 use gleaner_gpu::{Buffer, Finished, Graph, ListTicket, Ticket};
 use gleaner_layout::CullCounts;
+use gleaner_shaders::Moment;
 use gleaner_shaders::common::View;
 use gleaner_shaders::transparency::LayerTarget;
 use gleaner_shaders::visibility::{Culling, Detail, Drawn, PyramidLevel, RasterTarget};
@@ -30,7 +32,7 @@ use crate::error::Result;
 use crate::request::Request;
 use crate::residency::GpuScene;
 use crate::settings::Diagram;
-pub(crate) use choice::{Call, Candidates, Choice, DirectDraws, UserCulling};
+pub(crate) use choice::{Call, Candidates, Choice, DirectDraws, DomainSizes, UserCulling};
 pub(crate) use history::CullingHistory;
 pub(crate) use lists::Lists;
 use lists::{Phase, PhaseLists};
@@ -93,10 +95,12 @@ pub(crate) fn draw(
     state: &mut Visibility,
 ) -> Result<Seen> {
     let past = state.history.advance(graph, request, choice.reads_pyramid())?;
-    let has_late_phase = past.has_pyramid && !past.is_frozen;
+    let has_late_phase = (past.has_pyramid || choice.needs_late_phase()) && !past.is_frozen;
     let job = ViewJob::begin(graph, request, scene, choice, past, layers, &mut state.lists)?;
     let retries = has_late_phase.then(|| state.lists.open_retries(graph)).transpose()?;
 
+    own_passes::run(graph, &job, Moment::Before)?;
+    own_passes::run(graph, &job, Moment::Detail)?;
     match &choice.candidates {
         Candidates::Direct(draws) => direct::draw(graph, &job, draws)?,
         Candidates::Tree | Candidates::Slots(_) => draw_phase(graph, &job, &job.early, Phase::Early(retries.as_ref()))?,
@@ -105,11 +109,13 @@ pub(crate) fn draw(
     if !job.past.is_frozen && (choice.reads_pyramid() || shows_pyramid) {
         job.past.pyramid.build(graph, &job.visibility)?;
     }
+    own_passes::run(graph, &job, Moment::Between)?;
     // What the last frame's depth hid is tested against this frame's, so that nothing appears a frame late.
     if let Some(retries) = &retries {
         let late = job.early.continued(graph)?;
         draw_phase(graph, &job, &late, Phase::Late(retries))?;
     }
+    own_passes::run(graph, &job, Moment::After)?;
     Ok(seen_by(job))
 }
 
@@ -134,7 +140,7 @@ fn seen_by(job: ViewJob) -> Seen {
     Seen {
         view: job.view,
         sequel: Sequel { culling: job.final_culling(), detail: job.detail(), target: job.target() },
-        drawn: Drawn { impostors: job.impostors.entries.read(), ..job.drawn_triangles() },
+        drawn: job.drawn(),
         pyramid: job.past.pyramid.levels().into(),
         visibility: job.visibility,
         tally: job.tally,

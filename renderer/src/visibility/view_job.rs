@@ -5,6 +5,7 @@ use std::cell::Cell;
 use gleaner_gpu::{Buffer, Counters, Graph, Image, In, Target, WorkFormat};
 use gleaner_layout::{CullCounts, GUARD_BAND, Impostor, VisibleCluster};
 use gleaner_shaders::common::View;
+use gleaner_shaders::lab::CullShaderState;
 use gleaner_shaders::transparency::LayerTarget;
 use gleaner_shaders::visibility::{Culling, Detail, Drawn, RasterTarget};
 
@@ -129,6 +130,18 @@ impl<'a> ViewJob<'a> {
             depth: self.early_depth.as_ref(),
             keeps_depth: self.has_drawn_in_hardware.replace(true),
         }
+    }
+
+    /// For a user's culling shader. If it `has_depth`, it may read what has been drawn.
+    pub fn user_state(&self, has_depth: bool) -> CullShaderState {
+        let Some(user) = &self.choice.user else { return CullShaderState::default() };
+        let visibility = if has_depth { self.visibility.read() } else { In::default() };
+        CullShaderState { has_depth, visibility, ..user.state.clone() }
+    }
+
+    /// For passes that follow any payload.
+    pub fn drawn(&self) -> Drawn {
+        Drawn { impostors: self.impostors.entries.read(), ..self.drawn_triangles() }
     }
 
     /// For passes that follow a triangle's payload. It has both phases' entries.

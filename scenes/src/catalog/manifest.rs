@@ -3,7 +3,7 @@
 use glam::{DVec3, Quat, Vec3};
 use serde::{Deserialize, Serialize};
 
-use crate::config::{Attachments, Environment};
+use crate::config::{Attachments, Budget, Environment};
 
 /// One of a model's two versions. A packed world lists their meshes in this order.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -124,6 +124,11 @@ pub struct Manifest {
 }
 
 impl Manifest {
+    /// What its config lets a frame cost.
+    pub fn budget(&self) -> Option<&Budget> {
+        self.environment.budget.as_ref()
+    }
+
     /// Of all models.
     pub fn instances(&self) -> u64 {
         self.models.iter().map(|model| model.instances).fold(0, u64::saturating_add)

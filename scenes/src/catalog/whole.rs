@@ -109,7 +109,7 @@ impl Catalog {
     }
 
     /// Those that are not generated, in all tiles. They have the first ids.
-    pub(crate) fn listed_instances(&self) -> u32 {
+    pub fn listed_instances(&self) -> u32 {
         self.instances_per_tile.saturating_mul(self.tiling.per_side.pow(2))
     }
 

@@ -5,11 +5,14 @@ use gleaner_world::{Camera, Fog, Sun, Wind, World, WorldError};
 use serde::{Deserialize, Serialize};
 
 use super::attachments::Attachments;
+use super::budget::Budget;
 use super::values::{Color, magnitude};
 
 #[derive(Clone, Debug, Default, Deserialize, Serialize)]
 #[serde(default)]
 pub(crate) struct Environment {
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub budget: Option<Budget>,
     pub wind: Option<WindTable>,
     pub fog: Option<FogTable>,
     pub player: Option<Player>,
@@ -22,6 +25,7 @@ pub(crate) struct Environment {
 impl Environment {
     /// Adds another scene's plumes and fires, and whatever else it sets that this does not. This must not be tiled.
     pub fn add(&mut self, other: Self) {
+        self.budget = self.budget.take().or(other.budget);
         self.wind = self.wind.or(other.wind);
         self.fog = self.fog.or(other.fog);
         self.player = self.player.or(other.player);

@@ -2,6 +2,7 @@
 
 mod animation;
 mod attachments;
+mod budget;
 mod environment;
 mod motion;
 mod nozzle;
@@ -23,6 +24,7 @@ use serde::Deserialize;
 pub(crate) use animation::CircuitTable;
 use animation::{clip_speed, clip_stagger};
 pub(crate) use attachments::{Attachments, FireTable, read_hook};
+pub use budget::{Budget, CountLimits};
 pub(crate) use environment::{Environment, FogTable, Player, SunTable, WindTable};
 pub(crate) use motion::Motion;
 pub(crate) use nozzle::NozzleTable;
@@ -43,6 +45,7 @@ pub(crate) struct Config {
     pub tables: Vec<PlacementTable>,
     pub scatter: Vec<ScatterTable>,
     pub models: BTreeMap<String, ModelRules>,
+    pub budget: Option<Budget>,
     pub wind: Option<WindTable>,
     pub fog: Option<FogTable>,
     pub player: Option<Player>,
@@ -227,6 +230,9 @@ impl Config {
         let spelt = |name: &str| names.get(name).or(spellings.get(&composed(name))).unwrap_or(&name).to_string();
         rekey(&mut self.aliases, spelt);
         rekey(&mut self.models, spelt);
+        if let Some(budget) = &mut self.budget {
+            rekey(&mut budget.models, spelt);
+        }
         let parts = self.models.values_mut().flat_map(|rules| &mut rules.parts).map(|part| &mut part.model);
         let terrain = self.terrain.as_mut().and_then(|terrain| terrain.model.as_mut());
         let others = self.aliases.values_mut().chain(&mut self.nodes.ignore);

@@ -197,6 +197,7 @@ fn fit_scatter_rules(
 }
 
 fn apply_environment(environment: &mut Environment, config: Config, source: &Path) -> Result<(), FileError> {
+    environment.budget = config.budget;
     environment.wind = config.wind.or(environment.wind);
     environment.fog = config.fog.or(environment.fog);
     environment.player = config.player.or(environment.player);

@@ -3,6 +3,7 @@
 //
 // Needs `pass.view`, `pass.scene`, `pass.culling`, `pass.detail` and `pass.user`.
 #include "residency/instance.glsl"
+#include "visibility/bands.glsl"
 #include "visibility/culling.glsl"
 
 struct LabInstance {
@@ -13,6 +14,7 @@ struct LabInstance {
     vec3 center;
     vec3 half_size;
     float radius;
+    mat3 axes;
 };
 
 struct LabCluster {
@@ -22,6 +24,10 @@ struct LabCluster {
     vec3 center;
     vec3 half_size;
     float radius;
+    mat3 axes;
+    uint model;
+    vec3 cone_axis;
+    float cone_sine;
 };
 
 struct LabView {
@@ -33,6 +39,10 @@ struct LabView {
     float time;
     uint frame;
     bool late;
+    vec3 right;
+    vec3 down;
+    vec3 moved;
+    float near;
 };
 
 // From a point as the user sees it, relative to the culling camera's eye along the world's axes, to view space.
@@ -62,6 +72,63 @@ float pyramid_distance(uint level, vec2 pixel) {
     return depth > 0.0 ? pass.view.near / depth : infinity;
 }
 
+// From the world's axes to those of the culling camera.
+mat3 lab_turn() {
+    return pass.culling.frozen ? linear_part(pass.culling.previous_from_view) * view_rotation() : view_rotation();
+}
+
+vec3 to_pixel(vec3 point) {
+    point = lab_turn() * point;
+    return vec3(point.xy / point.z * pass.view.focal + pass.view.principal, point.z);
+}
+
+vec3 from_pixel(vec2 pixel, float z) {
+    return vec3((pixel - pass.view.principal) / pass.view.focal, 1.0) * z * lab_turn();
+}
+
+// The payload, and the bits of the depth.
+uvec2 lab_pixel(uvec2 pixel) {
+    if (!pass.user.has_depth) return uvec2(0);
+    return unpackUint2x32(pass.user.visibility.at[band_index(pass.view.size.x, ivec2(min(pixel, pass.view.size - 1)))]);
+}
+
+float pixel_distance(uvec2 pixel) {
+    uint depth_bits = lab_pixel(pixel).y;
+    return depth_bits != 0 ? pass.view.near / uintBitsToFloat(depth_bits) : uintBitsToFloat(0x7f800000);
+}
+
+const uint NO_SLOT = 0xffffffffu;
+
+uint pixel_slot(uvec2 pixel) {
+#ifdef OWN_PASS
+    uvec2 seen = lab_pixel(pixel);
+    if (seen.y != 0) return slot_of(seen.x);
+#endif
+    return NO_SLOT;
+}
+
+OwnBuffer lab_buffer(uint which) {
+    return pass.user.buffers[which];
+}
+
+// No index leads out of a buffer.
+uint lab_index(uvec2 size, uint index) {
+    return min(index, size.x * size.y - 1);
+}
+
+uint lab_index(uvec2 size, int index) {
+    return lab_index(size, uint(max(index, 0)));
+}
+
+uint lab_index(uvec2 size, uvec2 cell) {
+    cell = min(cell, size - 1);
+    return cell.y * size.x + cell.x;
+}
+
+uint lab_index(uvec2 size, ivec2 cell) {
+    return lab_index(size, uvec2(max(cell, 0)));
+}
+
 // Through a function, so that the macros work where the user has a variable called `pass`.
 Out_uint lab_state() {
     return pass.user.words;
@@ -86,9 +153,14 @@ LabView lab_view() {
     mat3 turn = view_rotation();
     LabView view;
     view.eye = vec3(pass.view.cell) * CELL_SIZE + pass.view.eye + pass.detail.eye * turn;
-    if (pass.culling.frozen) turn = linear_part(pass.culling.previous_from_view) * turn;
+    Affine previous_from_view = pass.culling.previous_from_view;
+    view.moved = apply(previous_from_view, vec3(0.0)) * linear_part(previous_from_view) * turn;
+    if (pass.culling.frozen) view.moved = vec3(0.0);
+    turn = lab_turn();
     vec2 low = pass.view.principal / pass.view.focal;
     vec2 high = vec2(pass.view.size) / pass.view.focal - low;
+    view.right = vec3(1.0, 0.0, 0.0) * turn;
+    view.down = vec3(0.0, 1.0, 0.0) * turn;
     view.forward = vec3(0.0, 0.0, 1.0) * turn;
     view.planes[0] = vec4(normalize(vec3(1.0, 0.0, low.x)) * turn, 0.0);
     view.planes[1] = vec4(normalize(vec3(-1.0, 0.0, high.x)) * turn, 0.0);
@@ -97,16 +169,17 @@ LabView lab_view() {
     view.planes[4] = vec4(view.forward, -pass.view.near);
     view.size = vec2(pass.view.size);
     view.focal = pass.view.focal;
+    view.near = pass.view.near;
     view.time = pass.view.time;
     view.frame = pass.user.frame;
     view.late = pass.culling.is_late;
     return view;
 }
 
-// `box` along the world's axes: its centre, its half size, and the radius of a sphere that holds it.
-void lab_bounds(Box box, out vec3 center, out vec3 half_size, out float radius) {
+// `box` along the world's axes: its centre, its half size, the radius of a sphere that holds it, and its own axes.
+void lab_bounds(Box box, out vec3 center, out vec3 half_size, out float radius, out mat3 axes) {
     mat3 world_from_view = transpose(view_rotation());
-    mat3 axes = world_from_view * box.axes;
+    axes = world_from_view * box.axes;
     // Rounding and snapping to the sub-pixel grid both grow with the distance.
     float slack = rounding(box) + LEAF_MARGIN * abs(box.center.z) / pass.view.focal;
     center = world_from_view * (box.center - pass.detail.eye);
@@ -114,31 +187,54 @@ void lab_bounds(Box box, out vec3 center, out vec3 half_size, out float radius) 
     float diagonal = max(length(axes * vec3(1.0, 1.0, 1.0)), length(axes * vec3(-1.0, 1.0, 1.0)));
     float other_diagonal = max(length(axes * vec3(1.0, -1.0, 1.0)), length(axes * vec3(1.0, 1.0, -1.0)));
     radius = slack + max(diagonal, other_diagonal);
+    // A flat box gets a thickness too, across its other two axes.
+    [[unroll]] for (int i = 0; i < 3; i++) {
+        vec3 across = normalize_or(cross(axes[(i + 1) % 3], axes[(i + 2) % 3]), mat3(1.0)[i]);
+        axes[i] += slack * normalize_or(axes[i], across);
+    }
 }
 
-// What a shader that reads the pyramid refuses early, it is asked again late.
+// What a shader refuses in the first round, it is asked again in the second, if it can then know more.
 uint lab_verdict(bool kept) {
-#ifdef READS_PYRAMID
+#if defined(PASSES_BETWEEN)
+    if (!kept) return verdict_on_hidden();
+#elif defined(READS_PYRAMID)
     if (!kept && pass.culling.has_pyramid) return verdict_on_hidden();
 #endif
     return kept ? KEEP : HIDDEN;
 }
 
-uint ask_of_instance(Box box, uint slot, uint model) {
+LabInstance lab_instance(Box box, uint slot, uint model) {
     LabInstance instance;
     instance.id = pass.user.ids.at[slot];
     instance.model = model;
     instance.slot = slot;
     instance.position = instance_position(slot);
-    lab_bounds(box, instance.center, instance.half_size, instance.radius);
-    return lab_verdict(user_keep(instance, lab_view()));
+    lab_bounds(box, instance.center, instance.half_size, instance.radius, instance.axes);
+    return instance;
 }
 
-uint ask_of_cluster(Box box, uint slot, uint triangles) {
+uint ask_of_instance(Box box, uint slot, uint model) {
+    return lab_verdict(user_keep(lab_instance(box, slot, model), lab_view()));
+}
+
+// A cone stays one only where it is scaled evenly.
+void lab_cone(Draw draw, uint word, out vec3 axis, out float sine) {
+    mat3 unit_axes = linear_part(draw.view_from_model) / abs(draw.scale);
+    bool is_even = abs(determinant(unit_axes)) > 0.999;
+    vec4 cone = unpackSnorm4x8(word);
+    bool has_cone = word != NO_CONE && (draw.word & HAS_CONES) != 0 && is_even;
+    axis = has_cone ? normalize(unit_axes * cone.xyz) * view_rotation() : vec3(0.0);
+    sine = has_cone ? cone.w : 1.0;
+}
+
+uint ask_of_cluster(Box box, Draw draw, Cluster record) {
     LabCluster cluster;
-    cluster.id = pass.user.ids.at[slot];
-    cluster.slot = slot;
-    cluster.triangles = triangles;
-    lab_bounds(box, cluster.center, cluster.half_size, cluster.radius);
+    cluster.id = pass.user.ids.at[draw.slot];
+    cluster.slot = draw.slot;
+    cluster.model = model_index(pass.scene.models.at[draw.slot]);
+    cluster.triangles = triangle_count(record.shape);
+    lab_bounds(box, cluster.center, cluster.half_size, cluster.radius, cluster.axes);
+    lab_cone(draw, record.cone, cluster.cone_axis, cluster.cone_sine);
     return lab_verdict(user_keep_cluster(cluster, lab_view()));
 }

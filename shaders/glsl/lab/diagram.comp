@@ -10,6 +10,10 @@ struct Parameters {
     In_uint tally;
     // The pyramid's second level, for its diagram.
     PyramidLevel pyramid;
+    // For the diagram of cost: the scene's word for each slot, and the `ModelCosts`.
+    In_uint slot_models;
+    In_uint owners;
+    In_ModelCounts model_counts;
     ColorTarget picture;
     // One of the `DIAGRAM_` constants.
     uint kind;
@@ -36,8 +40,15 @@ vec3 random_color(uint seed) {
     return 0.2 + 0.8 * randoms(seed).rgb;
 }
 
+// From 100 triangles to 10 million.
+vec3 cost_color(uint slot) {
+    ModelCounts counts = pass.model_counts.at[pass.owners.at[pass.slot_models.at[slot] & (1u << MODEL_BITS) - 1]];
+    return heat(log(max(float(counts.triangles), 1.0) / 100.0) / log(1e5));
+}
+
 vec3 surface_color(uint pixel, uint payload) {
     if (is_dart(payload)) return DART_PINK;
+    if (pass.kind == DIAGRAM_COST) return cost_color(slot_of(payload));
     if (pass.kind == DIAGRAM_CHUNKS) return random_color(slot_of(payload) / CHUNK_SLOTS);
     VisibleCluster cluster = VisibleCluster(0, 0, 0, 0);
     if (!is_impostor(payload)) cluster = cluster_of(payload);

@@ -27,7 +27,7 @@ struct Parameters {
 #include "common/grid.glsl"
 #include "common/lists.glsl"
 #include "visibility/depth.glsl"
-#include "visibility/impostor.glsl"
+#include "lighting/impostor_point.glsl"
 #include "lighting/surface_light.glsl"
 #include "far_field/dart_point.glsl"
 #include "terrain/ground.glsl"
@@ -38,16 +38,6 @@ layout(constant_id = 3) const bool KEEPS_LIGHT = true;
 layout(set = 3, binding = 0, rgba16f) writeonly uniform image2D light;
 // The pixels to where each pixel's point was.
 layout(set = 3, binding = 1, rg16f) writeonly uniform image2D velocities;
-
-SurfacePoint impostor_point(uint payload, ivec2 pixel) {
-    Impostor impostor = impostor_of(payload);
-    uint texel = impostor_texel(impostor, pixel - first_pixel(impostor));
-    vec3 normal = from_octahedron(unpackSnorm4x8(texel).zw) / pass.scene.scales.at[impostor.slot];
-    vec3 swing = follow_circuit(impostor.slot, normal);
-    normal = normalize(view_rotation() * (instance_rotation(impostor.slot) * normal));
-    Surface surface = In_Surface(geometry_at(impostor.palette)).at[texel >> 8 & 255];
-    return SurfacePoint(surface, normal, impostor.slot, 0, 0.0, swing);
-}
 
 vec3 sky_radiance(vec3 direction) {
     vec3 radiance = clear_sky(direction);

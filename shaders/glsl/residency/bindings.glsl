@@ -24,6 +24,15 @@ struct Wants {
     float anisotropy;
 };
 
+// What a frame draws of each model.
+struct ModelCosts {
+    // False unless someone has asked.
+    bool enabled;
+    // For each model, the one that it is counted as: itself, or the one that it is a tile of.
+    In_uint owners;
+    Atomic_ModelCounts counts;
+};
+
 // The world's models and instances.
 struct Scene {
     // The models' heads, and the pages that are resident.
@@ -34,6 +43,7 @@ struct Scene {
     // The textures' mips, on a device that is not bindless.
     In_uint texels;
     Wants wants;
+    ModelCosts costs;
     In_ModelRecord model_records;
     // For each model that has proxies, how far its single instances are drawn.
     In_float ranges;

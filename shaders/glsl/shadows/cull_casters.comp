@@ -17,6 +17,7 @@ struct Parameters {
 
 #include "common/append.glsl"
 #include "common/dispatch.glsl"
+#include "lab/model_costs.glsl"
 #include "shadows/pages.glsl"
 #include "visibility/select_clusters.glsl"
 
@@ -35,6 +36,7 @@ void main() {
     Footprint area = texels_under(cascade, box.center, sun_extent(box));
     if (is_empty(area) || !has_any(pass.dirty_rows, cascade, pages_under(cascade, area.first, area.last))) return;
 
+    COUNT_FOR_MODEL(draw.slot, shadow_triangles, triangle_count(cluster.shape));
     uint triangles = subgroupAdd(triangle_count(cluster.shape));
     if (subgroupElect()) atomicAdd(pass.triangles.at[0], uint64_t(triangles));
     VisibleCluster visible = as_visible(candidate, draw, cluster);

@@ -26,6 +26,7 @@ struct Parameters {
 
 #include "common/append.glsl"
 #include "common/dispatch.glsl"
+#include "lab/model_costs.glsl"
 #include "visibility/culling.glsl"
 #include "visibility/detail.glsl"
 #include "visibility/funnel.glsl"
@@ -77,7 +78,7 @@ void main() {
     uint verdict = OUTSIDE;
     if (!is_back || !pass.culling.enabled || !pass.culling.frustum) verdict = judge(box, footprint(box, LEAF_MARGIN));
 #ifdef CULL_SHADER
-    if (verdict == KEEP) verdict = ask_of_cluster(box, draw.slot, triangles);
+    if (verdict == KEEP) verdict = ask_of_cluster(box, draw, cluster);
 #endif
     COUNT_IN_FUNNEL(selected_triangles, triangles);
     COUNT_IN_FUNNEL(framed_triangles, verdict < TOO_SMALL ? triangles : 0);
@@ -85,6 +86,7 @@ void main() {
         APPEND(pass.retries, candidate);
     }
     if (verdict != KEEP) return;
+    COUNT_FOR_MODEL(draw.slot, triangles, triangles);
     count_triangles(triangles);
     list_visible(visible, hashed);
 }

@@ -8,6 +8,9 @@ struct Parameters {
     Culling culling;
     Detail detail;
     CullShaderState user;
+    // Whether a strategy has chosen each slot's detail. Its choices are bits of a piece's word.
+    bool has_lod_stops;
+    In_uint lod_stops;
     LowDetailRule low_detail;
     // For each model, the squares in which it is regular, if the rule goes by squares.
     In_uint near_squares;
@@ -23,6 +26,7 @@ struct Parameters {
 
 #include "common/dispatch.glsl"
 #include "far_field/handover.glsl"
+#include "lab/model_costs.glsl"
 #include "residency/versions.glsl"
 #include "visibility/culling.glsl"
 #include "visibility/detail.glsl"
@@ -74,6 +78,7 @@ void main() {
     vec3 origin = instance_origin(slot);
     if (is_left_to_proxy(slot, word, origin)) return;
     uint piece_word = version_bit(record, word, origin);
+    if (pass.has_lod_stops) piece_word |= pass.lod_stops.at[slot];
     PlacedInstance instance = place_instance(slot, word, version_of(record, piece_word), origin);
     if (record.unlimited == 0 && beyond_view_distance(world_center(instance), world_half_size(instance))) return;
     Box box = bounding_box(instance);
@@ -85,8 +90,10 @@ void main() {
     area = within_picture(area);
     if (is_far && (is_empty(area) || is_behind)) return;
     if (is_far && area.nearest > pass.view.near && fits_impostor(area) && has_impostor_page(instance, area)) {
+        COUNT_FOR_MODEL(slot, instances, 1);
         list_impostor(slot, piece_word, area);
     } else if (instance.largest_scale != 0.0) {
+        COUNT_FOR_MODEL(slot, instances, 1);
         count_instance();
         list_meshes(Piece(slot, piece_word, 0), instance, box.center);
     }

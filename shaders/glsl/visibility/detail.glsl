@@ -1,11 +1,18 @@
 // The camera's level of detail. Needs `pass.detail`.
 #include "common/pass.glsl"
 
+// What a strategy has multiplied a piece's error by. It is 1 unless that chooses detail.
+float error_factor(uint piece_word) {
+    const int FULL_DETAIL = -8;
+    int stops = bitfieldExtract(int(piece_word), int(LOD_STOPS_SHIFT), 4);
+    return stops == FULL_DETAIL ? 0.0 : intBitsToFloat(127 + stops << 23);
+}
+
 // The error that is too small to see anywhere in a sphere. It depends on the distance alone, and not on where the
-// camera points. The sun's function of this name is the one that needs the piece's `word`.
-float allowed_error(uint word, vec3 center, float radius) {
+// camera points.
+float allowed_error(uint piece_word, vec3 center, float radius) {
     center -= pass.detail.eye;
     precise float squared = center.x * center.x + center.y * center.y + center.z * center.z;
     precise float error = max(sqrt(squared) - radius, 0.0) * pass.detail.error_per_metre;
-    return error;
+    return error * error_factor(piece_word);
 }

@@ -13,6 +13,7 @@ use crate::column::Column;
 use crate::handles::InstanceHandle;
 use crate::models::{ModelEntry, ModelId, Models};
 use crate::slots::{Slots, model_index};
+use crate::transform::Transform;
 use crate::tree::{Levels, instance_box};
 
 /// The arrays that a world works out from its edits and from the time, as they are for one frame.
@@ -127,6 +128,11 @@ impl World {
             origin: self.slots.position(slot),
             bounds: instance_box(entry, self.wind.strength, Vec3::ZERO, rotation, scale),
         }
+    }
+
+    /// That of the instance in a slot.
+    pub fn slot_transform(&self, slot: u32) -> Transform {
+        self.instance_in(slot).transform
     }
 
     /// The instance in a slot. It searches, and so is for picking only.

@@ -2,12 +2,13 @@
 
 use glam::DVec2;
 
-use super::plot::{BarPlot, BarRow, BarStyle, LinePlot, Series};
+use crate::plot::{BarPlot, BarRow, BarStyle, LinePlot, Series};
 use super::runs::Run;
 use crate::report;
 
 /// A longer run is plotted as the worst frame of each stretch, so that no hitch is lost.
 const MOST_POINTS: usize = 1500;
+const PLOTTED_MODELS: usize = 10;
 
 pub struct Chart {
     /// For its file.
@@ -22,7 +23,10 @@ pub fn all(runs: &[Run]) -> Vec<Chart> {
         ("costs", Some(costs(runs))),
         ("passes", passes(runs)),
         ("funnel", Some(funnel(runs))),
+        ("models", models(runs)),
         ("scaling", scaling(runs)),
+        ("sweep", sweep(runs, "Frame time over the sweep", "median ms", |run| run.frame_ms.median)),
+        ("sweep-triangles", sweep(runs, "Triangles over the sweep", "in the mean frame", Run::mean_triangles)),
     ];
     charts.into_iter().filter_map(|(name, svg)| Some(Chart { name, svg: svg? })).collect()
 }
@@ -115,14 +119,7 @@ fn scaling(runs: &[Run]) -> Option<String> {
     if runs.iter().all(|run| run.instances.total == runs[0].instances.total) {
         return None;
     }
-    let mut series: Vec<Series> = Vec::new();
-    for run in runs {
-        let point = DVec2::new(run.instances.total as f64, run.frame_ms.median);
-        match series.iter_mut().find(|series| series.name == run.series) {
-            Some(Series { points, .. }) => points.insert(points.partition_point(|other| other.x < point.x), point),
-            None => series.push(Series { name: &run.series, points: vec![point] }),
-        }
-    }
+    let series = lines(runs, |run| DVec2::new(run.instances.total as f64, run.frame_ms.median));
     let plot = LinePlot {
         title: "Scaling",
         x_title: "instances in the scene",
@@ -131,4 +128,48 @@ fn scaling(runs: &[Run]) -> Option<String> {
         series,
     };
     Some(plot.svg())
+}
+
+fn sweep(runs: &[Run], title: &str, y_title: &str, value: fn(&Run) -> f64) -> Option<String> {
+    let swept: Vec<f64> = runs.iter().map(Run::swept_value).collect::<Option<_>>()?;
+    let least = swept.iter().copied().fold(f64::INFINITY, f64::min);
+    let plot = LinePlot {
+        title,
+        x_title: runs[0].settings["sweep"]["option"].as_str()?,
+        y_title,
+        is_x_logarithmic: least >= 1.0 && swept.iter().any(|&value| value > 30.0 * least),
+        series: lines(runs, |run| DVec2::new(run.swept_value().unwrap_or_default(), value(run))),
+    };
+    Some(plot.svg())
+}
+
+/// A line for each series, from left to right.
+fn lines(runs: &[Run], point_of: impl Fn(&Run) -> DVec2) -> Vec<Series<'_>> {
+    let mut series: Vec<Series> = Vec::new();
+    for run in runs {
+        let point = point_of(run);
+        match series.iter_mut().find(|series| series.name == run.series) {
+            Some(Series { points, .. }) => points.insert(points.partition_point(|other| other.x < point.x), point),
+            None => series.push(Series { name: &run.series, points: vec![point] }),
+        }
+    }
+    series
+}
+
+/// Those that are dearest in the first run that has counts.
+fn models(runs: &[Run]) -> Option<String> {
+    let dearest = runs.iter().find_map(|run| run.counts.as_ref())?.models.iter().take(PLOTTED_MODELS);
+    let triangles = |run: &Run, name: &str| {
+        let counts = run.counts.as_ref()?;
+        Some(counts.model(name).map_or(0, |model| model.counts.sum.triangles) as f64 / counts.frames.max(1) as f64)
+    };
+    let row = |name| BarRow { label: name, values: runs.iter().map(|run| triangles(run, name)).collect() };
+    let plot = BarPlot {
+        title: "The dearest models",
+        axis_title: "triangles in the mean frame, on a logarithmic scale",
+        style: BarStyle::Grouped,
+        series_names: labels(runs),
+        rows: dearest.map(|model| row(model.name.as_str())).collect(),
+    };
+    (!plot.rows.is_empty()).then(|| plot.svg())
 }

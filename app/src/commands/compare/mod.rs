@@ -1,9 +1,9 @@
 //! `gleaner compare`
 
 mod charts;
+mod gate;
 mod noise;
 mod page;
-mod plot;
 mod runs;
 mod table;
 
@@ -12,18 +12,14 @@ use std::path::PathBuf;
 use anyhow::{Context, Result, ensure};
 use serde_json::Value;
 
-use crate::cli::CompareArgs;
+use crate::cli::{CompareArgs, Gate};
 use crate::output::{self, Outputs};
 use crate::{input, terminal};
 use charts::Chart;
 use runs::Run;
 
 pub fn compare(args: &CompareArgs) -> Result<()> {
-    let mut runs = Vec::new();
-    for file in &args.reports {
-        let name = file.display().to_string();
-        runs.extend(runs::read(&input::read_json(file)?, &name, runs.is_empty()).context(name)?);
-    }
+    let mut runs = read_runs(args)?;
     runs::relate(&mut runs);
     // Which plots there are, and so which files will be written, depends on the reports.
     let charts = charts::all(&runs);
@@ -46,10 +42,27 @@ pub fn compare(args: &CompareArgs) -> Result<()> {
     for (path, chart) in plot_files.iter().zip(&charts) {
         output::write(path, chart.svg.as_bytes())?;
     }
-    match args.fail_above {
-        Some(allowed_percent) => fail_if_slower(&runs, args.reports.len(), allowed_percent.into()),
-        None => Ok(()),
+    if let Some(gate) = args.gate.or(args.fail_above.map(|_| Gate::Times)) {
+        gate::apply(gate, &runs, args.fail_above)?;
     }
+    let first = args.reports[0].display();
+    ensure!(!args.strict || warnings.is_empty(), "{first}: the runs differ as the warnings say, and --strict allows none");
+    Ok(())
+}
+
+fn read_runs(args: &CompareArgs) -> Result<Vec<Run>> {
+    let repeats = args.repeats as usize;
+    let count = args.reports.len();
+    ensure!(count.is_multiple_of(repeats), "{count} reports do not make groups of {repeats}, as --repeats asks");
+    let mut runs = Vec::new();
+    for (index, files) in args.reports.chunks(repeats).enumerate() {
+        let read = |file: &PathBuf| {
+            let name = file.display().to_string();
+            runs::read(&input::read_json(file)?, &name, index).context(name)
+        };
+        runs.extend(runs::pool(files.iter().map(read).collect::<Result<_>>()?)?);
+    }
+    Ok(runs)
 }
 
 /// One for each chart, if `--plots` names a folder, which is then made.
@@ -59,26 +72,19 @@ fn plot_files(args: &CompareArgs, charts: &[Chart]) -> Result<Vec<PathBuf>> {
     Ok(charts.iter().map(|chart| folder.join(format!("{}.svg", chart.name))).collect())
 }
 
-fn fail_if_slower(runs: &[Run], report_count: usize, allowed_percent: f64) -> Result<()> {
-    ensure!(runs.len() > 1, "{}: --fail-above needs a second run to compare", runs[0].file);
-    // Beside other reports, the first is only a baseline.
-    for run in runs.iter().filter(|run| report_count == 1 || !run.is_of_first_file) {
-        let Some(base) = run.baseline.map(|index| &runs[index]) else { continue };
-        let percent = 100.0 * (run.frame_ms.median - base.frame_ms.median) / base.frame_ms.median.max(1e-9);
-        ensure!(
-            percent <= allowed_percent + 1e-9,
-            "{}: {} is {percent:.1}% slower than {}; {allowed_percent}% is allowed",
-            run.file,
-            run.label,
-            base.label
-        );
-    }
-    Ok(())
-}
-
 /// The table of one report's runs.
 pub(super) fn summary(report: &Value) -> Result<String> {
-    let mut runs = runs::read(report, "", true)?;
+    Ok(table::text(&runs_of(report)?))
+}
+
+/// Their page.
+pub(super) fn page_of(report: &Value) -> Result<String> {
+    let runs = runs_of(report)?;
+    Ok(page::html(&runs, &runs::warnings(&runs), &charts::all(&runs)))
+}
+
+fn runs_of(report: &Value) -> Result<Vec<Run>> {
+    let mut runs = runs::read(report, "", 0)?;
     runs::relate(&mut runs);
-    Ok(table::text(&runs))
+    Ok(runs)
 }

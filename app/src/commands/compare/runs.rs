@@ -6,8 +6,10 @@ use anyhow::{Context, Result, ensure};
 use serde::Deserialize;
 use serde_json::{Map, Value};
 
+use crate::costs::PathCosts;
+
 /// The settings that are compared on purpose.
-const VARIED: [&str; 2] = ["strategy", "tile"];
+const VARIED: [&str; 3] = ["strategy", "tile", "sweep"];
 /// The settings that follow from the scene's size, unless they are given.
 const FOLLOW_TILE: [&str; 2] = ["camera", "shadow_distance"];
 
@@ -48,14 +50,23 @@ pub struct Run {
     pub overflow: bool,
     pub funnel: Map<String, Value>,
     pub samples: Vec<Sample>,
+    pub frames: u64,
+    pub counts: Option<PathCosts>,
+    /// An older report does not have them.
+    pub warnings: Option<Vec<String>>,
+    pub over_budget: Vec<String>,
+    /// The median frame of each process that repeated it, if several did.
+    #[serde(skip)]
+    pub repeats_ms: Vec<f64>,
+    /// Which of the reports it is from, or of the groups of repeats.
+    #[serde(skip)]
+    pub report: usize,
     #[serde(skip)]
     pub file: String,
-    #[serde(skip)]
-    pub is_of_first_file: bool,
     /// It tells the runs apart.
     #[serde(skip)]
     pub label: String,
-    /// The label without the tile count.
+    /// The label without the tile count and the swept value.
     #[serde(skip)]
     pub series: String,
     /// The index of the run that it is set against.
@@ -72,13 +83,68 @@ impl Run {
         }
     }
 
+    pub fn swept_value(&self) -> Option<f64> {
+        self.settings.get("sweep")?["value"].as_f64()
+    }
+
+    pub fn mean_triangles(&self) -> f64 {
+        let mean = |counts: &PathCosts| counts.total.sum.triangles as f64 / counts.frames.max(1) as f64;
+        self.counts.as_ref().map_or(self.triangles.drawn as f64, mean)
+    }
+
     /// Runs with the same name measure the same thing.
-    fn name(&self) -> [String; 3] {
-        [self.scene.clone(), self.setting("strategy"), self.setting("tile")]
+    fn name(&self) -> [String; 4] {
+        [self.scene.clone(), self.setting("strategy"), self.setting("tile"), self.setting("sweep")]
+    }
+
+    /// Those that `other` did not have, wherever each scene lies. There are none if either report is too old to say.
+    pub fn warnings_beyond(&self, other: &Self) -> Vec<&str> {
+        let (Some(own), Some(others)) = (&self.warnings, &other.warnings) else { return Vec::new() };
+        let others: BTreeSet<String> = others.iter().map(|warning| other.without_place(warning)).collect();
+        own.iter().filter(|warning| !others.contains(&self.without_place(warning))).map(String::as_str).collect()
+    }
+
+    fn without_place(&self, warning: &str) -> String {
+        let folder = self.scene.trim_end_matches(|c| c != '/' && c != '\\');
+        warning.replace(&self.scene, "").replace(folder, "")
+    }
+
+    /// The keys of the settings that differ from those of `base`, and were not meant to.
+    pub fn other_settings(&self, base: &Self) -> Vec<&str> {
+        let differs = |key: &str| self.setting(key) != base.setting(key);
+        // One option changes several settings, under other names.
+        if self.swept_value().is_some() && self.report == base.report && differs("sweep") {
+            return Vec::new();
+        }
+        let may_differ = |key: &str| VARIED.contains(&key) || (differs("tile") && FOLLOW_TILE.contains(&key));
+        let keys = self.settings.keys().map(String::as_str).filter(|&key| base.settings.contains_key(key));
+        keys.filter(|key| differs(key) && !may_differ(key)).collect()
     }
 }
 
-pub fn read(report: &Value, file: &str, is_of_first_file: bool) -> Result<Vec<Run>> {
+/// One run for each that the `repeats` have: the one whose time lies in the middle.
+pub fn pool(repeats: Vec<Vec<Run>>) -> Result<Vec<Run>> {
+    let names = |runs: &[Run]| runs.iter().map(Run::name).collect::<Vec<_>>();
+    for runs in &repeats {
+        let first = &repeats[0];
+        let is_alike = runs.iter().zip(first).all(|(run, first)| run.other_settings(first).is_empty());
+        let is_repeat = is_alike && names(runs) == names(first);
+        ensure!(is_repeat, "{}: it is not a repeat of {}; --repeats takes each run's reports in a row", runs[0].file, first[0].file);
+    }
+    let mut groups: Vec<Vec<Run>> = repeats[0].iter().map(|_| Vec::new()).collect();
+    for runs in repeats {
+        groups.iter_mut().zip(runs).for_each(|(group, run)| group.push(run));
+    }
+    let middle = |mut group: Vec<Run>| {
+        group.sort_by(|first, second| first.frame_ms.median.total_cmp(&second.frame_ms.median));
+        let repeats_ms = group.iter().map(|run| run.frame_ms.median).collect();
+        Run { repeats_ms, ..group.swap_remove(group.len() / 2) }
+    };
+    Ok(groups.into_iter().map(middle).collect())
+}
+
+/// `index` says which of the reports it is.
+pub fn read(report: &Value, file: &str, index: usize) -> Result<Vec<Run>> {
     let schema = report["schema"].as_u64().context("not a report: it has no schema")?;
     ensure!(schema == 1, "a report of schema {schema} needs a newer Gleaner");
     let values = match report["runs"].as_array() {
@@ -88,7 +154,7 @@ pub fn read(report: &Value, file: &str, is_of_first_file: bool) -> Result<Vec<Ru
     let run = |value: &Value| {
         let is_timed = value["frame_ms"]["median"].as_f64().is_some_and(|ms| ms >= 0.0);
         ensure!(is_timed, "not a report of bench or render: it has no frame times");
-        Ok(Run { file: file.into(), is_of_first_file, ..Run::deserialize(value)? })
+        Ok(Run { file: file.into(), report: index, ..Run::deserialize(value)? })
     };
     values.iter().map(run).collect()
 }
@@ -121,14 +187,20 @@ fn label(runs: &mut [Run]) {
         if tiles_differ {
             run.label += &format!(", tile {}", run.setting("tile"));
         }
+        if let Some(sweep) = run.settings.get("sweep") {
+            let [option, value] = ["option", "text"].map(|key| sweep[key].as_str().unwrap_or_default());
+            run.label += &format!(", {option} {value}");
+        }
     }
 }
 
-/// Its namesake in the first file, or else the first run of its tile count, or else the first of all.
+/// Its namesake in the first report, or else the first run that is most like it.
 fn baseline(run: &Run, earlier: &[Run]) -> usize {
-    let namesake = earlier.iter().position(|other| other.is_of_first_file && other.name() == run.name());
-    let same_size = earlier.iter().position(|other| other.setting("tile") == run.setting("tile"));
-    namesake.or(same_size).unwrap_or(0)
+    const LIKENESSES: [&[&str]; 3] = [&["strategy", "tile", "sweep"], &["tile", "sweep"], &["tile"]];
+    let namesake = earlier.iter().position(|other| other.report == 0 && other.name() == run.name());
+    let is_alike = |other: &Run, keys: &[&str]| keys.iter().all(|key| other.setting(key) == run.setting(key));
+    let first_alike = |keys: &[&str]| earlier.iter().position(|other| is_alike(other, keys));
+    namesake.or_else(|| LIKENESSES.into_iter().find_map(first_alike)).unwrap_or(0)
 }
 
 /// Why a comparison may mislead.
@@ -147,12 +219,15 @@ pub fn warnings(runs: &[Run]) -> Vec<String> {
         compare("the device", &run.device, &base.device);
         compare("the driver", &run.driver, &base.driver);
         compare("the scene", &run.scene, &base.scene);
-        let tiles_differ = run.setting("tile") != base.setting("tile");
-        for key in run.settings.keys().map(String::as_str) {
-            let may_differ = VARIED.contains(&key) || (tiles_differ && FOLLOW_TILE.contains(&key));
-            if !may_differ && base.settings.contains_key(key) {
-                compare(&format!("the setting {key}"), &run.setting(key), &base.setting(key));
-            }
+        for key in run.other_settings(base) {
+            compare(&format!("the setting {key}"), &run.setting(key), &base.setting(key));
+        }
+        if run.swept_value().is_none() {
+            compare("the number of frames", &run.frames.to_string(), &base.frames.to_string());
+        }
+        for [one, other] in [[run, base], [base, run]] {
+            let only = |warning: &&str| format!("{} had a warning that {} had not: {warning}", one.label, other.label);
+            warnings.extend(one.warnings_beyond(other).iter().map(only));
         }
     }
     warnings

@@ -1,9 +1,9 @@
 //! The table of runs, with a row for each.
 
 use super::noise;
-use super::plot::figure;
+use crate::plot::figure;
 use super::runs::Run;
-use crate::terminal::{grouped, printable};
+use crate::terminal::{columns, grouped};
 
 pub const COLUMNS: [&str; 9] =
     ["run", "frame ms", "p99", "GPU ms", "main ms", "draws", "instances", "triangles", "against the baseline"];
@@ -31,19 +31,7 @@ pub fn row(run: &Run, runs: &[Run]) -> Row {
     ]
 }
 
-/// For a terminal, with the figures flush right.
+/// For a terminal.
 pub fn text(runs: &[Run]) -> String {
-    let mut rows: Vec<Row> = vec![COLUMNS.map(String::from)];
-    rows.extend(runs.iter().map(|run| row(run, runs).map(|cell| printable(&cell))));
-    let width_of = |column: usize| rows.iter().map(|row| row[column].chars().count()).max().unwrap_or(0);
-    let widths: Vec<usize> = (0..COLUMNS.len()).map(width_of).collect();
-    let mut text = String::new();
-    for [label, figures @ .., verdict] in &rows {
-        text += &format!("{label:width$}", width = widths[0]);
-        for (figure, &width) in figures.iter().zip(&widths[1..]) {
-            text += &format!("  {figure:>width$}");
-        }
-        text += &format!("  {verdict}\n");
-    }
-    text
+    columns([COLUMNS.map(String::from)].into_iter().chain(runs.iter().map(|run| row(run, runs))))
 }

@@ -6,7 +6,7 @@ use std::fmt::Write;
 
 use anyhow::Result;
 use gleaner::difference::Difference;
-use gleaner::{FrameStats, Picture};
+use gleaner::FrameStats;
 use serde::Serialize;
 
 use crate::report;
@@ -18,11 +18,40 @@ const LISTED: usize = 10;
 
 #[derive(Default)]
 pub struct Findings {
-    pub wrong_pixels_by_frame: Vec<u64>,
+    pub frames: Vec<FrameFindings>,
     /// By id.
     pub lost: BTreeMap<u32, LostInstance>,
     pub waste: Waste,
     pub redrawn_frames: u64,
+}
+
+#[derive(Serialize)]
+pub struct FrameFindings {
+    pub wrong_pixels: u64,
+    #[serde(flatten)]
+    visible_set: VisibleSet,
+}
+
+/// The instances that a strategy keeps, against those that reach a pixel of the reference.
+#[derive(Clone, Copy, Default, Serialize)]
+pub struct VisibleSet {
+    drawn: u64,
+    visible: u64,
+    /// Drawn, and not visible.
+    false_positives: u64,
+    /// Visible, and lost whole.
+    false_negatives: u64,
+}
+
+impl VisibleSet {
+    /// Both sets are of slots: those `seen` in the strategy's picture, and those `visible` in the reference.
+    pub fn of(stats: &FrameStats, seen: &HashSet<u32>, visible: &HashSet<u32>, difference: &Difference) -> Self {
+        // Two instances may tie for a pixel, and then either is right.
+        let false_negatives = visible.difference(seen).count().min(difference.missing.len()) as u64;
+        let visible = visible.len() as u64;
+        let false_positives = (stats.instances + false_negatives).saturating_sub(visible);
+        Self { drawn: stats.instances, visible, false_positives, false_negatives }
+    }
 }
 
 /// An instance that the reference shows where the strategy does not, in the frame where it loses most.
@@ -49,10 +78,9 @@ pub struct Waste {
 }
 
 impl Waste {
-    pub fn add_frame(&mut self, picture: &Picture, stats: &FrameStats, triangles_seen: u64) {
-        let ids_seen: HashSet<&u32> = picture.ids.iter().filter(|&&id| id != 0).collect();
+    pub fn add_frame(&mut self, stats: &FrameStats, instances_seen: u64, triangles_seen: u64) {
         self.instances_drawn += stats.instances;
-        self.instances_seen += ids_seen.len() as u64;
+        self.instances_seen += instances_seen;
         self.triangles_drawn += stats.triangles;
         self.triangles_seen += triangles_seen;
     }
@@ -60,13 +88,24 @@ impl Waste {
 
 impl Findings {
     pub fn wrong_pixels(&self) -> u64 {
-        self.wrong_pixels_by_frame.iter().sum()
+        self.frames.iter().map(|frame| frame.wrong_pixels).sum()
+    }
+
+    /// Summed over the frames.
+    pub fn visible_set(&self) -> VisibleSet {
+        let sum = |count: fn(&VisibleSet) -> u64| self.frames.iter().map(|frame| count(&frame.visible_set)).sum();
+        VisibleSet {
+            drawn: sum(|set| set.drawn),
+            visible: sum(|set| set.visible),
+            false_positives: sum(|set| set.false_positives),
+            false_negatives: sum(|set| set.false_negatives),
+        }
     }
 
     /// Adds the next frame, which was drawn from the stage as it is now.
-    pub fn add_frame(&mut self, stage: &Stage, difference: &Difference) -> Result<()> {
-        let frame = self.wrong_pixels_by_frame.len();
-        self.wrong_pixels_by_frame.push(difference.count());
+    pub fn add_frame(&mut self, stage: &Stage, difference: &Difference, visible_set: VisibleSet) -> Result<()> {
+        let frame = self.frames.len();
+        self.frames.push(FrameFindings { wrong_pixels: difference.count(), visible_set });
         if difference.missing.is_empty() {
             return Ok(());
         }
@@ -93,7 +132,7 @@ impl Findings {
     }
 
     pub fn describe(&self, strategy: &str) -> Result<String> {
-        let frames = self.wrong_pixels_by_frame.len() as u64;
+        let frames = self.frames.len() as u64;
         let wrong = grouped(self.wrong_pixels());
         let mut text = format!("{}: {wrong} wrong pixels in {frames} frames\n", printable(strategy));
         let mut lost: Vec<&LostInstance> = self.lost.values().collect();
@@ -107,6 +146,11 @@ impl Findings {
         if self.redrawn_frames > 0 {
             writeln!(text, "  {} frames overflowed a list, and were drawn again", self.redrawn_frames)?;
         }
+        let set = self.visible_set();
+        let [visible, false_positives, false_negatives] =
+            [set.visible, set.false_positives, set.false_negatives].map(|sum| grouped(sum.div_ceil(frames)));
+        let errors = format!("{false_positives} false positives and {false_negatives} false negatives");
+        writeln!(text, "visible set: {visible} instances a frame, with {errors}")?;
         let waste_line = |kind: &str, drawn: u64, seen: u64| {
             let wasted = 100.0 * drawn.saturating_sub(seen) as f64 / drawn.max(1) as f64;
             let drawn = grouped(drawn / frames);

@@ -1,4 +1,4 @@
-//! What distance limits and LOD give up on purpose: the reference against full detail with no limit.
+//! What culling, distance limits and LOD give up: the strategy's picture against full detail with no limit.
 
 use std::collections::{BTreeMap, HashMap};
 
@@ -17,7 +17,7 @@ const PIXELS_PER_DEGREE: f32 = 67.0;
 /// With fewer pixels, a model's share is mostly noise.
 const LEAST_PIXELS: u64 = 500;
 
-/// One frame of the reference.
+/// One frame, as the strategy drew it.
 pub struct Sample {
     pub camera: Camera,
     pub time: f64,
@@ -113,7 +113,7 @@ fn mean_flip(truth: &Picture, picture: &Picture) -> f64 {
 impl std::fmt::Display for Loss {
     fn fmt(&self, out: &mut std::fmt::Formatter) -> std::fmt::Result {
         let percent = 100.0 * self.coverage;
-        write!(out, "distance and LOD: {percent:.1}% of full detail's coverage is kept, mean FLIP {:.4}", self.flip)?;
+        write!(out, "the picture: {percent:.1}% of full detail's coverage is kept, mean FLIP {:.4}", self.flip)?;
         let large = self.models.iter().filter(|model| model.full_detail_pixels >= LEAST_PIXELS);
         if let Some(least) = large.min_by(|first, second| first.percent().total_cmp(&second.percent())) {
             write!(out, "; \"{}\" keeps least, {:.1}%", printable(&least.name), least.percent())?;

@@ -7,18 +7,17 @@ use std::path::Path;
 
 use anyhow::{Result, ensure};
 use gleaner::difference::Difference;
-use gleaner::measure::TIME_STEP;
 use gleaner::{CullTests, Draws, FrameStats, Picture, Raster, Renderer, Strategy};
 use serde_json::{Value, json};
 
 use crate::camera_path::CameraPath;
-use crate::cli::{DEFAULT_DIFFERENCE, DrawArgs, VerifyArgs};
+use crate::cli::{DEFAULT_DIFFERENCE, VerifyArgs};
 use crate::output::{self, Outputs};
 use crate::quality::Effect;
 use crate::report;
 use crate::stage::Stage;
 use crate::terminal::{self, grouped};
-use findings::Findings;
+use findings::{Findings, VisibleSet};
 use loss::{Loss, Sample};
 
 const BUILT_IN_PATH_FRAMES: usize = 12;
@@ -39,7 +38,13 @@ pub fn verify(args: &VerifyArgs) -> Result<()> {
     let mut reports = Vec::new();
     let mut worst = WorstFrame::default();
     for draw in args.draw.variants() {
-        reports.push(verify_variant(args, draw, &outputs, &mut worst)?);
+        let (mut stage, mut renderer) = Stage::offscreen(&draw, &outputs)?;
+        let Verdict { report, text } = check(args, &mut stage, &mut renderer, &mut worst)?;
+        terminal::print(&text)?;
+        reports.push(report);
+    }
+    if let Some(path) = &args.csv {
+        output::write(path, &table(&reports)?)?;
     }
     let wrong: u64 = reports.iter().filter_map(|report| report["wrong_pixels"].as_u64()).sum();
     let mut report = report::of_runs(reports);
@@ -59,6 +64,7 @@ pub fn verify(args: &VerifyArgs) -> Result<()> {
 fn checked_outputs(args: &VerifyArgs) -> Result<Outputs> {
     let mut outputs = Outputs::default();
     outputs.add("--json", &args.json)?;
+    outputs.add("--csv", &args.csv)?;
     if args.difference == Path::new(DEFAULT_DIFFERENCE) {
         // A check that passes writes no picture, and so may run in a folder that is read-only.
         outputs.reserve("--difference", &args.difference)?;
@@ -70,23 +76,48 @@ fn checked_outputs(args: &VerifyArgs) -> Result<Outputs> {
     Ok(outputs)
 }
 
-/// Checks one strategy at one tile count, prints what it finds, and returns the report.
-fn verify_variant(args: &VerifyArgs, mut draw: DrawArgs, outputs: &Outputs, worst: &mut WorstFrame) -> Result<Value> {
+/// The report on one strategy, for a scene that is open already.
+pub fn verify_stage(args: &VerifyArgs, stage: &mut Stage, renderer: &mut Renderer) -> Result<Value> {
+    Ok(check(args, stage, renderer, &mut WorstFrame::default())?.report)
+}
+
+/// A row for each frame of each report.
+fn table(reports: &[Value]) -> Result<Vec<u8>> {
+    const FIGURES: [&str; 5] = ["wrong_pixels", "drawn", "visible", "false_positives", "false_negatives"];
+    let mut rows = Vec::new();
+    for report in reports {
+        let settings = &report["settings"];
+        for (frame, sample) in report["samples"].as_array().into_iter().flatten().enumerate() {
+            let place = [report["scene"].clone(), settings["strategy"].clone(), settings["tile"].clone(), frame.into()];
+            rows.push(place.into_iter().chain(FIGURES.map(|key| sample[key].clone())).collect());
+        }
+    }
+    output::csv(["scene", "strategy", "tile", "frame"].into_iter().chain(FIGURES), rows)
+}
+
+/// What was found of one strategy at one tile count.
+struct Verdict {
+    report: Value,
+    /// For the terminal.
+    text: String,
+}
+
+fn check(args: &VerifyArgs, stage: &mut Stage, renderer: &mut Renderer, worst: &mut WorstFrame) -> Result<Verdict> {
     // These spread a pixel's colour to others, or move its centre.
-    draw.look.off.extend([Effect::Shadows, Effect::AmbientOcclusion, Effect::Antialiasing, Effect::Bloom]);
-    draw.look.render_scale = None;
-    draw.look.show = None;
-    let (mut stage, mut renderer) = Stage::offscreen(&draw, outputs)?;
-    let path = CameraPath::choose(&args.camera_path, &stage)?;
+    stage.quality.off.extend([Effect::Shadows, Effect::AmbientOcclusion, Effect::Antialiasing, Effect::Bloom]);
+    stage.quality.render_scale = 1.0;
+    stage.args.look.show = None;
+    stage.settle(|_| {})?;
+    let path = CameraPath::choose(&args.camera_path, stage)?;
     let default_frames = if path.is_recorded() { path.frames() } else { BUILT_IN_PATH_FRAMES };
     let frames = args.frames.map_or(default_frames, |frames| frames as usize);
-    let heading = report::heading(&stage, &renderer);
+    let heading = report::heading(stage, renderer);
     let mut findings = Findings::default();
     let mut samples = Vec::<Sample>::new();
+    let mut shows_anything = false;
     let bar = terminal::bar("frames", frames);
     for frame in bar.wrap_iter(0..frames) {
-        stage.camera = path.camera(frame, frames);
-        stage.settings.time = f64::from(draw.time) + frame as f64 * TIME_STEP;
+        path.go_to(stage, frame, frames);
         stage.settle(|_| {})?;
         if frame == 0 {
             renderer.settle(&stage.scene.world, &stage.camera, &stage.settings)?;
@@ -95,38 +126,48 @@ fn verify_variant(args: &VerifyArgs, mut draw: DrawArgs, outputs: &Outputs, wors
             // The reference wants every page that the strategy can, and it is culling that is checked, not streaming.
             let mut asked = FrameStats::default();
             asked.lod_error_pixels = stage.settings.lod_error_pixels;
-            draw_reference(&mut stage, &mut renderer, &asked)?;
+            draw_reference(stage, renderer, &asked)?;
         }
-        let stats = draw_as_played(&mut stage, &mut renderer, &mut findings)?;
+        let stats = draw_as_played(stage, renderer, &mut findings)?;
         let picture = renderer.last_picture(&stage.scene.world)?;
-        findings.waste.add_frame(&picture, &stats, renderer.triangles_seen()?);
-        let reference = draw_reference(&mut stage, &mut renderer, &stats)?;
+        let seen = renderer.slots_seen(false)?;
+        findings.waste.add_frame(&stats, seen.len() as u64, renderer.triangles_seen()?);
+        let reference = draw_reference(stage, renderer, &stats)?;
         let difference = Difference::between(&picture, &reference);
-        findings.add_frame(&stage, &difference)?;
+        let visible_set = VisibleSet::of(&stats, &seen, &renderer.slots_seen(true)?, &difference);
+        findings.add_frame(stage, &difference, visible_set)?;
+        shows_anything |= reference.depths.iter().any(|depth| depth.is_finite());
         if difference.count() > worst.wrong_pixels {
             *worst = WorstFrame { wrong_pixels: difference.count(), picture: Some(difference.marked(&reference)) };
         }
         let is_sampled = [0, frames / 2, frames - 1].contains(&frame);
         if is_sampled && samples.iter().all(|sample| sample.camera != stage.camera) {
-            samples.push(Sample { camera: stage.camera, time: stage.settings.time, picture: reference });
+            samples.push(Sample { camera: stage.camera, time: stage.settings.time, picture });
         }
     }
+    ensure!(
+        shows_anything,
+        "{}: even with nothing culled, no frame shows anything, so nothing was checked; try --camera or --view-distance",
+        stage.args.scene.path.display()
+    );
     let strategy = stage.settings.strategy.name().to_owned();
-    let loss = Loss::measure(&mut stage, &mut renderer, &samples)?;
+    let loss = Loss::measure(stage, renderer, &samples)?;
     bar.finish_and_clear();
-    terminal::print(&format!("{}{loss}\n", findings.describe(&strategy)?))?;
     let figures = json!({
         "frames": frames,
         "wrong_pixels": findings.wrong_pixels(),
-        "wrong_pixels_by_frame": findings.wrong_pixels_by_frame,
+        "wrong_pixels_by_frame": findings.frames.iter().map(|frame| frame.wrong_pixels).collect::<Vec<_>>(),
         "wrongly_culled": findings.lost.values().collect::<Vec<_>>(),
         "redrawn_frames": findings.redrawn_frames,
         "waste": findings.waste,
+        "visible_set": findings.visible_set(),
+        "samples": findings.frames,
         "given_up": loss,
+        "warnings": stage.warnings,
     });
     let mut report = report::joined(heading, figures);
     report["settings"]["path"] = args.camera_path.to_string_lossy().into();
-    Ok(report)
+    Ok(Verdict { report, text: format!("{}{loss}\n", findings.describe(&strategy)?) })
 }
 
 /// One frame, as a player would get it after the last. Only a full list has it drawn again.
@@ -147,6 +188,7 @@ fn draw_reference(stage: &mut Stage, renderer: &mut Renderer, stats: &FrameStats
     let mut settings = stage.settings.clone();
     settings.strategy = Strategy::None;
     settings.cull_tests = CullTests::ALL;
+    settings.borrows_detail = stats.chose_detail;
     settings.lod_error_pixels = stats.lod_error_pixels;
     if stats.draws != Draws::Indirect {
         settings.raster = Raster::Hardware;

@@ -7,6 +7,7 @@ use gleaner::{FrameStats, PlumeCounts, Renderer, Scene};
 use indicatif::HumanBytes;
 
 use super::table;
+use crate::costs::{Cost, FrameCosts};
 use crate::stage::Stage;
 use crate::terminal::grouped;
 use crate::viewer::state::PLOTTED_FRAMES;
@@ -43,6 +44,17 @@ fn plot(ui: &mut Ui, frame_ms: &VecDeque<f32>, top_ms: f32) {
     painter.add(Shape::line(frame_ms.iter().enumerate().map(point).collect(), (1.0, Color32::LIGHT_GREEN)));
     let label = format!("{top_ms:.1} ms");
     painter.text(area.left_top(), Align2::LEFT_TOP, label, FontId::proportional(10.0), Color32::GRAY);
+}
+
+/// Nothing unless the models were counted.
+pub fn dearest_models(ui: &mut Ui, costs: &FrameCosts) {
+    const LISTED: usize = 10;
+    if costs.0.is_empty() {
+        return;
+    }
+    ui.label("From blue for 100 triangles to red for 10 million");
+    let line = |cost: Cost| format!("{} in {} instances", grouped(cost.triangles), grouped(cost.instances));
+    table(ui, "costs", costs.0.iter().take(LISTED).map(|model| (model.name.as_str(), line(model.cost))));
 }
 
 pub fn passes(ui: &mut Ui, stats: &FrameStats) {

@@ -67,10 +67,11 @@ fn progress(ui: &mut Ui, loading: &Loading) {
 }
 
 fn panels(ui: &mut Ui, viewer: &mut Viewer) {
-    let Viewer { shown: Some(shown), renderer, stats, frame_ms, input, recording, .. } = viewer else { return };
+    let Viewer { shown: Some(shown), renderer, stats, costs, frame_ms, input, recording, .. } = viewer else { return };
     ui.set_width(PANELS_WIDTH);
     figures::frame_times(ui, frame_ms, stats);
     figures::render_scale(ui, &shown.stage);
+    figures::dearest_models(ui, costs);
     let mut section = |title: &str, fill: &mut dyn FnMut(&mut Ui)| _ = CollapsingHeader::new(title).show(ui, fill);
     section("Passes", &mut |ui| figures::passes(ui, stats));
     section("Culling", &mut |ui| {
