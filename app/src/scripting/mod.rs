@@ -97,6 +97,11 @@ impl Workbench {
         Ok(Self { stage, renderer, sun, strategies, handles: Handles::default(), words: Vec::new(), given_warnings: 0 })
     }
 
+    /// From now on it is this that interrupts.
+    pub fn set_interrupt(&mut self, is_interrupted: Arc<AtomicBool>) {
+        self.stage.is_interrupted = is_interrupted;
+    }
+
     /// Its size, its camera, its models and the device.
     pub fn facts(&self) -> Value {
         let Stage { scene, camera, .. } = &self.stage;
