@@ -194,9 +194,10 @@ fn frozen_culling_keeps_its_view_distance_from_where_it_froze() {
 /// Each `glsl` block is saved under the name in its first line. A command is followed by `# fails` if it should.
 #[test]
 fn the_tutorials_commands_do_what_it_says() {
-    let page = include_str!("../../../docs/culling-lab.md");
     let folder = tempfile::tempdir().unwrap();
-    let tutorial = page.split("\n## ").find(|section| section.starts_with("Tutorial")).unwrap();
+    let section = |page: &'static str, title: &str| page.split("\n## ").find(|it| it.starts_with(title)).unwrap();
+    let first_steps = section(include_str!("../../../docs/culling-lab.md"), "Tutorial");
+    let tutorial = [first_steps, section(include_str!("../../../docs/strategies.md"), "An example")].concat();
     for (kind, text) in tutorial.split("```").skip(1).step_by(2).filter_map(|block| block.split_once('\n')) {
         if kind == "glsl" {
             let name = text.lines().next().unwrap().strip_prefix("// ").unwrap();

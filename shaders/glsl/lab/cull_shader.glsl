@@ -1,4 +1,4 @@
-// What a user's culling shader is given, and the calls to it. `docs/culling-lab.md` describes each field. The user
+// What a user's culling shader is given, and the calls to it. `docs/strategies.md` describes each field. The user
 // knows these types as Instance, Cluster and View. Their names and meanings are a promise.
 //
 // Needs `pass.view`, `pass.scene`, `pass.culling`, `pass.detail` and `pass.user`.
