@@ -10,6 +10,7 @@ use std::time::{Duration, Instant};
 
 use crossbeam::utils::CachePadded;
 
+use crate::nesting;
 use crate::queue::{Queue, Rank};
 use crate::work::{Context, Outcome, Work, lock};
 
@@ -152,17 +153,27 @@ impl Graph {
         }
     }
 
-    fn take_turn(self: &Arc<Self>) {
-        let started = Instant::now();
+    fn take_turn(self: Arc<Self>) {
         let mut ready = lock(&self.ready);
         ready.has_turn = false;
+        if nesting::has_room() {
+            nesting::one_deeper(|| self.run_first_jobs(ready));
+        } else {
+            drop(ready);
+            nesting::when_there_is_room(move || self.keep_a_turn_waiting(lock(&self.ready)));
+        }
+    }
+
+    fn run_first_jobs<'a>(self: &'a Arc<Self>, mut ready: MutexGuard<'a, Ready>) {
+        let started = Instant::now();
         while let Some(node) = ready.jobs.pop() {
             self.keep_a_turn_waiting(ready);
             self.run(node);
-            if started.elapsed() > TURN {
-                return;
-            }
+            let is_over = started.elapsed() > TURN;
             ready = lock(&self.ready);
+            if is_over {
+                return self.keep_a_turn_waiting(ready);
+            }
         }
     }
 

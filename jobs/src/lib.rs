@@ -15,6 +15,7 @@
 mod background;
 mod error;
 mod graph;
+mod nesting;
 mod queue;
 #[cfg(test)]
 mod tests;
@@ -126,10 +127,17 @@ impl<T> Job<T> {
 
     /// Blocks until the job has ended. On one of rayon's threads it runs other work meanwhile.
     pub fn wait(self) -> Result<T, JobError> {
-        while !self.has_ended() && rayon::yield_now().is_some() {
-            std::thread::yield_now();
+        if !self.has_ended() {
+            nesting::at_any_depth(|| self.help_until_ended());
         }
         self.node.wait().map_err(Arc::unwrap_or_clone)?;
         self.node.work.take_value().ok_or_else(|| self.node.context.cancellation())
+    }
+
+    /// Returns at once on a thread that is not rayon's.
+    fn help_until_ended(&self) {
+        while !self.has_ended() && rayon::yield_now().is_some() {
+            std::thread::yield_now();
+        }
     }
 }

@@ -1,9 +1,11 @@
+use std::sync::atomic::{AtomicUsize, Ordering};
 use std::sync::{Arc, Barrier, Mutex};
 use std::time::Duration;
 
 use crossbeam::channel::{Sender, bounded};
 
-use crate::{Job, JobCounts, JobError, Jobs};
+use crate::nesting::DEEPEST;
+use crate::{Context, Job, JobCounts, JobError, Jobs};
 
 /// A graph whose only thread is busy until the sender is dropped.
 fn held() -> (Jobs, Sender<()>) {
@@ -111,6 +113,38 @@ fn a_job_that_blocks_leaves_the_others_to_the_other_threads() {
         let all: Vec<Job<bool>> = std::iter::repeat_n(meeting, THREADS).map(meet).collect();
         assert_eq!(all.into_iter().map(|job| usize::from(job.wait().unwrap())).sum::<usize>(), 1);
     }
+}
+
+#[test]
+fn jobs_that_give_way_to_rayon_nest_only_a_few_deep() {
+    static DEPTH: AtomicUsize = AtomicUsize::new(0);
+    let (jobs, release) = held();
+    let give_way = |_: &Context| {
+        let depth = DEPTH.fetch_add(1, Ordering::Relaxed) + 1;
+        rayon::yield_now();
+        DEPTH.fetch_sub(1, Ordering::Relaxed);
+        Ok(depth)
+    };
+    let all: Vec<Job<usize>> = (0..1000).map(|_| jobs.job("give way").spawn(give_way)).collect();
+    drop(release);
+    assert_eq!(all.into_iter().map(|job| job.wait().unwrap()).max(), Some(DEEPEST));
+}
+
+#[test]
+fn a_job_may_wait_for_another_however_deep_it_is() {
+    fn descend(jobs: Jobs, levels: usize) -> Job<usize> {
+        jobs.clone().job("descend").spawn(move |_| match levels {
+            0 => Ok(0),
+            _ => {
+                let inner = descend(jobs, levels - 1);
+                rayon::yield_now();
+                Ok(inner.wait()? + 1)
+            }
+        })
+    }
+    let (jobs, release) = held();
+    drop(release);
+    assert_eq!(descend(jobs, 3 * DEEPEST).wait().unwrap(), 3 * DEEPEST);
 }
 
 #[test]
