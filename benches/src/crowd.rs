@@ -81,7 +81,7 @@ pub fn table(renderer: &mut Renderer) -> Result<()> {
     row("Walking over at rest", columns.iter().map(ratio));
     compare("Main thread", &|run| ms(run.cpu().median));
     compare("Bytes uploaded a frame", &|run| most(run, |stats| stats.instance_upload_bytes).to_string());
-    compare("Meshes", &|run| most(run, |stats| stats.instances).to_string());
+    compare("Meshes", &|run| most(run, |stats| stats.instances - stats.impostors).to_string());
     compare("Impostors", &|run| most(run, |stats| stats.impostors).to_string());
     compare("Triangles", &|run| most(run, |stats| stats.triangles).to_string());
     compare("Shadow triangles", &|run| most(run, |stats| stats.shadow_triangles).to_string());
