@@ -2,10 +2,10 @@
 
 pub use glam;
 pub use gleaner_assets::{
-    Hook, LoadErrorKind, Material, Mesh, Model, TextureError, TextureMap, TextureRole, Vertex, Wrap,
+    Cone, EnvironmentMap, Finish, Hook, Light, LoadErrorKind, Material, Mesh, Model, TextureError, TextureMap, TextureRole, Vertex, Wrap,
 };
-pub use gleaner_scenes::{Label, LoadError, LoadOptions, Progress, Scene, Streaming, pack, pack_all};
+pub use gleaner_scenes::{Label, LoadError, LoadOptions, Progress, Scene, Streaming, load_environment, pack, pack_all};
 pub use gleaner_world::{
-    Camera, FireHandle, Fog, Instance, InstanceHandle, ModelId, Mount, NozzleHandle, Plume, Preset, Sun, Transform,
+    Camera, FireHandle, Fog, Instance, InstanceHandle, LightHandle, Look, ModelId, Moon, Mount, NozzleHandle, Plume, Preset, Sun, ToneMap, Transform,
     Wind, World, WorldError,
 };

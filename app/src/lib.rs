@@ -68,7 +68,7 @@ mod watch;
 
 pub use api::*;
 pub use gleaner_renderer::{
-    Candidate, CullShader, CullTests, Culler, DeviceInfo, Diagram, Draws, Extent, FrameStats, Funnel, Hit, Picture,
+    Candidate, CullShader, CullTests, Culler, DeviceInfo, Diagram, Draws, Extent, FrameStats, Funnel, Hit, LightCounts, Picture,
     Plan, PlumeCounts, PlumeSettings, Raster, RenderError, Renderer, RendererOptions, Selection, Settings, Strategy,
     Survey, Window, devices,
 };

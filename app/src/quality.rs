@@ -22,6 +22,15 @@ pub enum Effect {
     Atmosphere,
     LeafLight,
     Wind,
+    Firelight,
+    Lamps,
+}
+
+impl Effect {
+    /// Those that a plain picture lacks. Lamps are a part of the scene, as the sun is.
+    pub fn beyond_plain() -> impl Iterator<Item = Self> {
+        Self::value_variants().iter().copied().filter(|&effect| effect != Self::Lamps)
+    }
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]

@@ -11,6 +11,7 @@ use crate::stage::Stage;
 /// What was drawn, and with what.
 pub fn heading(Stage { scene, camera, settings, quality, args, .. }: &Stage, renderer: &Renderer) -> Value {
     let sun = scene.world.sun();
+    let look = scene.world.look();
     let cull_params: Map<String, Value> =
         args.cull.cull_param.iter().map(|(name, value)| (name.clone(), as_typed(*value))).collect();
     json!({
@@ -49,6 +50,11 @@ pub fn heading(Stage { scene, camera, settings, quality, args, .. }: &Stage, ren
             "plain": args.look.plain,
             "off": quality.off,
             "sun": ([sun.azimuth_degrees, sun.elevation_degrees].map(as_typed)),
+            "environment": args.look.environment.as_ref().map(|path| path.to_string_lossy()),
+            "exposure": as_typed(look.exposure),
+            "auto_exposure": look.auto_exposure,
+            "tone_map": look.tone_map.name(),
+            "haze": as_typed(look.haze),
             "render_scale": as_typed(settings.render_scale),
             "shadow_size": settings.shadow_size,
             "shadow_distance": as_typed(settings.shadow_distance),
@@ -135,6 +141,7 @@ pub fn frames(stage: &Stage, renderer: &Renderer, run: &Run) -> Value {
         "overflow": run.overflowed(),
         "plumes": {"nozzles": near + mid + far + culled, "near": near, "mid": mid, "far": far, "culled": culled},
         "fires": {"total": scene.world.fire_count(), "drawn": last.fires},
+        "lights": {"total": last.lights.total, "drawn": last.lights.drawn, "shadowed": last.lights.shadowed},
         "streaming": {
             "missing": run.missing(),
             "frames_behind": run.stats.iter().filter(|stats| stats.missing > 0).count(),

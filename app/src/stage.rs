@@ -74,6 +74,10 @@ impl Stage {
         if let Some(sun) = args.look.sun {
             scene.world.set_sun(sun)?;
         }
+        if let Some(path) = &args.look.environment {
+            scene.world.set_environment(Some(gleaner::load_environment(path)?));
+        }
+        scene.world.set_look(args.look.applied_to(scene.world.look()))?;
         let [width, height] = size.map(|side| side.max(1) as f32);
         let mut camera = args.camera.unwrap_or_else(|| scene.camera(args.fov, width / height));
         camera.fov_degrees = args.fov.unwrap_or(camera.fov_degrees);
@@ -146,6 +150,8 @@ impl Stage {
         settings.bloom = quality.has(Effect::Bloom);
         settings.atmosphere = quality.has(Effect::Atmosphere);
         settings.leaf_light = quality.has(Effect::LeafLight);
+        settings.lamps = quality.has(Effect::Lamps);
+        settings.firelight = quality.has(Effect::Firelight);
         settings.ambient_occlusion = quality.has(Effect::AmbientOcclusion);
         settings.antialiasing = quality.has(Effect::Antialiasing);
 

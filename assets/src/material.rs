@@ -5,6 +5,7 @@ use std::sync::Arc;
 
 use glam::{Affine2, Vec2, Vec3, Vec4};
 use gleaner_layout as layout;
+use serde::{Deserialize, Serialize};
 
 use crate::hook::Hook;
 use crate::texture::{Encoding, Image, Mips, Wrap};
@@ -35,12 +36,78 @@ pub struct Material {
     pub normal_scale: f32,
     /// How much of the occlusion texture applies, from 0 to 1.
     pub occlusion_strength: f32,
+    /// What makes it glass, lacquered or matt.
+    pub finish: Finish,
     /// Base colour, metal-rough, normal, occlusion and emissive.
     #[doc(hidden)]
     pub textures: [Option<TextureSlot>; 5],
     /// It is a terrain's.
     #[doc(hidden)]
     pub is_ground: bool,
+}
+
+/// What glTF's extensions for transmission, clearcoat, specular and the index of refraction add to a [`Material`].
+#[derive(Clone, Copy, Debug, PartialEq, Deserialize, Serialize)]
+#[non_exhaustive]
+pub struct Finish {
+    /// From 0 to 1: the share of the light that passes through, tinted by the base colour, and is not scattered back.
+    pub transmission: f32,
+    /// From 0 to 1: how much clear lacquer lies on top.
+    pub clearcoat: f32,
+    /// That lacquer's perceptual roughness.
+    pub clearcoat_roughness: f32,
+    /// From 0 to 1. It multiplies what a dielectric mirrors.
+    pub specular: f32,
+    /// It tints what a dielectric mirrors head on.
+    pub specular_color: Vec3,
+    /// The index of refraction, which sets how much that is.
+    pub ior: f32,
+}
+
+impl Default for Finish {
+    fn default() -> Self {
+        Self {
+            transmission: 0.0,
+            clearcoat: 0.0,
+            clearcoat_roughness: 0.0,
+            specular: 1.0,
+            specular_color: Vec3::ONE,
+            ior: 1.5,
+        }
+    }
+}
+
+impl Finish {
+    /// With each number finite, and within its range.
+    pub(crate) fn held(self) -> Self {
+        let held = |value: f32, most: f32| if value > 0.0 { value.min(most) } else { 0.0 };
+        Self {
+            transmission: held(self.transmission, 1.0),
+            clearcoat: held(self.clearcoat, 1.0),
+            clearcoat_roughness: held(self.clearcoat_roughness, 1.0),
+            specular: held(self.specular, 1.0),
+            specular_color: self.specular_color.map(|channel| held(channel, 1e6)),
+            ior: held(self.ior, 1e6),
+        }
+    }
+
+    pub(crate) fn is_plain(&self) -> bool {
+        *self == Self::default()
+    }
+
+    pub(crate) fn record(self) -> layout::Finish {
+        let Self { transmission, clearcoat, clearcoat_roughness, specular, specular_color, ior } = self.held();
+        let untinted = ((ior - 1.0) / (ior + 1.0)).powi(2);
+        let head_on = (specular_color * untinted).min(Vec3::ONE) * specular;
+        layout::Finish {
+            head_on: head_on.into(),
+            grazing: specular,
+            clearcoat,
+            clearcoat_roughness,
+            transmission,
+            unused: 0.0,
+        }
+    }
 }
 
 impl Material {
@@ -58,6 +125,7 @@ impl Material {
             hook: None,
             normal_scale: 1.0,
             occlusion_strength: 1.0,
+            finish: Finish::default(),
             textures: Default::default(),
             is_ground: false,
         }

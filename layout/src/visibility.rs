@@ -15,7 +15,7 @@ shared! {
     const BRANCH_SHIFT: u32 = 12;
     /// Branches of one mesh at most.
     const MOST_BRANCHES: u32 = 0xfff;
-    /// Where a [`Piece::word`] keeps the shadow cascade that it is drawn into.
+    /// Where a [`Piece::word`] keeps the shadow cascade that it is drawn into, or in four bits the light's cube.
     const CASCADE_SHIFT: u32 = 24;
     /// Set in a [`Piece::word`] if the wind does not move it.
     const AT_REST: u32 = 1 << 29;
@@ -57,7 +57,8 @@ shared! {
         slot: u32,
         /// Which mesh it is, and how it is drawn.
         word: u32,
-        /// For a shadow, the pages that it may touch: bytes of the least x and y, and of the greatest.
+        /// For a shadow, the pages that it may touch: bytes of the least x and y, and of the greatest. For a
+        /// light's, a bit for each face of its cube.
         pages: u32,
     }
 

@@ -13,7 +13,7 @@ use crate::state::{CameraState, WorldState};
 use crate::stats::ResidencyStats;
 use crate::transparency::Fragments;
 use crate::visibility::Seen;
-use crate::{far_field, lab, lighting, plumes, post, residency, shadows, transparency, visibility};
+use crate::{far_field, lab, lighting, lights, plumes, post, residency, shadows, transparency, visibility};
 
 /// What is left of a frame once its passes have been recorded.
 pub(crate) struct Frame {
@@ -23,7 +23,7 @@ pub(crate) struct Frame {
     pub fragments: Fragments,
     /// What the payloads of its darts lead into.
     pub looks: Looks,
-    /// Of instances, the tree, nozzles and fires.
+    /// Of instances, the tree, lamps, nozzles and fires.
     pub uploaded_bytes: u64,
     /// For the scene. The canvas's is not counted.
     pub draw_calls: u32,
@@ -48,7 +48,7 @@ pub(crate) fn record(
     world: &mut WorldState,
     camera: &mut CameraState,
 ) -> Result<Frame> {
-    let emitter_bytes = world.emitters.upload(graph, request)?;
+    let emitter_bytes = world.emitters.upload(graph, request)? + world.lamps.upload(graph, request)?;
     // The CPU's own draws are of whole meshes at full detail.
     let scene = residency::upload(graph, request, plan.draws != Draws::Indirect, &mut world.residency)?;
     let choice =
@@ -74,7 +74,7 @@ pub(crate) fn record(
     Ok(Frame { picture, seen, fragments, looks, uploaded_bytes, draw_calls, residency: scene.stats, feedback })
 }
 
-/// From what is seen to its colours: shadows, lighting, transparency, plumes and post-processing.
+/// From what is seen to its colours: shadows, lights, lighting, transparency, plumes and post-processing.
 fn light_and_finish(
     graph: &mut Graph,
     request: &Request,
@@ -90,10 +90,14 @@ fn light_and_finish(
         let canopy = proxies.map(|proxies| camera.canopy.update(graph, request, proxies));
         shadows.canopy = canopy.transpose()?.unwrap_or_default();
     }
+    let sources = world.lamps.sources(request, &world.emitters);
+    let lights = lights::update(graph, request, scene, seen, fragments.read(), &sources, &mut camera.lights)?;
+    let surroundings = world.environment.update(graph, request.world)?;
     let openness = lighting::ambient_occlusion(graph, request, seen)?;
-    let shading = Shading { scene, looks: proxies.map(|proxies| proxies.looks.clone()), daylight, shadows, openness };
+    let looks = proxies.map(|proxies| proxies.looks.clone());
+    let shading = Shading { scene, looks, daylight, surroundings, lights, shadows, openness };
     let draws_emitters = !camera.is_for_picking && !world.emitters.is_empty();
-    if !(fragments.are_kept() || draws_emitters || post::has_effects(request.settings)) {
+    if !(fragments.are_kept() || draws_emitters || post::has_effects(request)) {
         return lighting::shade_to_picture(graph, request, seen, &shading, &mut camera.lighting);
     }
     let mut light = lighting::shade(graph, request, seen, &shading, &mut camera.lighting)?;
@@ -101,5 +105,5 @@ fn light_and_finish(
     if draws_emitters {
         light = plumes::draw(graph, request, seen, &shading, &world.emitters, light, &mut camera.plumes)?;
     }
-    post::resolve(graph, request, light, &daylight.sky, &mut camera.antialiasing)
+    post::resolve(graph, request, light, &daylight.sky, &mut camera.auto_exposure, &mut camera.antialiasing)
 }

@@ -6,6 +6,7 @@
 // The features.
 mod lab;
 mod lighting;
+mod lights;
 mod plumes;
 mod post;
 mod residency;
@@ -42,4 +43,4 @@ pub use renderer::{Hit, Renderer, Shot, devices};
 pub use settings::{
     Candidate, Culler, Diagram, Extent, PlumeSettings, Raster, RendererOptions, Settings, Strategy, Survey,
 };
-pub use stats::{FrameStats, Funnel, PlumeCounts, ResidencyStats};
+pub use stats::{FrameStats, Funnel, LightCounts, PlumeCounts, ResidencyStats};

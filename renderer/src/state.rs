@@ -5,9 +5,10 @@ use gleaner_gpu::Graph;
 use crate::error::Result;
 use crate::far_field::{CanopyMap, Darts, FarFieldCopy};
 use crate::lab::Lab;
-use crate::lighting::Lighting;
+use crate::lighting::{EnvironmentCopy, Lighting};
+use crate::lights::{Lamps, Lights};
 use crate::plumes::{Emitters, Plumes};
-use crate::post::{Antialiasing, Canvas, CanvasImage};
+use crate::post::{Antialiasing, AutoExposure, Canvas, CanvasImage};
 use crate::residency::Residency;
 use crate::settings::Settings;
 use crate::shadows::Shadows;
@@ -20,6 +21,8 @@ use crate::visibility::{CullingHistory, ListScale, Lists, Visibility};
 pub(crate) struct WorldState {
     pub residency: Residency,
     pub emitters: Emitters,
+    pub lamps: Lamps,
+    pub environment: EnvironmentCopy,
     pub far_field: FarFieldCopy,
     pub mountains: Mountains,
     pub lab: Lab,
@@ -31,6 +34,8 @@ impl WorldState {
         Ok(Self {
             residency: Residency::new(graph)?,
             emitters: Emitters::default(),
+            lamps: Lamps::default(),
+            environment: EnvironmentCopy::default(),
             far_field: FarFieldCopy::default(),
             mountains: Mountains::default(),
             lab: Lab::default(),
@@ -44,10 +49,12 @@ pub(crate) struct CameraState {
     pub darts: Darts,
     pub shadows: Shadows,
     pub canopy: CanopyMap,
+    pub lights: Lights,
     pub lighting: Lighting,
     pub transparency: Transparency,
     pub plumes: Plumes,
     pub temporal: TemporalHistory,
+    pub auto_exposure: AutoExposure,
     pub antialiasing: Antialiasing,
     pub canvas: Canvas,
     pub canvas_image: CanvasImage,
@@ -62,10 +69,12 @@ impl CameraState {
             darts: Darts::new(scale),
             shadows: Shadows::new(scale),
             canopy: CanopyMap::default(),
+            lights: Lights::new(scale),
             lighting: Lighting::default(),
             transparency: Transparency::new(scale),
             plumes: Plumes::default(),
             temporal: TemporalHistory::default(),
+            auto_exposure: AutoExposure::default(),
             antialiasing: Antialiasing::default(),
             canvas: Canvas::default(),
             canvas_image: CanvasImage::default(),
@@ -80,10 +89,18 @@ impl CameraState {
         }
     }
 
+    /// Makes every shadow that has been kept stale.
+    pub fn forget_shadows(&mut self) {
+        self.shadows.forget_pages();
+        self.lights.forget_shadows();
+    }
+
     /// Forgets all that the last frame was to leave on the GPU, because that frame never ran.
     pub fn forget_last_frame(&mut self) {
         self.visibility.history = CullingHistory::default();
         self.shadows.free();
+        self.lights.free();
+        self.auto_exposure.forget();
         self.canopy = CanopyMap::default();
         self.plumes = Plumes::default();
         self.temporal = TemporalHistory::default();

@@ -20,10 +20,12 @@ pub struct FrameStats {
     pub clusters: u64,
     /// The triangles of those clusters.
     pub triangles: u64,
-    /// The triangles that were drawn into the shadow maps. It is 0 while nothing in them changes.
+    /// The triangles that were drawn into the sun's and the lights' shadow maps. It is 0 while nothing in them changes.
     pub shadow_triangles: u64,
     /// What each stage of culling left, if the settings asked for it.
     pub funnel: Option<Funnel>,
+    /// Point and spot lights, with those of fires and plumes.
+    pub lights: LightCounts,
     /// The plumes in each tier.
     pub plumes: PlumeCounts,
     /// Fires that passed culling.
@@ -36,7 +38,7 @@ pub struct FrameStats {
     pub barriers: u32,
     #[doc(hidden)]
     pub submissions: u32,
-    /// Instances, the tree above them, nozzles and fires; models are not counted.
+    /// Instances, the tree above them, lights, nozzles and fires; models are not counted.
     pub instance_upload_bytes: u64,
     /// A list was full, so that something is missing, or detail was lowered to make room.
     pub overflow: bool,
@@ -118,6 +120,18 @@ impl Timeline {
         }
         passes
     }
+}
+
+/// How many local lights a frame had.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct LightCounts {
+    /// Those that are loaded, of the kinds that the settings have on.
+    pub total: u32,
+    /// Those whose range reaches the view, and that have not faded out.
+    pub drawn: u32,
+    /// Those that cast shadows.
+    pub shadowed: u32,
 }
 
 /// Each nozzle is in one tier.

@@ -56,7 +56,7 @@ impl Mountains {
             empty => empty.insert(Uploaded::new(graph, ground)?),
         };
         let cell_size = 2.0 * ground.half_extent / (ground.size - 1).as_dvec2();
-        let sun = request.world.sun();
+        let sun = request.world.key_light();
         if uploaded.sun.replace(sun) != Some(sun) {
             let stride = cell_size.min_element();
             let heading = DVec2::from_angle(sun.azimuth_degrees.to_radians().into());

@@ -4,11 +4,11 @@ use std::path::PathBuf;
 use std::sync::Arc;
 
 use glam::DVec3;
-use gleaner_assets::{Bounds, Mesh};
+use gleaner_assets::{Bounds, Mesh, PlacedLight};
 use gleaner_world::Transform;
 use serde::{Deserialize, Serialize};
 
-use crate::config::{Attachments, Environment};
+use crate::config::{Attachments, Environment, LightTable};
 use crate::landscape::Landscape;
 use crate::shelf::ShelvedMesh;
 
@@ -69,6 +69,12 @@ impl AuthoredModel {
     pub fn shelved(name: impl Into<String>, mesh: ShelvedMesh) -> Self {
         let model = Self::new(name, mesh.stand_in());
         Self { shelved: Some(mesh), ..model }
+    }
+
+    /// With the lights of its file, which each of its instances then has.
+    pub(crate) fn lit_by(mut self, lights: Vec<PlacedLight>) -> Self {
+        self.attachments.lights.extend(lights.into_iter().map(LightTable));
+        self
     }
 }
 

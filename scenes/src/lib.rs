@@ -28,6 +28,7 @@ mod tileset;
 
 pub use blueprint::{AuthoredModel, Blueprint, Label, Placement};
 pub use catalog::{Catalog, Manifest, MeshFacts, ModelFacts};
+pub use config::load_environment;
 pub use error::LoadError;
 pub use options::{LoadOptions, Progress};
 pub use pack::{pack, pack_all};

@@ -4,7 +4,7 @@
 #[derive(Clone, Copy, Debug, PartialEq, Eq, thiserror::Error)]
 #[non_exhaustive]
 pub enum WorldError {
-    /// The handle's instance, nozzle or fire was removed.
+    /// The handle's instance, light, nozzle or fire was removed.
     #[error("no such instance")]
     NoSuchInstance,
     /// The model was not added to this world, or was removed.

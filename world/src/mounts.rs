@@ -1,4 +1,4 @@
-//! Where nozzles and fires are. Each stands in the world, or follows an instance.
+//! Where lights, nozzles and fires are. Each stands in the world, or follows an instance.
 
 use std::sync::Arc;
 
@@ -11,11 +11,12 @@ use crate::handles::InstanceHandle;
 use crate::lock::Lock;
 use crate::transform::Transform;
 
-/// Where a nozzle or a fire is.
+/// Where a light, a nozzle or a fire is.
 #[derive(Clone, Copy, Debug, PartialEq)]
 #[non_exhaustive]
 pub struct Mount {
-    /// A plume leaves along its +Z, and a fire rises straight up. The mean of the scale multiplies their size.
+    /// A plume and a spot light point along its +Z, and a fire rises straight up. The mean of the scale multiplies the
+    /// size of a plume or a fire.
     pub transform: Transform,
     /// If set, the transform is in this instance's model's space. It then moves, hides and goes with the instance.
     pub instance: Option<InstanceHandle>,
@@ -41,6 +42,10 @@ pub struct NozzleHandle(pub(crate) MountHandle);
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub struct FireHandle(pub(crate) MountHandle);
 
+/// A light in a [`World`](crate::World). It is never valid again once the light is removed.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub struct LightHandle(pub(crate) MountHandle);
+
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub(crate) struct MountHandle {
     /// Its place in the arrays that the GPU mirrors.
@@ -63,7 +68,7 @@ struct Poses {
     stale: FxHashSet<u32>,
 }
 
-/// The mounts of all nozzles, or of all fires.
+/// The mounts of all lights, of all nozzles, or of all fires.
 #[derive(Debug, Default)]
 pub(crate) struct Mounts {
     /// By slot.
@@ -82,7 +87,7 @@ impl Mounts {
 
     pub fn add(&mut self, mount: Mount) -> Result<MountHandle, WorldError> {
         if self.count() == MAX_NOZZLES as usize {
-            return Err(WorldError::OutOfRange("the number of nozzles or fires"));
+            return Err(WorldError::OutOfRange("the number of lights, nozzles or fires"));
         }
         let slot = self.free.pop().unwrap_or_else(|| {
             self.occupants.push(None);

@@ -1,4 +1,4 @@
-//! Sun, wind and fog.
+//! Sun, moon, wind and fog.
 
 use std::f64::consts::TAU;
 
@@ -92,6 +92,10 @@ impl Default for Sun {
 }
 
 impl Sun {
+    /// Below this elevation in degrees the sun gives no light, and the moon begins to.
+    #[doc(hidden)]
+    pub const NIGHTFALL_DEGREES: f32 = -4.0;
+
     /// In degrees.
     pub fn at(azimuth_degrees: f32, elevation_degrees: f32) -> Self {
         Self { azimuth_degrees, elevation_degrees }
@@ -106,5 +110,32 @@ impl Sun {
 
     pub(crate) fn is_valid(&self) -> bool {
         self.azimuth_degrees.is_finite() && self.elevation_degrees.abs() <= 90.0
+    }
+}
+
+/// The moon, which is always full. It shows and casts shadows once the sun has set, unless it has set too.
+#[derive(Clone, Copy, Debug, PartialEq)]
+#[non_exhaustive]
+pub struct Moon {
+    /// From +X towards +Z.
+    pub azimuth_degrees: f32,
+    /// Above the horizon, from -90 to 90.
+    pub elevation_degrees: f32,
+}
+
+impl Default for Moon {
+    fn default() -> Self {
+        Self::at(-60.0, 35.0)
+    }
+}
+
+impl Moon {
+    /// In degrees.
+    pub fn at(azimuth_degrees: f32, elevation_degrees: f32) -> Self {
+        Self { azimuth_degrees, elevation_degrees }
+    }
+
+    pub(crate) fn as_sun(self) -> Sun {
+        Sun::at(self.azimuth_degrees, self.elevation_degrees)
     }
 }

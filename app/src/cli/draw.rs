@@ -127,9 +127,10 @@ impl DrawArgs {
         variants
     }
 
-    /// The inputs that these options name: the scene's, and every culling shader.
+    /// The inputs that these options name: the scene's, the environment, and every culling shader.
     pub fn named_files(&self) -> Vec<PathBuf> {
         let mut files = self.scene.named_files();
+        files.extend(self.look.environment.clone());
         files.extend(self.cull.cull_shader.clone());
         files.extend(self.cull.strategy.iter().filter_map(|strategy| self.cull.shader_file_of(strategy)));
         files
@@ -138,7 +139,10 @@ impl DrawArgs {
     /// `quality`, with what these options ask for in place of its own.
     pub fn applied_to(&self, mut quality: Quality) -> Quality {
         let Self { preset, lod_error, look, plumes, .. } = self;
-        quality.off.extend(if look.plain { Effect::value_variants() } else { &look.off });
+        quality.off.extend(&look.off);
+        if look.plain {
+            quality.off.extend(Effect::beyond_plain());
+        }
         Quality {
             preset: preset.unwrap_or(quality.preset),
             lod_error: lod_error.unwrap_or(quality.lod_error),

@@ -1,16 +1,18 @@
 //! The options for light, effects and plumes.
 
+use std::path::PathBuf;
+
 use clap::builder::PossibleValuesParser;
 use clap::{Args, ValueEnum, value_parser};
-use gleaner::{Diagram, PlumeSettings, Sun};
+use gleaner::{Diagram, Look, PlumeSettings, Sun, ToneMap};
 
-use super::values::{not_negative, one_of, render_scale, sun};
+use super::values::{exposure, haze, not_negative, one_of, render_scale, sun};
 use crate::quality::{Effect, Quality};
 
 #[derive(Args, Clone)]
 #[command(next_help_heading = "Light and effects")]
 pub struct LookArgs {
-    /// Sun and ambient light only, for comparing with peers and references
+    /// Sun, ambient light and lamps only, for comparing with peers and references
     #[arg(long)]
     pub plain: bool,
     /// Effects to switch off
@@ -19,6 +21,21 @@ pub struct LookArgs {
     /// In degrees, from +X towards +Z and above the horizon [default: the scene's]
     #[arg(long, value_name = "AZIMUTH,ELEVATION", allow_hyphen_values = true, value_parser = sun)]
     pub sun: Option<Sun>,
+    /// An equirectangular image that takes the place of the sky and the sun
+    #[arg(long, value_name = "FILE.hdr")]
+    pub environment: Option<PathBuf>,
+    /// Stops brighter than the sky suggests, or darker if negative [default: the scene's, or 0]
+    #[arg(long, value_name = "EV", allow_hyphen_values = true, value_parser = exposure)]
+    pub exposure: Option<f32>,
+    /// Let the exposure follow the picture's brightness; --exposure then adds to that
+    #[arg(long)]
+    pub auto_exposure: bool,
+    /// The curve from light to colours [default: the scene's, or aces]
+    #[arg(long, value_name = "CURVE", value_parser = one_of(ToneMap::ALL, ToneMap::name))]
+    pub tone_map: Option<ToneMap>,
+    /// Multiplies how much the air pales what is far; 0 is clear [default: the scene's, or 1]
+    #[arg(long, value_name = "FACTOR", value_parser = haze)]
+    pub haze: Option<f32>,
     /// Draw at this times the size, from 0.1 to 2, and then scale [default: 1]
     #[arg(long, value_name = "SCALE", value_parser = render_scale)]
     pub render_scale: Option<f32>,
@@ -31,6 +48,17 @@ pub struct LookArgs {
     /// Show how the picture was drawn, and not the picture
     #[arg(long, value_name = "VIEW", value_parser = one_of(Diagram::ALL, Diagram::name))]
     pub show: Option<Diagram>,
+}
+
+impl LookArgs {
+    /// The scene's `look`, with what these options ask for in place of its own.
+    pub fn applied_to(&self, mut look: Look) -> Look {
+        look.auto_exposure = self.auto_exposure || (look.auto_exposure && self.exposure.is_none());
+        look.exposure = self.exposure.unwrap_or(if self.auto_exposure { 0.0 } else { look.exposure });
+        look.haze = self.haze.unwrap_or(look.haze);
+        look.tone_map = self.tone_map.unwrap_or(look.tone_map);
+        look
+    }
 }
 
 #[derive(Args, Clone)]

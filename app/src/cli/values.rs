@@ -64,3 +64,11 @@ pub fn sun(text: &str) -> Result<Sun, &'static str> {
         .filter(|sun| sun.azimuth_degrees.is_finite() && sun.elevation_degrees.abs() <= 90.0)
         .ok_or("expected degrees such as 120,35, the second from -90 to 90")
 }
+
+pub fn exposure(text: &str) -> Result<f32, &'static str> {
+    text.parse().ok().filter(|stops| (-30.0..=30.0).contains(stops)).ok_or("expected stops from -30 to 30")
+}
+
+pub fn haze(text: &str) -> Result<f32, &'static str> {
+    text.parse().ok().filter(|factor| (0.0..=1e6).contains(factor)).ok_or("expected a number from 0 to a million")
+}

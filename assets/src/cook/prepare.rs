@@ -95,6 +95,8 @@ fn material_flags(Primitive { material, vertices, .. }: &Primitive) -> u32 {
     set(layout::GROUND, material.is_ground);
     set(layout::UNLIT, material.unlit);
     set(layout::MASKED | layout::BLENDED, material.blend && material.alpha_cutoff.is_none() && least_alpha < 0.99);
+    set(layout::FINISHED | layout::DETAIL_MAPS, !material.finish.is_plain());
+    set(layout::TRANSMISSIVE | layout::MASKED | layout::BLENDED, material.finish.transmission > 0.0);
     // A test that nothing can fail is not worth running.
     set(layout::MASKED, material.alpha_cutoff.is_some_and(|cutoff| least_alpha < cutoff));
     flags

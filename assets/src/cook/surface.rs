@@ -42,7 +42,8 @@ impl Point<'_> {
     /// A blended surface is a hole at random, as often as it lets light through.
     pub fn is_hole(&self) -> bool {
         if self.material.flags & layout::BLENDED != 0 {
-            return self.base_color().w <= fastrand::Rng::with_seed(self.weights.x.to_bits().into()).f32();
+            let opacity = self.base_color().w * (1.0 - self.material.source.finish.held().transmission);
+            return opacity <= fastrand::Rng::with_seed(self.weights.x.to_bits().into()).f32();
         }
         self.material.flags & layout::MASKED != 0 && Some(self.base_color().w) < self.material.source.alpha_cutoff
     }

@@ -4,7 +4,7 @@ use std::borrow::Cow;
 use std::collections::{BTreeMap, BTreeSet};
 use std::sync::Arc;
 
-use glam::{Affine2, Vec2, Vec3};
+use glam::{Affine2, Vec2, Vec3, Vec4};
 use gltf::material::AlphaMode;
 use gltf::texture::{MagFilter, WrappingMode};
 use rayon::prelude::*;
@@ -15,7 +15,7 @@ use super::Result;
 use super::document::Document;
 use crate::error::Cause;
 use crate::limits;
-use crate::material::{Material, Texture, TextureSlot};
+use crate::material::{Finish, Material, Texture, TextureSlot};
 use crate::texture::{Encoding, Image, Wrap, size_of_file};
 
 /// What a texel takes, with its mips, while its image is being decoded.
@@ -148,11 +148,18 @@ fn read(source: &gltf::Material, images: &Images, warnings: &mut BTreeSet<String
     let pbr = source.pbr_metallic_roughness();
     let strength =
         source.extension_value("KHR_materials_emissive_strength").and_then(|value| value["emissiveStrength"].as_f64());
+    let finish = read_finish(source, warnings);
+    let mut base_color = Vec4::from(pbr.base_color_factor());
+    // Glass is drawn as a blended surface is, and an opaque material's alpha must not thin it.
+    if finish.transmission > 0.0 && source.alpha_mode() == AlphaMode::Opaque {
+        base_color.w = 1.0;
+    }
     Ok(Material {
+        finish,
         is_ground: false,
         blend: source.alpha_mode() == AlphaMode::Blend,
         unlit: source.extension_value("KHR_materials_unlit").is_some(),
-        base_color: pbr.base_color_factor().into(),
+        base_color,
         metallic: pbr.metallic_factor(),
         roughness: pbr.roughness_factor(),
         emissive: Vec3::from(source.emissive_factor()) * strength.unwrap_or(1.0).clamp(0.0, 1e6) as f32,
@@ -163,6 +170,28 @@ fn read(source: &gltf::Material, images: &Images, warnings: &mut BTreeSet<String
         occlusion_strength: source.occlusion_texture().map_or(1.0, |texture| texture.strength()),
         textures,
     })
+}
+
+fn read_finish(source: &gltf::Material, warnings: &mut BTreeSet<String>) -> Finish {
+    let mut value = |extension: &str, key: &str| {
+        let members = source.extension_value(extension)?.as_object()?;
+        if members.keys().any(|key| key.ends_with("Texture")) {
+            warnings.insert(format!("the textures of {extension} are left out, and its factors apply everywhere"));
+        }
+        members.get(key)
+    };
+    let specular_color = value("KHR_materials_specular", "specularColorFactor").and_then(|it| Vec3::deserialize(it).ok());
+    let mut number = |extension: &str, key: &str| Some(value(extension, key)?.as_f64()? as f32);
+    let plain = Finish::default();
+    Finish {
+        transmission: number("KHR_materials_transmission", "transmissionFactor").unwrap_or(plain.transmission),
+        clearcoat: number("KHR_materials_clearcoat", "clearcoatFactor").unwrap_or(plain.clearcoat),
+        clearcoat_roughness: number("KHR_materials_clearcoat", "clearcoatRoughnessFactor")
+            .unwrap_or(plain.clearcoat_roughness),
+        specular: number("KHR_materials_specular", "specularFactor").unwrap_or(plain.specular),
+        specular_color: specular_color.unwrap_or(plain.specular_color),
+        ior: number("KHR_materials_ior", "ior").unwrap_or(plain.ior),
+    }
 }
 
 fn file_of(document: &Document, index: usize) -> Result<Cow<'_, [u8]>> {

@@ -6,6 +6,7 @@ mod draco;
 mod geometry;
 mod instancing;
 mod json;
+mod lights;
 mod materials;
 mod meshopt;
 mod nodes;
@@ -67,6 +68,9 @@ pub fn read_tile(bytes: &[u8], folder: &Path, allowed: &AllowedFolders) -> Resul
     let TileExtensions { center, warning } = TileExtensions::take_from(&mut parsed.root)?;
     let mut scene = read_scene(&Document::new(parsed, folder, allowed.clone())?)?;
     scene.warnings.extend(warning);
+    if !scene.staging.lights.is_empty() {
+        scene.warnings.insert("a tile's point lights and spot lights give no light".into());
+    }
     Ok(TileScene { scene, center })
 }
 

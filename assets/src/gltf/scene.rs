@@ -24,7 +24,7 @@ pub struct Scene {
     pub warnings: BTreeSet<String>,
     /// Those that it refers to.
     pub files: Vec<PathBuf>,
-    /// Its camera and sun.
+    /// Its camera, sun and lights.
     pub staging: Staging,
 }
 

@@ -1,4 +1,4 @@
-//! A glTF scene's camera and sun.
+//! A glTF scene's camera, sun and lights.
 
 use std::collections::BTreeSet;
 
@@ -6,19 +6,23 @@ use glam::DVec3;
 use gltf::camera::Projection;
 
 use super::document::Document;
+use super::lights::{self, NodeLight};
 use super::nodes::PlacedNode;
+use crate::light::PlacedLight;
+use crate::limits;
 
-const LIGHTS: &str = "KHR_lights_punctual";
 /// From the vertical, in radians: well above a float's rounding, and a tenth of a pixel.
 const LEAST_TILT: f64 = 1e-4;
 
-/// The first of each, depth first.
+/// The first camera and the first sun, depth first, and every other light.
 #[derive(Debug, Default)]
 pub struct Staging {
     /// A perspective one.
     pub camera: Option<Lens>,
     /// The way to a directional light.
     pub sun: Option<DVec3>,
+    /// Point lights and spot lights.
+    pub lights: Vec<PlacedLight>,
 }
 
 /// A camera that keeps +Y up.
@@ -37,7 +41,6 @@ pub struct Lens {
 impl Staging {
     pub(super) fn find(document: &Document, nodes: &[PlacedNode], warnings: &mut BTreeSet<String>) -> Self {
         let mut staging = Self::default();
-        let lights = document.gltf.extension_value(LIGHTS);
         for PlacedNode { node, transform } in nodes {
             // Both point along their node's -Z.
             let Some(back) = transform.z_axis.truncate().try_normalize() else { continue };
@@ -57,11 +60,20 @@ impl Staging {
                 Some(Projection::Orthographic(_)) => _ = warnings.insert("orthographic cameras are not used".into()),
                 _ => {}
             }
-            let Some(index) = node.extension_value(LIGHTS).and_then(|light| light["light"].as_u64()) else { continue };
-            if !lights.is_some_and(|lights| lights["lights"][index as usize]["type"] == "directional") {
-                warnings.insert("point lights and spot lights give no light".into());
-            } else if *staging.sun.get_or_insert(back) != back {
-                warnings.insert("only the first directional light is used".into());
+            let position = transform.w_axis.truncate();
+            let mut leave_out = |cause: &str| warnings.insert(format!("node {}'s light is left out: {cause}", node.index()));
+            match lights::of_node(document, node) {
+                Ok(None) => {}
+                Ok(Some(NodeLight::Directional)) => {
+                    if *staging.sun.get_or_insert(back) != back {
+                        warnings.insert("only the first directional light is used".into());
+                    }
+                }
+                Ok(Some(NodeLight::Local(light))) if limits::is_within_reach(position.as_vec3()) => {
+                    staging.lights.push(PlacedLight { light, position, direction: -back.as_vec3() });
+                }
+                Ok(Some(NodeLight::Local(_))) => _ = leave_out("it lies beyond a billion"),
+                Err(cause) => _ = leave_out(&cause),
             }
         }
         if staging.sun.is_some_and(|way| way.y < 0.0) {

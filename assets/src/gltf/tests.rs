@@ -128,7 +128,9 @@ fn the_first_camera_and_directional_light_are_found_and_a_point_light_is_named()
     let lens = Lens { eye: DVec3::X * 10.0, forward: DVec3::NEG_Z, fov_degrees: 0.5f32.to_degrees(), near: 0.1 };
     assert_eq!(staging.camera, Some(lens));
     assert!(staging.sun.unwrap().abs_diff_eq(DVec3::Y, 1e-6));
-    assert!(warnings.iter().eq(["point lights and spot lights give no light"]));
+    let point = crate::PlacedLight { light: crate::Light::point(Vec3::ONE, 1.0), position: lens.eye, direction: Vec3::NEG_Z };
+    assert_eq!(staging.lights, [point]);
+    assert!(warnings.is_empty());
 }
 
 #[test]

@@ -8,12 +8,12 @@ use serde::{Deserialize, Serialize};
 
 use crate::error::Cause;
 use crate::hook::Hook;
-use crate::material::{Material, TextureSlot};
+use crate::material::{Finish, Material, TextureSlot};
 use crate::texture::{CookedImage, Image, Wrap};
 
 /// A wrap mode is stored as its place here.
 const WRAPS: [Wrap; 3] = [Wrap::Repeat, Wrap::Clamp, Wrap::Mirror];
-const KNOWN_FLAGS: u32 = 0x00ff_010f;
+const KNOWN_FLAGS: u32 = 0x00ff_070f;
 
 /// An image and how it is filtered.
 #[derive(Clone, Debug)]
@@ -41,6 +41,8 @@ pub(crate) struct StoredMaterial {
     /// Its name and source.
     hook: Option<[String; 2]>,
     textures: [Option<StoredSlot>; 5],
+    #[serde(default, skip_serializing_if = "Finish::is_plain")]
+    finish: Finish,
 }
 
 #[derive(Clone, Deserialize, Serialize)]
@@ -75,6 +77,7 @@ impl StoredMaterial {
             widest_filter,
             hook: source.hook.as_ref().map(|hook| [hook.name().into(), hook.source().into()]),
             textures: source.textures.each_ref().map(|slot| slot.as_ref().map(store)),
+            finish: source.finish.held(),
         }
     }
 
@@ -111,6 +114,7 @@ impl StoredMaterial {
             hook: self.hook().as_ref().map_or(0, Hook::hash),
             unused: 0.0,
             textures: uses,
+            finish: self.finish.record(),
         })
     }
 }

@@ -19,6 +19,7 @@ use std::path::{Path, PathBuf};
 
 use crate::bounds::Bounds;
 use crate::error::{Cause, FileError};
+use crate::light::PlacedLight;
 use crate::mesh::Mesh;
 use crate::{gltf, limits};
 use side_files::SideFiles;
@@ -34,6 +35,8 @@ const TOO_FAR: f32 = 2000.0;
 pub struct ModelFile {
     /// All that it draws.
     pub mesh: Mesh,
+    /// Its point lights and spot lights.
+    pub lights: Vec<PlacedLight>,
     /// What is not drawn as authored, and why. Each starts with the file's name.
     pub warnings: Vec<String>,
     /// The file itself, and those that it refers to, whether they are there or not.
@@ -61,7 +64,7 @@ pub fn load(path: &Path, allowed_folders: &[PathBuf]) -> std::result::Result<Mod
 
 fn flatten(mut scene: gltf::Scene) -> Result<ModelFile> {
     let mesh = scene.flatten().map_err(|cause| Cause::new(cause.kind(), format!("as one model, {cause}")))?;
-    Ok(ModelFile { mesh, warnings: Vec::from_iter(scene.warnings), files: scene.files })
+    Ok(ModelFile { mesh, lights: scene.staging.lights, warnings: Vec::from_iter(scene.warnings), files: scene.files })
 }
 
 /// Turns a file's bytes into a mesh.
@@ -81,5 +84,5 @@ fn read_with(reader: Reader, path: &Path, allowed_folders: &[PathBuf]) -> Result
     if bounds.center().length() > TOO_FAR * 2.0 * bounds.half_size().length() {
         side_files.warn("it lies so far from its origin that its positions are rounded; export it with an offset");
     }
-    Ok(ModelFile { mesh, warnings: Vec::from_iter(side_files.warnings), files: Vec::from_iter(side_files.paths) })
+    Ok(ModelFile { mesh, lights: Vec::new(), warnings: Vec::from_iter(side_files.warnings), files: Vec::from_iter(side_files.paths) })
 }

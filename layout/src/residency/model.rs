@@ -31,6 +31,10 @@ shared! {
     const HOOKED: u32 = 1 << 23;
     /// Material flag: it is a terrain, whose colour the world's layers give unless it has a texture.
     const GROUND: u32 = 1 << 8;
+    /// Material flag, always with `DETAIL_MAPS`: its [`Finish`] is not the plain one.
+    const FINISHED: u32 = 1 << 9;
+    /// Material flag, always with `FINISHED` and `BLENDED`: light passes through it even where its alpha is 1.
+    const TRANSMISSIVE: u32 = 1 << 10;
     /// A [`Cluster::cone`] that stands for "some triangle may face any eye".
     const NO_CONE: u32 = 0;
     /// Where [`Cluster::shape`] keeps four bits that rise with the cluster's error, for showing the levels of detail.
@@ -197,6 +201,18 @@ shared! {
         image: u32,
     }
 
+    /// What glTF's extensions add to a metal-rough material.
+    struct Finish {
+        /// The share that it mirrors head on where it is no metal,
+        head_on: [f32; 3],
+        /// and at a grazing angle.
+        grazing: f32,
+        clearcoat: f32,
+        clearcoat_roughness: f32,
+        transmission: f32,
+        unused: f32,
+    }
+
     /// A glTF metal-rough material.
     struct MaterialRecord {
         base_color: [f32; 4],
@@ -213,6 +229,7 @@ shared! {
         hook: u32,
         unused: f32,
         textures: [TextureUse; 5],
+        finish: Finish,
     }
 
     /// The model as seen from one direction, a point sample in each texel. A texel is one word: depth in bits 0 to 7

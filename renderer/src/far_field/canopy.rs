@@ -43,7 +43,7 @@ impl CanopyMap {
         let anchor = (camera.eye.xz() / ANCHOR_STEP).round() * ANCHOR_STEP;
         let eye = (camera.eye.xz() - anchor).as_vec2().into();
         let shown_looks = copy::ranges(world).into_iter().map(|range| range >= 0.0).collect();
-        let basis = Basis { world: world.id(), anchor, sun: world.sun(), shown_looks };
+        let basis = Basis { world: world.id(), anchor, sun: world.key_light(), shown_looks };
         let blocks = world.far_field().blocks.revision();
         let is_current = |drawn: &Drawn| {
             let may_wait = !request.is_settling && drawn.age_frames < LONGEST_DELAY_FRAMES;

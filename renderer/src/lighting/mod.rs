@@ -1,13 +1,15 @@
-//! Lighting: shades each pixel of the visibility buffer once, by the sun, the sky and the fog.
+//! Lighting: shades each pixel of the visibility buffer once, by the sun, the sky, the local lights and the fog.
 
 mod ambient_occlusion;
 mod classes;
+mod environment;
 mod sky;
 
 use gleaner_gpu::{Atomic, Buffer, Entries, Graph, Image, OpenList, Over, Recompiled, WorkFormat};
 use gleaner_layout::{DETAIL_MAPS, HOOKED, TEXTURED};
 use gleaner_shaders::far_field::Looks;
-use gleaner_shaders::lighting::{Daylight, Reprojection, Shade};
+use gleaner_shaders::lighting::{Daylight, Reprojection, Shade, Surroundings};
+use gleaner_shaders::lights::LocalLights;
 use gleaner_shaders::shadows::ShadowMaps;
 
 use crate::color_buffer::ColorBuffer;
@@ -20,6 +22,7 @@ use crate::{terrain, view};
 pub(crate) use ambient_occlusion::ambient_occlusion;
 use classes::Class;
 pub(crate) use classes::Lighting;
+pub(crate) use environment::EnvironmentCopy;
 pub(crate) use sky::daylight;
 
 const PASS: &str = "shade";
@@ -32,6 +35,8 @@ pub(crate) struct Shading<'a> {
     /// Those of the frame's darts, if it has any.
     pub looks: Option<Looks>,
     pub daylight: Daylight,
+    pub surroundings: Surroundings,
+    pub lights: LocalLights,
     pub shadows: ShadowMaps,
     /// How much of the sky each point sees, if ambient occlusion is on.
     pub openness: Option<Buffer<u32>>,
@@ -58,6 +63,11 @@ impl Shading<'_> {
     /// Without a terrain or a far field, shaders are specialised to leave both out.
     pub fn has_land(&self, request: &Request) -> bool {
         self.looks.is_some() || request.world.ground().is_some()
+    }
+
+    /// Without local lights, an environment or a night sky, shaders are specialised to leave all three out.
+    pub fn has_lights(&self) -> bool {
+        self.lights.source_count > 0 || self.surroundings.enabled || self.daylight.sky.night > 0.0
     }
 
     /// Without any effect, shaders are specialised to leave all of them out.
@@ -118,6 +128,9 @@ fn parameters(request: &Request, seen: &Seen, shading: &Shading, light: &Light) 
         ground: terrain::look(request.world),
         has_land: shading.has_land(request),
         daylight: shading.daylight,
+        surroundings: shading.surroundings.clone(),
+        lights: shading.lights.clone(),
+        has_lights: shading.has_lights(),
         shadows: shading.shadows.clone(),
         has_ambient_occlusion: shading.openness.is_some(),
         ambient_occlusion: shading.openness.as_ref().map(Buffer::read).unwrap_or_default(),

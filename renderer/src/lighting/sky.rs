@@ -1,9 +1,10 @@
-//! The colours of daylight, from the height of the sun.
+//! The colours of daylight, from the height of the sun or from an environment.
 
 use glam::{Mat3, Vec3};
+use gleaner_assets::EnvironmentMap;
 use gleaner_layout::{FogRecord, Sky};
 use gleaner_shaders::lighting::Daylight;
-use gleaner_world::{Fog, Sun};
+use gleaner_world::{Fog, Sun, World};
 
 use crate::request::Request;
 
@@ -77,14 +78,27 @@ const HOURS: [Hour; 6] = [
 ];
 /// Of the land below the horizon.
 const GROUND_ALBEDO: Vec3 = Vec3::new(0.187, 0.185, 0.143);
+/// A full moon's irradiance. It is far brighter than a real one, and as blue as that seems at night.
+const MOONLIGHT: Vec3 = Vec3::new(0.03, 0.042, 0.07);
+/// The moon has all its light once the sun is this many degrees below nightfall, and it is as many above the horizon.
+const MOONRISE_DEGREES: f32 = 6.0;
+/// Air that is this deep is clear, and its depth is still finite.
+const CLEAREST_AIR_METRES: f32 = 1e30;
 
 pub(crate) fn daylight(request: &Request) -> Daylight {
     let settings = request.settings;
+    let world = request.world;
+    let view_from_world = request.camera.view_from_world();
+    let mut sky = match world.environment() {
+        Some(map) => sky_of_environment(map, view_from_world),
+        None => with_moon(sky(world.sun(), view_from_world), world, view_from_world),
+    };
+    sky.exposure *= world.look().exposure.exp2();
     Daylight {
-        sky: sky(request.world.sun(), request.camera.view_from_world()),
+        sky,
         fog: if settings.fog { fog_record(request.world.fog()) } else { FogRecord::default() },
         atmosphere: settings.atmosphere,
-        air_depth: request.world.air_depth(),
+        air_depth: (world.air_depth() / world.look().haze.abs()).min(CLEAREST_AIR_METRES),
         leaf_light: settings.leaf_light,
     }
 }
@@ -100,6 +114,7 @@ fn sky(sun: Sun, view_from_world: Mat3) -> Sky {
     let on_ground = skylight + sun_color * sun.direction().y.max(0.0) / std::f32::consts::PI;
     Sky {
         sun_direction: (view_from_world * sun.direction()).into(),
+        glow_direction: (view_from_world * sun.direction()).into(),
         sun_color: sun_color.into(),
         zenith: from.zenith.lerp(to.zenith, share).into(),
         horizon: from.horizon.lerp(to.horizon, share).into(),
@@ -107,6 +122,31 @@ fn sky(sun: Sun, view_from_world: Mat3) -> Sky {
         ground: (GROUND_ALBEDO * on_ground).into(),
         skylight: skylight.into(),
         exposure: from.exposure + (to.exposure - from.exposure) * share,
+        night: 0.0,
+    }
+}
+
+/// After nightfall the moon takes the sun's place.
+fn with_moon(sky: Sky, world: &World, view_from_world: Mat3) -> Sky {
+    let risen = |degrees: f32| (degrees / MOONRISE_DEGREES).clamp(0.0, 1.0);
+    let night = risen(Sun::NIGHTFALL_DEGREES - world.sun().elevation_degrees);
+    if night == 0.0 {
+        return sky;
+    }
+    let moon = world.key_light();
+    let moonlight = MOONLIGHT * night * risen(moon.elevation_degrees);
+    Sky { sun_direction: (view_from_world * moon.direction()).into(), sun_color: moonlight.into(), night, ..sky }
+}
+
+/// Surfaces read the image itself. These colours are for the haze and for smoke.
+fn sky_of_environment(map: &EnvironmentMap, view_from_world: Mat3) -> Sky {
+    Sky {
+        sun_direction: (view_from_world * map.sun.direction).into(),
+        sun_color: map.sun.irradiance.into(),
+        horizon: map.horizon.into(),
+        skylight: map.skylight.into(),
+        exposure: 1.0,
+        ..Sky::default()
     }
 }
 

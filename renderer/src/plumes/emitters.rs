@@ -19,7 +19,7 @@ pub(crate) struct Emitters {
 }
 
 /// Every slot for a nozzle, in use or not.
-pub(super) struct Nozzles {
+pub(crate) struct Nozzles {
     pub poses: In<Pose>,
     pub jets: In<Jet>,
     pub count: u32,
@@ -28,7 +28,7 @@ pub(super) struct Nozzles {
 }
 
 /// Every slot for a fire, in use or not.
-pub(super) struct FirePoses {
+pub(crate) struct FirePoses {
     pub poses: In<Pose>,
     pub count: u32,
 }
@@ -66,13 +66,13 @@ impl Emitters {
     }
 
     /// `None` if none is in use.
-    pub(super) fn nozzles(&self) -> Option<Nozzles> {
+    pub fn nozzles(&self) -> Option<Nozzles> {
         let noise = self.noise.clone()?;
         Some(Nozzles { poses: self.nozzles.read(), jets: self.jets.read(), count: self.nozzles.count(), noise })
     }
 
     /// `None` if none is in use.
-    pub(super) fn fires(&self) -> Option<FirePoses> {
+    pub fn fires(&self) -> Option<FirePoses> {
         self.has_fires.then(|| FirePoses { poses: self.fires.read(), count: self.fires.count() })
     }
 }

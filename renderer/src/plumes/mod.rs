@@ -14,7 +14,7 @@ use crate::lighting::{Light, Shading};
 use crate::request::Request;
 use crate::stats::PlumeCounts;
 use crate::visibility::Seen;
-pub(crate) use emitters::Emitters;
+pub(crate) use emitters::{Emitters, FirePoses, Nozzles};
 pub(crate) use sort::PlumeOrder;
 
 /// Room is made for every fire before any is culled, so this list never overflows.

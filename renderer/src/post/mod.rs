@@ -3,12 +3,13 @@
 mod antialias;
 mod bloom;
 mod canvas;
+mod exposure;
 #[cfg(test)]
 pub(crate) mod outline;
 mod output;
 
-use gleaner_gpu::{Graph, Over, Stored, WorkFormat};
-use gleaner_layout::Sky;
+use gleaner_gpu::{Buffer, Graph, Over, Stored, WorkFormat};
+use gleaner_layout::{ACES_CURVE, LINEAR_CURVE, NEUTRAL_CURVE, Sky};
 use gleaner_shaders::common::ColorTarget;
 use gleaner_shaders::post::ToneMap;
 
@@ -16,15 +17,25 @@ use crate::color_buffer::ColorBuffer;
 use crate::error::Result;
 use crate::lighting::Light;
 use crate::request::Request;
-use crate::settings::Settings;
 pub(crate) use antialias::Antialiasing;
 pub use canvas::Canvas;
 pub(crate) use canvas::CanvasImage;
+pub(crate) use exposure::AutoExposure;
 pub(crate) use output::output;
 
-/// Whether [`resolve`] has more to do than tone mapping, which shading can do itself.
-pub(crate) fn has_effects(settings: &Settings) -> bool {
-    settings.bloom || settings.antialiasing
+/// Whether [`resolve`] has more to do than the usual tone map, which shading can apply itself.
+pub(crate) fn has_effects(request: &Request) -> bool {
+    let settings = request.settings;
+    settings.bloom || settings.antialiasing || request.world.look().auto_exposure || curve(request) != ACES_CURVE
+}
+
+/// As the layout numbers them.
+fn curve(request: &Request) -> u32 {
+    match request.world.look().tone_map {
+        gleaner_world::ToneMap::Neutral => NEUTRAL_CURVE,
+        gleaner_world::ToneMap::Linear => LINEAR_CURVE,
+        _ => ACES_CURVE,
+    }
 }
 
 /// Adds bloom, tone-maps, and blends the result with the frames before.
@@ -33,14 +44,19 @@ pub(crate) fn resolve(
     request: &Request,
     light: Light,
     sky: &Sky,
+    auto_exposure: &mut AutoExposure,
     history: &mut Antialiasing,
 ) -> Result<ColorBuffer> {
     const PASS: &str = "tone map";
     let size = request.view.size;
     let bloom = request.settings.bloom.then(|| bloom::spread(graph, &light.radiance)).transpose()?;
+    let metered_stops = auto_exposure.meter(graph, request, &light.radiance, sky.exposure)?;
     let tone_map = ToneMap {
         view: request.view,
         exposure: sky.exposure,
+        is_metered: metered_stops.is_some(),
+        metered_stops: metered_stops.as_ref().map(Buffer::read).unwrap_or_default(),
+        curve: curve(request),
         picture: ColorTarget::default(),
         light: light.radiance.read(),
         has_bloom: bloom.is_some(),

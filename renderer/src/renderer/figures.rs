@@ -7,6 +7,7 @@ use gleaner_gpu::{Finished, Fit, Ticket};
 use super::overflow::Detail;
 use crate::frame::Frame;
 use crate::lab::BatchTotals;
+use crate::lights::LightTickets;
 use crate::plan::Draws;
 use crate::plumes::PlumeTickets;
 use crate::residency::FeedbackTickets;
@@ -23,6 +24,7 @@ pub(super) struct PendingFigures {
     counts_funnel: bool,
     seen: SeenTickets,
     plumes: PlumeTickets,
+    lights: LightTickets,
     shadow_triangles: Option<Ticket<u64>>,
     layers_cut_short: Option<Ticket<u32>>,
 }
@@ -53,6 +55,7 @@ impl PendingFigures {
             counts_funnel: drawn.count_funnel,
             seen: frame.seen.tickets.clone(),
             plumes: std::mem::take(&mut camera.plumes.tickets),
+            lights: std::mem::take(&mut camera.lights.tickets),
             shadow_triangles: camera.shadows.triangles.take(),
             layers_cut_short: frame.fragments.cut_short(),
         }
@@ -101,10 +104,11 @@ impl PendingFigures {
             clusters: stats.clusters + seen.clusters,
             triangles: stats.triangles + seen.culling.triangles,
             funnel: self.counts_funnel.then_some(funnel),
+            lights: self.lights.counts(finished),
             plumes: self.plumes.plumes(finished),
             fires: self.plumes.fires(finished),
             overflow: self.detail.is_lowered || finished.fit > Fit::Whole || lost_layers,
-            shadow_triangles: self.shadow_triangles.map_or(0, |ticket| finished.read(ticket)),
+            shadow_triangles: self.shadow_triangles.map_or(0, |ticket| finished.read(ticket)) + self.lights.shadow_triangles(finished),
             missing: self.feedback.map_or(stats.residency.unread, |feedback| feedback.missing(finished)),
             barriers: finished.barriers,
             submissions: finished.submissions,

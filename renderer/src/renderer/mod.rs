@@ -315,7 +315,7 @@ impl Renderer {
             self.review_ms += began.elapsed().as_secs_f64() * 1e3;
         }
         if finished.fit > Fit::Whole {
-            self.rig.state.shadows.forget_pages();
+            self.rig.state.forget_shadows();
         }
         self.rig.coarsening.review(finished.fit, pending.detail)?;
         if self.rig.stats.len() == KEPT_STATS {

@@ -83,6 +83,7 @@ fn for_one_pixel(settings: &Settings) -> Settings {
         time: settings.time,
         impostors: settings.impostors,
         mipmaps: settings.mipmaps,
+        lamps: false,
         ..Settings::default()
     }
 }

@@ -58,6 +58,7 @@ impl Renderer {
         self.settling(|renderer| {
             renderer.rig.coarsening = Coarsening::default();
             renderer.rig.state.shadows.forget_anchor();
+            renderer.rig.state.lights.forget_shadows();
             renderer.rig.state.plumes.order = None;
             let is_drawn = renderer.draw_until_whole(world, camera, settings)?;
             if is_drawn && settings.antialiasing && settings.diagram.is_none() {
@@ -84,9 +85,10 @@ impl Renderer {
     fn draw_until_whole(&mut self, world: &World, camera: &Camera, settings: &Settings) -> Result<bool> {
         for _ in 0..MOST_SETTLING_FRAMES {
             self.rig.state.temporal.forget_picture();
+            self.rig.state.auto_exposure.forget();
             if self.is_paging() {
                 // They may have been drawn from other pages.
-                self.rig.state.shadows.forget_pages();
+                self.rig.state.forget_shadows();
             }
             if !self.try_draw(world, camera, settings)? {
                 return Ok(false);

@@ -17,7 +17,7 @@ pub use raster::Raster;
 pub use strategy::{Culler, Strategy};
 pub use survey::{Candidate, Extent, Survey};
 
-/// Chosen for each frame. The default is plain: sun and ambient light, and no limit to the distance.
+/// Chosen for each frame. The default is plain: sun, ambient light and lamps, and no limit to the distance.
 #[derive(Clone, Debug, PartialEq)]
 #[non_exhaustive]
 pub struct Settings {
@@ -38,7 +38,8 @@ pub struct Settings {
     pub wind: bool,
     /// In seconds, for all that is animated.
     pub time: f64,
-    /// The side of each of the sun's four shadow maps, from 64 to 8,192; or 0 for no shadows.
+    /// The side of each of the sun's four shadow maps, from 64 to 8,192; or 0 for no shadows. Those of other lights
+    /// have a quarter of it.
     pub shadow_size: u32,
     /// How far from the eye there are shadows. The nearer, the sharper they are.
     pub shadow_distance: f32,
@@ -52,6 +53,10 @@ pub struct Settings {
     pub atmosphere: bool,
     /// Whether the sun shines through leaves.
     pub leaf_light: bool,
+    /// Whether the world's point and spot lights shine.
+    pub lamps: bool,
+    /// Whether fires and plumes light what is near them.
+    pub firelight: bool,
     /// The picture is drawn at this times its size, from 0.1 to 2, and then scaled. Below 1, anti-aliasing fills in the
     /// detail from the frames before.
     pub render_scale: f32,
@@ -83,6 +88,10 @@ pub struct Settings {
     /// measured, and is not part of the stable API.
     #[doc(hidden)]
     pub keep_shadows: bool,
+    /// Whether each pixel is shaded with only the lights that reach it. The picture is the same either way. It is here
+    /// to be tested and measured, and is not part of the stable API.
+    #[doc(hidden)]
+    pub cull_lights: bool,
     /// Whether far instances are drawn as impostors.
     pub impostors: bool,
     /// Whether textures are read from their mipmaps. References turn this off.
@@ -107,6 +116,8 @@ impl Default for Settings {
             bloom: false,
             atmosphere: false,
             leaf_light: false,
+            lamps: true,
+            firelight: false,
             render_scale: 1.0,
             vsync: true,
             diagram: None,
@@ -119,6 +130,7 @@ impl Default for Settings {
             hybrid_compute_pixels: 256,
             clusters_per_submission: 1 << 20,
             keep_shadows: true,
+            cull_lights: true,
             impostors: true,
             mipmaps: true,
         }
@@ -134,6 +146,7 @@ impl Settings {
             bloom: true,
             atmosphere: true,
             leaf_light: true,
+            firelight: true,
             ..Self::default()
         };
         Self { wind: true, shadow_size: 1024, ..effects }

@@ -123,7 +123,7 @@ impl Pages {
         let settings = request.settings;
         let basis = Basis {
             anchor: sun.anchor,
-            sun: request.world.sun(),
+            sun: request.world.key_light(),
             distance: settings.shadow_distance,
             error_texels: sun.grid.error_texels,
             impostors: settings.impostors,

@@ -257,10 +257,10 @@ fn repeat(manifest: &mut Manifest, tiling: Tiling) -> Result<(), Cause> {
     }
 
     let Environment { effects, tiles: offsets, .. } = &mut manifest.environment;
-    let per_tile = effects.plumes.len().max(effects.fires.len()) * offsets.len();
+    let per_tile = effects.plumes.len().max(effects.fires.len()).max(effects.lights.len()) * offsets.len();
     let count = copies.saturating_mul(per_tile as u64);
     if count > MAX_NOZZLES.into() {
-        return Err(Cause::too_large(format!("there is room for {MAX_NOZZLES} plumes or fires, not {count}")));
+        return Err(Cause::too_large(format!("there is room for {MAX_NOZZLES} lights, plumes or fires, not {count}")));
     }
     let within_a_tile: Vec<DVec3> = std::mem::take(offsets);
     if count > 0 {

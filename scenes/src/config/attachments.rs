@@ -8,6 +8,7 @@ use gleaner_world::limits::is_valid_magnitude;
 use gleaner_world::{InstanceHandle, Mount, Transform, World, WorldError};
 use serde::{Deserialize, Serialize};
 
+use super::light::LightTable;
 use super::motion::Motion;
 use super::nozzle::NozzleTable;
 use super::values::magnitude;
@@ -17,15 +18,17 @@ use super::values::magnitude;
 pub(crate) struct Attachments {
     pub plumes: Vec<NozzleTable>,
     pub fires: Vec<FireTable>,
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub lights: Vec<LightTable>,
     pub motion: Option<Motion>,
 }
 
 impl Attachments {
     pub fn is_empty(&self) -> bool {
-        self.plumes.is_empty() && self.fires.is_empty() && self.motion.is_none()
+        self.plumes.is_empty() && self.fires.is_empty() && self.lights.is_empty() && self.motion.is_none()
     }
 
-    /// Adds the nozzles and fires to an instance, or else to the world, moved by `offset`.
+    /// Adds the nozzles, fires and lights to an instance, or else to the world, moved by `offset`.
     pub fn install(
         &self,
         world: &mut World,
@@ -45,6 +48,9 @@ impl Attachments {
         }
         for fire in &self.fires {
             world.add_fire(mount(Transform { scale: Vec3::splat(fire.scale), ..Transform::at(fire.position) }))?;
+        }
+        for table in &self.lights {
+            world.add_light(mount(table.transform()), table.0.light)?;
         }
         Ok(())
     }

@@ -1,10 +1,11 @@
 //! What a scene has besides models and instances. A config and a packed world both store it in this form.
 
 use glam::DVec3;
-use gleaner_world::{Camera, Fog, Sun, Wind, World, WorldError};
+use gleaner_world::{Camera, Fog, Moon, Sun, Wind, World, WorldError};
 use serde::{Deserialize, Serialize};
 
 use super::attachments::Attachments;
+use super::look::{EnvironmentFile, LookTable};
 use super::values::{Color, magnitude};
 
 #[derive(Clone, Debug, Default, Deserialize, Serialize)]
@@ -14,23 +15,34 @@ pub(crate) struct Environment {
     pub fog: Option<FogTable>,
     pub player: Option<Player>,
     pub sun: Option<SunTable>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub moon: Option<MoonTable>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub look: Option<LookTable>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub image: Option<EnvironmentFile>,
     /// Those that follow no instance, and the offset of each tile that has them.
     pub effects: Attachments,
     pub tiles: Vec<DVec3>,
 }
 
 impl Environment {
-    /// Adds another scene's plumes and fires, and whatever else it sets that this does not. This must not be tiled.
+    /// Adds another scene's plumes, fires and lights, and whatever else it sets that this does not. This must not be tiled.
     pub fn add(&mut self, other: Self) {
         self.wind = self.wind.or(other.wind);
         self.fog = self.fog.or(other.fog);
         self.player = self.player.or(other.player);
         self.sun = self.sun.or(other.sun);
+        self.moon = self.moon.or(other.moon);
+        self.look = self.look.take().or(other.look);
+        self.image = self.image.take().or(other.image);
         self.tiles = vec![DVec3::ZERO];
         for offset in other.tiles {
             let mut effects = other.effects.clone();
             effects.plumes.iter_mut().for_each(|nozzle| nozzle.transform.position += offset);
             effects.fires.iter_mut().for_each(|fire| fire.position += offset);
+            effects.lights.iter_mut().for_each(|table| table.0.position += offset);
+            self.effects.lights.extend(effects.lights);
             self.effects.plumes.extend(effects.plumes);
             self.effects.fires.extend(effects.fires);
         }
@@ -48,6 +60,13 @@ impl Environment {
         if let Some(SunTable { azimuth, elevation }) = self.sun {
             world.set_sun(Sun::at(azimuth, elevation))?;
         }
+        if let Some(MoonTable { azimuth, elevation }) = self.moon {
+            world.set_moon(Moon::at(azimuth, elevation))?;
+        }
+        if let Some(table) = &self.look {
+            world.set_look(table.look())?;
+        }
+        world.set_environment(self.image.as_ref().map(|file| file.map.clone()));
         for &offset in &self.tiles {
             self.effects.install(world, None, offset)?;
         }
@@ -85,6 +104,20 @@ pub(crate) struct SunTable {
 impl Default for SunTable {
     fn default() -> Self {
         Self { azimuth: Sun::default().azimuth_degrees, elevation: Sun::default().elevation_degrees }
+    }
+}
+
+/// In degrees.
+#[derive(Clone, Copy, Debug, Deserialize, Serialize)]
+#[serde(default, deny_unknown_fields)]
+pub(crate) struct MoonTable {
+    pub azimuth: f32,
+    pub elevation: f32,
+}
+
+impl Default for MoonTable {
+    fn default() -> Self {
+        Self { azimuth: Moon::default().azimuth_degrees, elevation: Moon::default().elevation_degrees }
     }
 }
 

@@ -2,6 +2,8 @@
 
 mod attachments;
 mod environment;
+mod light;
+mod look;
 mod motion;
 mod nozzle;
 mod ranges;
@@ -20,7 +22,10 @@ use gleaner_assets::{FileError, limits};
 use serde::Deserialize;
 
 pub(crate) use attachments::{Attachments, FireTable, read_hook};
-pub(crate) use environment::{Environment, FogTable, Player, SunTable, WindTable};
+pub(crate) use environment::{Environment, FogTable, MoonTable, Player, SunTable, WindTable};
+pub(crate) use light::LightTable;
+pub use look::load_environment;
+pub(crate) use look::{EnvironmentFile, LookTable};
 pub(crate) use motion::Motion;
 pub(crate) use nozzle::NozzleTable;
 pub(crate) use scatter::ScatterTable;
@@ -44,6 +49,9 @@ pub(crate) struct Config {
     pub fog: Option<FogTable>,
     pub player: Option<Player>,
     pub sun: Option<SunTable>,
+    pub moon: Option<MoonTable>,
+    pub look: Option<LookTable>,
+    pub lights: Vec<LightTable>,
     pub plumes: Vec<NozzleTable>,
     pub fires: Vec<FireTable>,
 }
@@ -87,6 +95,7 @@ pub(crate) struct ModelRules {
     pub hook: Option<String>,
     pub emissive: Option<Color>,
     pub parts: Vec<PartTable>,
+    pub lights: Vec<LightTable>,
     pub plumes: Vec<NozzleTable>,
     pub fires: Vec<FireTable>,
     pub motion: Option<Motion>,
@@ -126,6 +135,7 @@ impl Default for ModelRules {
             hook: None,
             emissive: None,
             parts: Vec::new(),
+            lights: Vec::new(),
             plumes: Vec::new(),
             fires: Vec::new(),
             motion: None,
@@ -150,13 +160,14 @@ impl Config {
         Ok(config)
     }
 
-    /// The paths of map data are written relative to the config's folder.
+    /// The paths of map data and of an environment are written relative to the config's folder.
     fn find_map_data(&mut self, folder: &Path) {
         let terrain =
             self.terrain.iter_mut().flat_map(|terrain| terrain.heightmap.iter_mut().chain(&mut terrain.texture));
         let masks = self.scatter.iter_mut().flat_map(|scatter| &mut scatter.mask);
         let tables = self.tables.iter_mut().map(|table| &mut table.file);
-        for path in terrain.chain(masks).chain(tables) {
+        let environment = self.look.iter_mut().flat_map(|look| &mut look.environment);
+        for path in terrain.chain(masks).chain(tables).chain(environment) {
             *path = paths::find(folder, path);
         }
     }
@@ -236,6 +247,9 @@ mod tests {
             ("[fog]\nrange = [9, 3]", "line 1: the fog's range must rise"),
             ("[[plumes]]\nradus = 1", "line 1: unknown key `radus`; did you mean `radius`?"),
             ("[[plumes]]\nmach = nan", "line 1: a plume's mach must be from 1 to 10"),
+            ("[[lights]]\nintensity = -1", "line 1: a light's intensity is out of range"),
+            ("[[lights]]\nintensity = 1\ncone = [40, 30]", "line 1: a light's cone is out of range"),
+            ("[look]\ntone_map = 'nuetral'", "line 2: unknown value `nuetral`; did you mean `neutral`?"),
             ("[fog]\ncolor = '#12345'", "line 2: expected a colour"),
             ("[player]\neye = [1, 2, 3]\ntarget = [1, 2, 3]", "line 1: the eye and the target"),
         ] {

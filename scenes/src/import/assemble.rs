@@ -31,6 +31,7 @@ pub(super) fn assemble(models: &mut [AuthoredModel], config: &Config) -> Result<
 fn add_parts(models: &mut [AuthoredModel], Assembly { name, parts }: Assembly) -> Result<(), Cause> {
     let Some(whole) = models.iter().position(|model| model.name == name) else { return Ok(()) };
     let mut mesh = Mesh::clone(&models[whole].mesh);
+    let mut lights = Vec::new();
     for table in parts {
         let part_name = &table.model;
         let Some(part) = models.iter().find(|model| model.name == *part_name) else {
@@ -41,9 +42,11 @@ fn add_parts(models: &mut [AuthoredModel], Assembly { name, parts }: Assembly) -
             let message = format!("has more than {most} parts, or \"{part_name}\" is flattened or out of range");
             return Err(format!("\"{name}\" {message}").into());
         }
+        lights.extend(part.attachments.lights.iter().map(|light| light.placed(transform_of(table))));
     }
     MeshSize::of_mesh(&mesh).check().map_err(|cause| cause.within(format_args!("\"{name}\", with its parts")))?;
     models[whole].mesh = Arc::new(mesh);
+    models[whole].attachments.lights.append(&mut lights);
     Ok(())
 }
 

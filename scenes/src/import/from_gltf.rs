@@ -7,7 +7,7 @@ use gleaner_world::{Camera, Transform};
 use rayon::prelude::*;
 
 use crate::blueprint::{AuthoredModel, Blueprint, Label, Placement};
-use crate::config::{Player, SunTable};
+use crate::config::{LightTable, Player, SunTable};
 use crate::options::LoadOptions;
 use crate::shear;
 
@@ -60,6 +60,7 @@ fn convert(scene: gltf::Scene) -> Result<Blueprint, Cause> {
         azimuth: way.z.atan2(way.x).to_degrees() as f32,
         elevation: way.y.clamp(-1.0, 1.0).asin().to_degrees() as f32,
     });
+    blueprint.environment.effects.lights = scene.staging.lights.into_iter().map(LightTable).collect();
     if let Some(lens) = scene.staging.camera {
         let camera = camera_of(lens, &blueprint);
         match camera.fault() {

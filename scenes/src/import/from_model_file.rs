@@ -11,7 +11,7 @@ use crate::blueprint::{AuthoredModel, Blueprint, Placement};
 use crate::options::LoadOptions;
 
 pub(super) fn read(path: &Path, options: &LoadOptions) -> Result<Blueprint, FileError> {
-    let ModelFile { mesh, warnings, files } = model_file::load(path, &options.allow_files)?;
+    let ModelFile { mesh, warnings, files, .. } = model_file::load(path, &options.allow_files)?;
     let name = path.file_stem().unwrap_or_default().to_string_lossy();
     Ok(Blueprint {
         models: vec![AuthoredModel::new(name, mesh)],

@@ -74,6 +74,7 @@ impl Blueprint {
             blueprint.warnings.push(format!("{}: {message}", source.display()));
         }
         blueprint.files.extend(hook_names(&config).into_iter().map(|name| source.with_file_name(name)));
+        blueprint.files.extend(config.look.iter().flat_map(|look| look.environment.clone()));
         blueprint.files.extend([source.into(), scene.with_file_name("gleaner.toml")]);
         let table_nodes = from_landscape::read(&mut blueprint, &mut config, source, options)?;
         rules::apply(&mut blueprint, config, &table_nodes, source)?;

@@ -4,8 +4,9 @@ use std::collections::{BTreeMap, BTreeSet};
 use std::path::{Component, Path, PathBuf};
 use std::sync::Arc;
 
+use gleaner_assets::model_file::{self, ModelFile};
 use gleaner_assets::paths::{self, composed};
-use gleaner_assets::{Bounds, Cause, FileError, Mesh, model_file};
+use gleaner_assets::{Bounds, Cause, FileError, Mesh};
 use gleaner_world::la_fabrik::LOW_DETAIL_SUFFIX;
 
 use crate::blueprint::AuthoredModel;
@@ -36,7 +37,7 @@ impl ModelFolder {
         self.homes.get(&composed(name)).cloned().unwrap_or_else(|| self.folder.join(name))
     }
 
-    fn read_model(&self, name: &str, warnings: &mut Vec<String>, files: &mut Vec<PathBuf>) -> Result<Mesh, FileError> {
+    fn read_model(&self, name: &str, warnings: &mut Vec<String>, files: &mut Vec<PathBuf>) -> Result<ModelFile, FileError> {
         let home = self.home(name);
         if !Path::new(name).components().all(|component| matches!(component, Component::Normal(_))) {
             return Err(FileError::new(&home, "a model's name may not lead out of the models folder"));
@@ -52,7 +53,7 @@ impl ModelFolder {
         let mut model = model_file::load(&path, &self.allowed).inspect_err(|_| add_files_below(&home, files))?;
         files.append(&mut model.files);
         warnings.append(&mut model.warnings);
-        Ok(model.mesh)
+        Ok(model)
     }
 
     /// A lint for each folder of models that no node leads to.
@@ -102,17 +103,21 @@ impl FoundModel {
         let mut lints = Vec::new();
         let mut files = Vec::new();
         let mut low_detail = None;
+        let mut lights = Vec::new();
         let regular = if is_optional && !model_folder.home(&name).exists() {
             Ok(Mesh::default())
         } else {
-            model_folder.read_model(&name, &mut warnings, &mut files)
+            model_folder.read_model(&name, &mut warnings, &mut files).map(|file| {
+                lights = file.lights;
+                file.mesh
+            })
         };
         let low_detail_name = format!("{name}{LOW_DETAIL_SUFFIX}");
         if let Ok(regular) = &regular
             && model_folder.home(&low_detail_name).is_dir()
         {
             match model_folder.read_model(&low_detail_name, &mut warnings, &mut files) {
-                Ok(mesh) => {
+                Ok(ModelFile { mesh, .. }) => {
                     let own = mesh.triangle_count();
                     let other = regular.triangle_count();
                     if own >= other {
@@ -131,6 +136,7 @@ impl FoundModel {
             None if may_shelve => AuthoredModel::shelved(&name, shelved(model_folder.clone(), name.clone(), &mesh)),
             low_detail => AuthoredModel { low_detail: low_detail.map(Arc::new), ..AuthoredModel::new(&name, mesh) },
         });
+        let model = model.map(|model| model.lit_by(lights));
         Self { name, model, warnings, lints, files }
     }
 }
@@ -139,7 +145,7 @@ fn shelved(folder: Arc<ModelFolder>, name: String, mesh: &Mesh) -> ShelvedMesh {
     // Its warnings were given when it was first read.
     let fetch = move || {
         let read = folder.read_model(&name, &mut Vec::new(), &mut Vec::new());
-        read.map_err(|error| Cause::new(error.cause.kind(), error))
+        read.map(|file| file.mesh).map_err(|error| Cause::new(error.cause.kind(), error))
     };
     ShelvedMesh { summary: MeshSummary::of(mesh), bounds: Bounds::of(mesh.positions()), fetch: Arc::new(fetch) }
 }

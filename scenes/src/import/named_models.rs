@@ -61,9 +61,9 @@ impl<'a> NamedModels<'a> {
             model
         } else if let Some(stem) = stem_of_file(name) {
             let path = paths::find(&self.source.with_file_name(""), name.as_ref());
-            let mesh = read_model_file(&path, &self.allowed, blueprint)?;
+            let model = read_model_file(name, &path, &self.allowed, blueprint)?;
             adopt_rules(name, stem, blueprint, config);
-            AuthoredModel { families: vec![stem.into()], ..AuthoredModel::new(name, mesh) }
+            AuthoredModel { families: vec![stem.into()], ..model }
         } else {
             self.read_from_folder(name, blueprint, config)?
         };
@@ -123,12 +123,12 @@ fn stem_of_file(name: &str) -> Option<&str> {
     MODEL_EXTENSIONS.iter().any(|known| extension.eq_ignore_ascii_case(known)).then(|| path.file_stem()?.to_str())?
 }
 
-/// All that a file holds, as one mesh.
-fn read_model_file(path: &Path, allowed: &[PathBuf], blueprint: &mut Blueprint) -> Result<Mesh, FileError> {
-    let ModelFile { mesh, mut warnings, mut files } = model_file::load(path, allowed)?;
+/// All that a file holds, as one model.
+fn read_model_file(name: &str, path: &Path, allowed: &[PathBuf], blueprint: &mut Blueprint) -> Result<AuthoredModel, FileError> {
+    let ModelFile { mesh, lights, mut warnings, mut files } = model_file::load(path, allowed)?;
     blueprint.files.append(&mut files);
     blueprint.warnings.append(&mut warnings);
-    Ok(mesh)
+    Ok(AuthoredModel::new(name, mesh).lit_by(lights))
 }
 
 fn built_in(short_name: &str) -> Result<AuthoredModel, Cause> {

@@ -13,7 +13,7 @@ use rustc_hash::FxHashSet;
 use super::from_tables::{self, TableNode};
 use super::{assemble, duplicates, snap};
 use crate::blueprint::{AuthoredModel, Blueprint, Placement};
-use crate::config::{Config, Environment, ModelRules, Snap, read_hook};
+use crate::config::{Config, Environment, EnvironmentFile, ModelRules, Snap, read_hook};
 
 /// `source` is the config's file, or the scene's if there is none.
 pub(super) fn apply(
@@ -99,6 +99,7 @@ fn apply_own_rules(model: &mut AuthoredModel, rules: &ModelRules, source: &Path)
     model.view_distance = rules.view_distance.or(model.view_distance);
     model.attachments.plumes.extend(rules.plumes.iter().cloned());
     model.attachments.fires.extend(&rules.fires);
+    model.attachments.lights.extend(&rules.lights);
     model.attachments.motion = rules.motion.or(model.attachments.motion);
     model.attachments.read_hooks(folder_of(source))?;
     let hook = rules.hook.as_ref().map(|name| find_hook(name, source)).transpose()?;
@@ -201,6 +202,12 @@ fn apply_environment(environment: &mut Environment, config: Config, source: &Pat
     environment.fog = config.fog.or(environment.fog);
     environment.player = config.player.or(environment.player);
     environment.sun = config.sun.or(environment.sun);
+    environment.moon = config.moon.or(environment.moon);
+    if let Some(look) = config.look {
+        environment.image = look.environment.as_deref().map(EnvironmentFile::read).transpose()?;
+        environment.look = Some(look.or(environment.look.take().unwrap_or_default()));
+    }
+    environment.effects.lights.extend(config.lights);
     environment.effects.plumes.extend(config.plumes);
     environment.effects.fires.extend(config.fires);
     environment.tiles = vec![DVec3::ZERO];

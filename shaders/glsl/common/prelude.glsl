@@ -22,6 +22,7 @@
 #include "terrain/bindings.glsl"
 #include "shadows/bindings.glsl"
 #include "lighting/bindings.glsl"
+#include "lights/bindings.glsl"
 #include "transparency/bindings.glsl"
 #include "plumes/bindings.glsl"
 #include "lab/bindings.glsl"

@@ -10,6 +10,14 @@ struct Daylight {
     bool leaf_light;
 };
 
+// An image that takes the place of the sky.
+struct Surroundings {
+    bool enabled;
+    // Bytes of red, green and blue, and then 136 more than the power of two that multiplies them.
+    In_uint texels;
+    EnvironmentLevel levels[ENVIRONMENT_LEVELS];
+};
+
 // Where each point was in the last frame, for anti-aliasing.
 struct Reprojection {
     bool enabled;

@@ -8,7 +8,7 @@
 
 // Whether any of the pass's materials has a texture. Each of these two leaves a much smaller shader if it is false.
 layout(constant_id = 1) const bool HAS_TEXTURES = true;
-// Whether any has one besides the base colour's.
+// Whether any has one besides the base colour's, or a finish.
 layout(constant_id = 2) const bool HAS_DETAIL_MAPS = true;
 
 #ifdef HOOKS
@@ -25,6 +25,9 @@ struct Point {
 
 #include "common/hooks.glsl"
 #endif
+
+// That of a material with none of glTF's extensions.
+const Finish PLAIN_FINISH = Finish(vec3(0.04), 1.0, 0.0, 0.0, 0.0, 0.0);
 
 // Where a pixel's ray meets a triangle.
 struct Hit {
@@ -174,6 +177,12 @@ vec3 turn_normal(Draw draw, vec3 normal, vec3 fallback) {
     mat3 axes = linear_part(draw.view_from_model) / draw.scale;
     mat3 cofactors = mat3(cross(axes[1], axes[2]), cross(axes[2], axes[0]), cross(axes[0], axes[1]));
     return normalize_or(cofactors * normal, fallback) * sign(draw.scale);
+}
+
+// Of the point that has this payload. Only a triangle's has flags.
+Finish finish_of(SurfacePoint point, uint payload) {
+    if (!HAS_DETAIL_MAPS || (point.flags & (FINISHED | UNLIT)) != FINISHED) return PLAIN_FINISH;
+    return In_MaterialRecord(geometry_at(cluster_of(payload).material)).at[0].finish;
 }
 
 // `ray` is the pixel's, with a z of 1. The swing is zero unless it is wanted.

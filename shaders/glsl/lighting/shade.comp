@@ -10,6 +10,8 @@ struct Parameters {
     Looks looks;
     GroundLook ground;
     Daylight daylight;
+    Surroundings surroundings;
+    LocalLights lights;
     ShadowMaps shadows;
     bool has_ambient_occlusion;
     // What ambient_occlusion.comp wrote.
@@ -29,6 +31,7 @@ struct Parameters {
 #include "visibility/depth.glsl"
 #include "visibility/impostor.glsl"
 #include "lighting/surface_light.glsl"
+#include "lighting/night_sky.glsl"
 #include "far_field/dart_point.glsl"
 #include "terrain/ground.glsl"
 #include "post/tone.glsl"
@@ -50,7 +53,12 @@ SurfacePoint impostor_point(uint payload, ivec2 pixel) {
 
 vec3 sky_radiance(vec3 direction) {
     vec3 radiance = clear_sky(direction);
-    if (HAS_EFFECTS && pass.daylight.atmosphere) radiance = clouded(radiance, direction);
+    if (HAS_LIGHTS && pass.daylight.sky.night > 0.0) radiance += night_sky(direction);
+    if (has_environment()) {
+        radiance = environment_at(0, environment_place(direction));
+    } else if (HAS_EFFECTS && pass.daylight.atmosphere) {
+        radiance = clouded(radiance, direction);
+    }
     // The sky is fogged too, so that what fades into the fog leaves no outline.
     return has_fog() ? pass.daylight.fog.color : radiance;
 }
@@ -141,12 +149,13 @@ void main() {
             last = apply(pass.reprojection.last_from_view, last);
         }
         if (HAS_EFFECTS && pass.has_ambient_occlusion) point.surface.occlusion *= openness(at, position.z);
-        radiance = light_at(point, position, at);
+        radiance = light_at(point, finish_of(point, seen.payload), position, at).radiance;
     }
     if (reprojects) write_velocity(at, ray, last);
     if (KEEPS_LIGHT) {
         imageStore(light, at, vec4(tamed(radiance), mark));
     } else {
-        pass.picture.at[pixel_index(at)] = pack_color(tone_map(radiance, pass.daylight.sky.exposure), pass.bgra);
+        vec3 color = tone_map(radiance, pass.daylight.sky.exposure, ACES_CURVE);
+        pass.picture.at[pixel_index(at)] = pack_color(color, pass.bgra);
     }
 }

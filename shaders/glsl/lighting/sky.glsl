@@ -11,7 +11,7 @@ float elevation(vec3 direction) {
 vec3 sky_gradient(vec3 direction) {
     Sky sky = pass.daylight.sky;
     float up = elevation(direction);
-    float sunward = 0.5 + 0.5 * dot(direction, sky.sun_direction);
+    float sunward = 0.5 + 0.5 * dot(direction, sky.glow_direction);
     float low = 1.0 - abs(up);
     low *= low;
     low *= low;

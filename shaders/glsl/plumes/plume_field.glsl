@@ -1,15 +1,13 @@
 // The gas at one point of a plume. z runs down the axis from the exit. Needs `pass.view`.
 #include "common/noise.glsl"
 #include "common/pass.glsl"
+#include "plumes/black_body.glsl"
 
 // Of the eddies' noise.
 layout(constant_id = 0) const uint OCTAVES = 3;
 // Noise is read from the volume, and not computed.
 layout(constant_id = 1) const bool BAKED_NOISE = true;
 layout(set = 2, binding = 0) uniform sampler3D noise_volume;
-
-// The presets' bands are stated against a dimmer black body than this one.
-const float BAND_SHARE = 0.3;
 
 // What a plume's hook is told, and what it may change.
 struct PlumePoint {
@@ -59,11 +57,6 @@ float half_width(Jet jet, float z) {
 // No gas lies farther from the axis.
 float gas_reach(Jet jet, float z) {
     return max(half_width(jet, z) * (2.8 + 0.35 * jet.turbulence + jet.meander), jet.hull.x / 1.05);
-}
-
-// At 610, 550 and 465 nm, shifted a little towards sRGB's redder primaries, with a luminance of 1 at 2000 K.
-vec3 black_body(float kelvin) {
-    return vec3(0.6, 0.74, 1.945) * exp(13.08 - vec3(23587.0, 26160.0, 30942.0) / kelvin);
 }
 
 // How hot the shock cell is here, from 0 to 1: a lozenge behind each disk, and a thin sheet that bows around it.
@@ -141,7 +134,7 @@ Gas sample_gas(Jet jet, vec3 point, float stride, bool eddies, vec3 seed, vec3 s
     if (jet.particles > 0.0) scatter += black_body(jet.ambient + jet.excess * axial_mixture) * sqrt(mixture) * 2.0;
     vec3 thermal = (soot * streaks + jet.particles * (1.0 - jet.albedo)) * black_body(kelvin);
     vec3 scattered = jet.particles * jet.albedo * scatter * streaks;
-    vec3 band = BAND_SHARE * jet.band * exp(min(jet.activation * (1.0 / 2000.0 - 1.0 / kelvin), 6.0));
+    vec3 band = band_glow(jet, kelvin);
     Gas gas = Gas(mixture, kelvin, (thermal + scattered + band) * density, (soot * streaks + jet.particles) * density);
 #ifdef HOOKS
     if (jet.hook != 0) run_hook(jet.hook, PlumePoint(point, jet.span, width, pass.view.time), gas);

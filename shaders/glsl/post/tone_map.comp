@@ -8,6 +8,8 @@
 struct Parameters {
     View view;
     float exposure;
+    // The stops that automatic exposure adds to that.
+    In_float metered_stops;
     ColorTarget picture;
 };
 
@@ -18,6 +20,9 @@ struct Parameters {
 #include "post/tone.glsl"
 
 layout(constant_id = 0) const bool HAS_BLOOM = true;
+// One of the layout's.
+layout(constant_id = 1) const uint CURVE = 2;
+layout(constant_id = 2) const bool IS_METERED = true;
 layout(set = 3, binding = 1, rgba16f) readonly uniform image2D light;
 layout(set = 2, binding = 0) uniform sampler2D bloom;
 #ifdef IS_ANTIALIASED
@@ -33,7 +38,9 @@ void main() {
     if (!is_in_picture(at)) return;
     vec4 radiance = imageLoad(light, at);
     if (HAS_BLOOM) radiance.rgb = mix(radiance.rgb, between_texels(bloom, (vec2(at) + 0.5) / 4.0).rgb, BLOOM_SHARE);
-    vec3 color = tone_map(radiance.rgb, pass.exposure);
+    float exposure = pass.exposure;
+    if (IS_METERED) exposure *= exp2(pass.metered_stops.at[0]);
+    vec3 color = tone_map(radiance.rgb, exposure, CURVE);
 #ifdef IS_ANTIALIASED
     imageStore(toned, at, vec4(color, radiance.a / MOVED));
 #else

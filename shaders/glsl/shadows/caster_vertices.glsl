@@ -2,8 +2,7 @@
 #include "shadows/write_texel.glsl"
 #include "visibility/vertices.glsl"
 #ifdef ALPHA_TEST
-#include "visibility/alpha.glsl"
-#include "visibility/alpha_inputs.glsl"
+#include "shadows/caster_alpha.glsl"
 #endif
 
 // Vertices lie on a grid of this many steps a texel.
@@ -29,11 +28,3 @@ Footprint triangle_texels(ivec2 a, ivec2 b, ivec2 c) {
     const int HALF = 1 << SUBTEXEL_BITS - 1;
     return Footprint(min(a, min(b, c)) + HALF - 1 >> SUBTEXEL_BITS, max(a, max(b, c)) - HALF >> SUBTEXEL_BITS, 0.0);
 }
-
-#ifdef ALPHA_TEST
-// A blended surface casts a shadow where it is at least half opaque.
-bool casts_shadow(VisibleCluster cluster, vec3 inputs, float uv_area) {
-    In_MaterialRecord material = In_MaterialRecord(geometry_at(cluster.material));
-    return fragment_alpha(material, inputs, uv_area) >= material.at[0].alpha_cutoff;
-}
-#endif

@@ -23,27 +23,15 @@ struct Parameters {
 #include "common/noise.glsl"
 #include "residency/versions.glsl"
 #include "shadows/pages.glsl"
+#include "shadows/signature.glsl"
 #include "visibility/list_pieces.glsl"
 #include "visibility/range.glsl"
 
 layout(local_size_x = GROUP_SIZE) in;
 
-uint hash_with_vector(uint hashed, vec3 vector) {
-    uvec3 bits = floatBitsToUint(vector);
-    return hash_with(hash_with(hash_with(hashed, bits.x), bits.y), bits.z);
-}
-
 // Of all that decides its shadow while it is at rest. `extent` follows how far it may sway.
 uint hash_of_instance(PlacedInstance instance, ModelVersion version, vec3 extent) {
-    uvec2 rotation = pass.scene.rotations.at[instance.slot];
-    uint hashed = hash_with(hash_with(scramble(instance.word), version.digest), arrival_stamp(instance.header));
-    hashed = hash_with(hash_with(hashed, rotation.x), rotation.y);
-    return hash_with_vector(hash_with_vector(hash_with_vector(hashed, instance.origin), instance.scale), extent);
-}
-
-uint hash_of_wind() {
-    Gusts gusts = pass.scene.gusts;
-    return hash_with_vector(hash_with_vector(0, gusts.direction), vec3(gusts.phases, gusts.turns_per_metre));
+    return hash_with_vector(hash_with_vector(hash_of_shape(instance, version), instance.origin), extent);
 }
 
 void add_to_signatures(uint cascade, PageRange pages, uint hashed) {

@@ -10,6 +10,8 @@ struct Parameters {
     In_uint64_t visibility;
     Layers layers;
     Daylight daylight;
+    Surroundings surroundings;
+    LocalLights lights;
     ShadowMaps shadows;
     // Set to 1 if a pixel's list is longer than is followed.
     Atomic_uint is_cut_short;
@@ -51,18 +53,19 @@ void main() {
     vec3 ray = pixel_ray(vec2(at));
     float opaque_depth = depth_at(pixel);
     vec3 radiance = vec3(0.0);
-    float transmittance = 1.0;
+    vec3 transmittance = vec3(1.0);
     // No depth is above 1, so every layer is behind this one.
     Layer layer = Layer(2.0, 0, 0.0, 0);
-    for (uint count = 0; count < MOST_LAYERS && transmittance > 0.002; count++) {
+    for (uint count = 0; count < MOST_LAYERS && any(greaterThan(transmittance, vec3(0.002))); count++) {
         layer = next_layer(first, layer, opaque_depth);
         if (layer.depth < 0.0) break;
         SurfacePoint point = triangle_point(layer.payload, ray, false);
         vec3 position = ray * (pass.view.near / layer.depth);
-        radiance += light_at(point, position, at) * (transmittance * layer.alpha);
-        transmittance *= 1.0 - layer.alpha;
+        PointLight lit = light_at(point, finish_of(point, layer.payload), position, at);
+        radiance += lit.radiance * (transmittance * layer.alpha);
+        transmittance *= mix(vec3(1.0), lit.passed, layer.alpha);
     }
     vec4 behind = imageLoad(light, at);
-    float mark = max(behind.a, float(transmittance < 0.7));
+    float mark = max(behind.a, float(luminance(transmittance) < 0.7));
     imageStore(light, at, vec4(tamed(radiance + behind.rgb * transmittance), mark));
 }

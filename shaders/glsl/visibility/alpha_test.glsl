@@ -13,6 +13,7 @@ bool is_solid(uint material_offset, vec3 inputs, float uv_area, uint pixel, floa
     float alpha = fragment_alpha(material, inputs, uv_area);
     bool blended = (material.at[0].flags & BLENDED) != 0;
     if (!blended || !pass.layers.enabled) return alpha >= material.at[0].alpha_cutoff;
-    if (alpha > CLEAR_ALPHA && alpha < OPAQUE_ALPHA) add_layer(pixel, depth, payload, alpha);
-    return alpha >= OPAQUE_ALPHA;
+    bool is_opaque = alpha >= OPAQUE_ALPHA && (material.at[0].flags & TRANSMISSIVE) == 0;
+    if (alpha > CLEAR_ALPHA && !is_opaque) add_layer(pixel, depth, payload, min(alpha, 1.0));
+    return is_opaque;
 }

@@ -62,7 +62,7 @@ impl World {
         self.nozzles.count()
     }
 
-    /// Adds a flame about half a metre tall at a scale of 1. It costs the CPU nothing as it burns, and casts no light.
+    /// Adds a flame about half a metre tall at a scale of 1. It costs the CPU nothing as it burns, and lights what is near.
     pub fn add_fire(&mut self, mount: Mount) -> Result<FireHandle, WorldError> {
         self.check_mount(&mount)?;
         self.fires.add(mount).map(FireHandle)
@@ -90,7 +90,7 @@ impl World {
         }
     }
 
-    fn check_mount(&self, mount: &Mount) -> Result<(), WorldError> {
+    pub(super) fn check_mount(&self, mount: &Mount) -> Result<(), WorldError> {
         if let Some(instance) = mount.instance {
             self.handles.slot(instance)?;
         }

@@ -168,6 +168,7 @@ impl World {
         self.slots.models.set(slot, if hidden { word | NOT_DRAWN } else { word });
         self.nozzles.instance_changed(handle);
         self.fires.instance_changed(handle);
+        self.lights.instance_changed(handle);
         self.tree.touch(slot, &self.slots);
         Ok(())
     }
@@ -195,6 +196,7 @@ impl World {
         self.models.count_instances(self.slots.model(slot), -1);
         self.nozzles.instance_removed(handle);
         self.fires.instance_removed(handle);
+        self.lights.instance_removed(handle);
         self.release(slot);
         Ok(())
     }
@@ -263,6 +265,7 @@ impl World {
         self.place(slot, to);
         self.nozzles.instance_changed(handle);
         self.fires.instance_changed(handle);
+        self.lights.instance_changed(handle);
         if changes_cell || fits_in != Some(slot) {
             self.tree.touch(slot, &self.slots);
         }

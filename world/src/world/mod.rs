@@ -3,6 +3,7 @@
 mod effects;
 mod instances;
 mod land;
+mod lights;
 mod models;
 mod moves;
 mod snapshot;
@@ -11,23 +12,27 @@ mod tests;
 mod weather;
 
 use std::collections::BTreeMap;
+use std::sync::Arc;
 use std::sync::atomic::{AtomicU64, Ordering};
 
-use gleaner_assets::Hook;
+use gleaner_assets::{EnvironmentMap, Hook};
+use gleaner_layout::LampRecord;
 
 pub use instances::Instance;
 pub use land::Departure;
 pub use moves::MoveTracker;
 pub use snapshot::{DrawnModel, SlotBounds, Snapshot};
 
+use crate::column::Column;
 use crate::handles::Handles;
 use crate::lock::Lock;
+use crate::look::Look;
 use crate::models::Models;
 use crate::mounts::Mounts;
 use crate::plume::Engines;
 use crate::slots::Slots;
 use crate::tree::Tree;
-use crate::weather::{Fog, Sun, Wind};
+use crate::weather::{Fog, Moon, Sun, Wind};
 
 /// Tells worlds apart. The default is one that no other world has had.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -40,7 +45,7 @@ impl Default for WorldId {
     }
 }
 
-/// Models and instances of them, with nozzles, fires and weather.
+/// Models and instances of them, with lights, nozzles, fires and weather.
 ///
 /// It logs what changes, so that each renderer that draws it uploads only what is new to that renderer.
 #[derive(Debug, Default)]
@@ -54,6 +59,11 @@ pub struct World {
     wind: Wind,
     fog: Fog,
     sun: Sun,
+    moon: Moon,
+    look: Look,
+    environment: Option<Arc<EnvironmentMap>>,
+    lights: Mounts,
+    lamp_records: Column<LampRecord>,
     nozzles: Mounts,
     engines: Lock<Engines>,
     plume_hooks: BTreeMap<u32, Hook>,

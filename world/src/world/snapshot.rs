@@ -24,6 +24,7 @@ pub struct Snapshot<'a> {
     nozzle_poses: Arc<Column<Pose>>,
     jets: Arc<Column<Jet>>,
     fire_poses: Arc<Column<Pose>>,
+    lamp_poses: Arc<Column<Pose>>,
     /// The arrays agree with the world only until it is edited.
     world: PhantomData<&'a World>,
 }
@@ -47,6 +48,11 @@ impl Snapshot<'_> {
     /// By slot, free slots included.
     pub fn fire_poses(&self) -> &Column<Pose> {
         &self.fire_poses
+    }
+
+    /// By slot, free slots included.
+    pub fn lamp_poses(&self) -> &Column<Pose> {
+        &self.lamp_poses
     }
 }
 
@@ -85,6 +91,7 @@ impl World {
             nozzle_poses: self.nozzles.poses(|mount| self.pose(mount)),
             jets,
             fire_poses: self.fires.poses(|mount| self.pose(mount)),
+            lamp_poses: self.lights.poses(|mount| self.pose(mount)),
             world: PhantomData,
         }
     }

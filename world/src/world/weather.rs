@@ -1,8 +1,13 @@
-//! Reading and setting the sun, wind and fog.
+//! Reading and setting the sky, wind, fog and the look.
+
+use std::sync::Arc;
+
+use gleaner_assets::EnvironmentMap;
 
 use super::World;
 use crate::error::WorldError;
-use crate::weather::{Fog, Sun, Wind};
+use crate::look::Look;
+use crate::weather::{Fog, Moon, Sun, Wind};
 
 impl World {
     /// What blows when the settings have wind on.
@@ -50,5 +55,56 @@ impl World {
         }
         self.sun = sun;
         Ok(())
+    }
+
+    /// What lights the world at night.
+    pub fn moon(&self) -> Moon {
+        self.moon
+    }
+
+    /// Moves the moon.
+    pub fn set_moon(&mut self, moon: Moon) -> Result<(), WorldError> {
+        if !moon.as_sun().is_valid() {
+            return Err(WorldError::OutOfRange("the moon"));
+        }
+        self.moon = moon;
+        Ok(())
+    }
+
+    /// The image that takes the place of the sky, the sun and the moon, if there is one.
+    pub fn environment(&self) -> Option<&Arc<EnvironmentMap>> {
+        self.environment.as_ref()
+    }
+
+    /// Lights the world by an image, or with `None` by the sky again.
+    pub fn set_environment(&mut self, environment: Option<Arc<EnvironmentMap>>) {
+        self.environment = environment;
+    }
+
+    /// Its exposure, haze and tone map.
+    pub fn look(&self) -> Look {
+        self.look
+    }
+
+    /// Replaces the look.
+    pub fn set_look(&mut self, look: Look) -> Result<(), WorldError> {
+        if !look.is_valid() {
+            return Err(WorldError::OutOfRange("the exposure or the haze"));
+        }
+        self.look = look;
+        Ok(())
+    }
+
+    /// Where the parallel light comes from: an environment's sun, the sun or the moon. Not part of the stable API.
+    #[doc(hidden)]
+    pub fn key_light(&self) -> Sun {
+        match &self.environment {
+            Some(environment) => {
+                let way = environment.sun.direction;
+                Sun::at(way.z.atan2(way.x).to_degrees(), way.y.clamp(-1.0, 1.0).asin().to_degrees())
+            }
+            None if self.sun.elevation_degrees < Sun::NIGHTFALL_DEGREES => self.moon.as_sun(),
+            None => self.sun,
+        }
     }
 }

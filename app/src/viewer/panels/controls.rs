@@ -2,7 +2,7 @@
 
 use clap::ValueEnum;
 use egui::{ComboBox, Slider, SliderClamping, Ui};
-use gleaner::{DeviceInfo, Diagram, PlumeSettings, Preset, Raster};
+use gleaner::{DeviceInfo, Diagram, PlumeSettings, Preset, Raster, ToneMap};
 
 use crate::cli::Test;
 use crate::quality::{Effect, FRAME_TIMES_MS, Quality};
@@ -103,6 +103,21 @@ pub fn camera(ui: &mut Ui, Shown { stage, pilot, .. }: &mut Shown) {
         | slider(ui, "Sun's height", &mut sun.elevation_degrees, -15.0..=90.0);
     if moved && stage.scene.world.set_sun(sun).is_ok() {
         stage.args.look.sun = Some(sun);
+    }
+}
+
+/// What is changed here is kept in the options, so that it outlasts a reload.
+pub fn look(ui: &mut Ui, Stage { scene, args, .. }: &mut Stage) {
+    let mut look = scene.world.look();
+    slider(ui, "Exposure", &mut look.exposure, -8.0..=8.0);
+    ui.checkbox(&mut look.auto_exposure, "automatic exposure");
+    slider(ui, "Haze", &mut look.haze, 0.0..=10.0);
+    choice(ui, "Tone map", &mut look.tone_map, ToneMap::ALL.iter().copied(), |curve| curve.name());
+    if look != scene.world.look() && scene.world.set_look(look).is_ok() {
+        args.look.exposure = Some(look.exposure);
+        args.look.auto_exposure = look.auto_exposure;
+        args.look.haze = Some(look.haze);
+        args.look.tone_map = Some(look.tone_map);
     }
 }
 

@@ -3,7 +3,7 @@
 use std::collections::VecDeque;
 
 use egui::{Align2, Color32, FontId, ProgressBar, Sense, Shape, Ui, pos2, vec2};
-use gleaner::{FrameStats, PlumeCounts, Renderer, Scene};
+use gleaner::{FrameStats, LightCounts, PlumeCounts, Renderer, Scene};
 use indicatif::HumanBytes;
 
 use super::table;
@@ -103,6 +103,12 @@ fn residency(ui: &mut Ui, scene: &Scene, stats: &FrameStats) {
         let text = format!("The budget is full: {error_pixels:.1} pixels of error, {dropped_mips} mips dropped");
         ui.colored_label(Color32::YELLOW, text);
     }
+}
+
+pub fn lights(ui: &mut Ui, stats: &FrameStats) {
+    let LightCounts { total, drawn, shadowed, .. } = stats.lights;
+    let rows = [("Loaded", total), ("In view", drawn), ("With shadows", shadowed)];
+    table(ui, "lights", rows.map(|(name, count)| (name, grouped(count.into()))));
 }
 
 pub fn plumes(ui: &mut Ui, stats: &FrameStats) {

@@ -75,10 +75,12 @@ fn panels(ui: &mut Ui, viewer: &mut Viewer) {
         controls::culling(ui, &mut shown.stage, renderer.device());
     });
     section("Streaming and memory", &mut |ui| figures::memory(ui, &shown.stage.scene, renderer, stats));
+    section("Lights", &mut |ui| figures::lights(ui, stats));
     section("Plumes", &mut |ui| figures::plumes(ui, stats));
     section("Families and models", &mut |ui| contents::toggles(ui, &mut shown.stage.scene));
     section("Quality", &mut |ui| controls::quality(ui, &mut shown.stage.quality));
     section("Camera and sun", &mut |ui| controls::camera(ui, shown));
+    section("Look", &mut |ui| controls::look(ui, &mut shown.stage));
     controls::buttons(ui, &mut input.actions, recording.is_some());
 }
 
