@@ -6,6 +6,7 @@ mod land;
 mod lights;
 mod models;
 mod moves;
+mod rays;
 mod snapshot;
 #[cfg(test)]
 mod tests;
@@ -21,6 +22,7 @@ use gleaner_layout::LampRecord;
 pub use instances::Instance;
 pub use land::Departure;
 pub use moves::MoveTracker;
+pub use rays::{Ray, RayHit};
 pub use snapshot::{DrawnModel, SlotBounds, Snapshot};
 
 use crate::column::Column;
