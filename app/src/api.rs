@@ -6,6 +6,6 @@ pub use gleaner_assets::{
 };
 pub use gleaner_scenes::{Label, LoadError, LoadOptions, Progress, Scene, Streaming, load_environment, pack, pack_all};
 pub use gleaner_world::{
-    Camera, FireHandle, Fog, Instance, InstanceHandle, LightHandle, Look, ModelId, Moon, Mount, NozzleHandle, Plume, Preset, Ray, RayHit, Sun, ToneMap, Transform,
+    Camera, Clip, FireHandle, Fog, Instance, InstanceHandle, LightHandle, Look, ModelId, Moon, Mount, NozzleHandle, Playback, Plume, Preset, Ray, RayHit, Sun, ToneMap, Transform,
     Wind, World, WorldError,
 };

@@ -2,6 +2,7 @@
 
 use gleaner_gpu::Graph;
 
+use crate::animation::{Players, Poses};
 use crate::error::Result;
 use crate::far_field::{CanopyMap, Darts, FarFieldCopy};
 use crate::lab::Lab;
@@ -20,6 +21,7 @@ use crate::visibility::{CullingHistory, ListScale, Lists, Visibility};
 /// What follows one world, whichever camera looks at it.
 pub(crate) struct WorldState {
     pub residency: Residency,
+    pub players: Players,
     pub emitters: Emitters,
     pub lamps: Lamps,
     pub environment: EnvironmentCopy,
@@ -33,6 +35,7 @@ impl WorldState {
     pub fn new(graph: &Graph) -> Result<Self> {
         Ok(Self {
             residency: Residency::new(graph)?,
+            players: Players::new(),
             emitters: Emitters::default(),
             lamps: Lamps::default(),
             environment: EnvironmentCopy::default(),
@@ -45,6 +48,7 @@ impl WorldState {
 
 /// What follows one camera.
 pub(crate) struct CameraState {
+    pub poses: Poses,
     pub visibility: Visibility,
     pub darts: Darts,
     pub shadows: Shadows,
@@ -65,6 +69,7 @@ pub(crate) struct CameraState {
 impl CameraState {
     pub fn new(scale: ListScale) -> Self {
         Self {
+            poses: Poses::new(scale),
             visibility: Visibility { lists: Lists::new(scale), history: CullingHistory::default() },
             darts: Darts::new(scale),
             shadows: Shadows::new(scale),

@@ -6,6 +6,7 @@
 
 #![forbid(unsafe_code)]
 
+mod bit_set;
 mod camera;
 mod column;
 mod error;
@@ -19,6 +20,7 @@ mod look;
 mod models;
 mod mounts;
 mod order;
+mod playback;
 mod plume;
 mod preset;
 mod slots;
@@ -37,6 +39,7 @@ pub use look::{Look, ToneMap};
 pub use models::{ModelEntry, ModelId, Models, Paging};
 pub use mounts::{FireHandle, LightHandle, Mount, NozzleHandle};
 pub use order::{SortKey, morton, sort_key};
+pub use playback::{Clip, FASTEST_CLIP, Playback, Playings};
 pub use plume::{FULL_THROTTLE, Plume, PlumeParameter, clamp_throttle};
 pub use preset::Preset;
 pub use slots::{FEWEST_IN_OWN_CHUNK, Slots};

@@ -98,6 +98,7 @@ impl Casters<'_> {
         let survey = SurveyCubes {
             view: self.view,
             scene: self.scene.buffers.clone(),
+            is_animated: self.scene.is_animated(),
             casting: self.casting.clone(),
             detail: self.detail,
             low_detail: self.scene.low_detail.rule,
@@ -124,6 +125,7 @@ impl Casters<'_> {
             let place = PlaceLitMeshes {
                 view: self.view,
                 scene: self.scene.buffers.clone(),
+            is_animated: self.scene.is_animated(),
                 casting: self.casting.clone(),
                 dirty: faces.bits.read(),
                 pieces: list.entries(),
@@ -135,6 +137,7 @@ impl Casters<'_> {
         let triangles = graph.counters("lit triangles", 0)?;
         let cull = CullLitClusters {
             scene: self.scene.buffers.clone(),
+            is_animated: self.scene.is_animated(),
             casting: self.casting.clone(),
             dirty: faces.bits.read(),
             draws: self.pieces.draws.buffer().read(),
@@ -153,6 +156,7 @@ impl Casters<'_> {
         let pass = RasterCubes {
             view: self.view,
             scene: self.scene.buffers.clone(),
+            is_animated: self.scene.is_animated(),
             drawn: Drawn {
                 draws: self.pieces.draws.buffer().read(),
                 motions: self.pieces.read_motions(),

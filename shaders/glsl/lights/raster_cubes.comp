@@ -135,7 +135,7 @@ void main() {
     uint lane = LANE_INDEX;
     if (lane == 0) large_count = 0;
     for (uint vertex = lane; vertex < vertex_count(cluster.shape); vertex += gl_WorkGroupSize.x) {
-        vec3 position = view_position(cluster, draw, cluster_vertex(cluster, vertex));
+        vec3 position = view_position(cluster, draw, posed_vertex(cluster, draw, vertex));
         positions[vertex] = position - pass.casting.cubes.at[cube].position;
     }
     barrier();

@@ -12,6 +12,7 @@ uint hash_with_vector(uint hashed, vec3 vector) {
 uint hash_of_shape(PlacedInstance instance, ModelVersion version) {
     uvec2 rotation = pass.scene.rotations.at[instance.slot];
     uint hashed = hash_with(hash_with(scramble(instance.word), version.digest), arrival_stamp(instance.header));
+    if (has_stance(instance)) hashed = hash_with(hashed, pass.scene.stances.entries.at[instance.stance].hash);
     return hash_with_vector(hash_with(hash_with(hashed, rotation.x), rotation.y), instance.scale);
 }
 

@@ -2,7 +2,8 @@
 // Finds what each page should hold, and lists the casters of all cascades. One invocation a slot.
 //
 // A page's *signature* is the sum of a hash of each instance that touches it. Whatever would change its texels changes
-// that: an edit, streaming, the wind, the view distance or a change of version. So nothing has to report a change.
+// that: an edit, streaming, the wind, a pose, the view distance or a change of version. So nothing has to report a
+// change.
 #include "common/prelude.glsl"
 
 struct Parameters {
