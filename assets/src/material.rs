@@ -174,7 +174,9 @@ impl Material {
         let textures = self.textures.each_ref().map(|slot| {
             slot.as_ref().map(|slot| (&slot.texture, slot.uv_set, slot.transform.to_cols_array().map(bits)))
         });
-        let numbers = (colors.map(|color| color.to_array().map(bits)), factors.map(bits));
+        let Finish { transmission, clearcoat, clearcoat_roughness, specular, specular_color, ior } = self.finish;
+        let finish = [transmission, clearcoat, clearcoat_roughness, specular, specular_color.element_sum(), ior];
+        let numbers = (colors.map(|color| color.to_array().map(bits)), factors.map(bits), finish.map(bits));
         rustc_hash::FxBuildHasher.hash_one((numbers, textures, [self.double_sided, self.blend, self.unlit], &self.hook))
     }
 

@@ -9,6 +9,7 @@ mod flight;
 mod groves;
 mod growth;
 mod horizon;
+mod lamps;
 mod landscape;
 mod load;
 mod map;
@@ -76,6 +77,8 @@ enum Command {
     Moving(MapArgs),
     /// A hundred thousand walkers against the same crowd at rest
     Crowd,
+    /// Ten thousand lamps against the hundred nearest
+    Lamps,
     /// A flight over a packed world
     Flight(flight::FlightArgs),
     /// A landscape or a packed world to its horizon: first picture, memory, frames against the map's, and a flight
@@ -127,6 +130,7 @@ fn main() -> Result<()> {
         Command::FlyAway(plants) => groves::fly_away_table(&mut announced_renderer()?, &plants),
         Command::Moving(map) => moving::table(&mut announced_renderer()?, &Map::open(map)?),
         Command::Crowd => crowd::table(&mut announced_renderer()?),
+        Command::Lamps => lamps::table(&mut announced_renderer()?),
         Command::Flight(args) => flight::table(&mut announced_renderer()?, &args),
         Command::Landscape(args) => landscape::table(&mut announced_renderer()?, args, started),
         Command::Forest(args) => horizon::table(&mut announced_renderer()?, &args),

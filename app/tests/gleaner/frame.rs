@@ -3,7 +3,7 @@
 use std::path::Path;
 
 use glam::{Vec3, Vec4};
-use gleaner::{Material, Renderer, Settings};
+use gleaner::{Light, Material, Mount, Renderer, Settings};
 
 use crate::references::sets;
 use crate::support::*;
@@ -70,6 +70,7 @@ fn the_manual_has_the_diagram_that_the_graph_writes() {
     glass.base_color = Vec4::splat(0.5);
     glass.blend = true;
     let mut set = sets::plumes().and(quad(&glass), [at([0.0; 3])]);
+    set.world.add_light(Mount::at(at([0.0, 2.0, 0.0])), Light::point(Vec3::ONE, 100.0)).unwrap();
     let mut settings = Settings::full();
     settings.size = [32, 32];
     settings.shadow_size = 64;

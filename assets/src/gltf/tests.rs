@@ -114,7 +114,7 @@ fn a_uri_leaves_the_scenes_folder_only_where_it_is_allowed() {
 }
 
 #[test]
-fn the_first_camera_and_directional_light_are_found_and_a_point_light_is_named() {
+fn the_first_camera_and_directional_light_are_found_with_every_point_light() {
     let scene = read(|file| {
         let light = |index: u32| json!({"KHR_lights_punctual": {"light": index}});
         file["cameras"] = json!([{"type": "perspective", "perspective": {"yfov": 0.5, "znear": 0.1}}]);

@@ -1,13 +1,14 @@
-//! `demo:crowd`: a town whose streets and squares hold 100,000 walkers and 10,000 lamps.
+//! `demo:crowd`: a town at night, whose streets and squares hold 100,000 walkers and 10,000 lamps.
 
 use std::f32::consts::{FRAC_PI_2, PI, TAU};
 
 use fastrand::Rng;
 use glam::{Quat, Vec3, vec3};
 use gleaner_assets::procedural::{self, Outfit, Plant, WALKING_SPEED, add_box, add_lathe, add_polygon, ring};
-use gleaner_assets::{Circuit, Material, Mesh};
+use gleaner_assets::{Circuit, Light, Material, Mesh};
 
 use crate::blueprint::Blueprint;
+use crate::config::{LightTable, LookTable, MoonTable};
 
 /// Along each side of the town. Each has 160 walkers and 16 lamps.
 const BLOCKS: u32 = 25;
@@ -71,6 +72,14 @@ fn lamp() -> Mesh {
     add_lathe(&mut mesh, &glass, Vec3::Y * LANTERN_HEIGHT, Vec3::Y, &lantern, 6);
     add_lathe(&mut mesh, &iron, Vec3::Y * LANTERN_HEIGHT, Vec3::Y, &cap, 6);
     mesh
+}
+
+/// Its radius takes in the lantern, which would otherwise keep the light in.
+fn lamplight() -> LightTable {
+    let mut light = Light::point(vec3(1.0, 0.62, 0.3), 1500.0);
+    light.range = Some(14.0);
+    light.radius = 0.5;
+    LightTable::new(light, (Vec3::Y * LANTERN_HEIGHT).as_dvec3())
 }
 
 /// Its front faces +Z, and its ridge runs along X. Some of its windows are lit.
@@ -186,7 +195,10 @@ pub(super) fn blueprint() -> Blueprint {
         }
     }
     let mut town = builder.town;
+    town.models[builder.lamp].attachments.lights.push(lamplight());
     town.set_camera([31.0, 5.5, 34.0], [18.0, 2.0, -10.0]);
-    town.set_sun(60.0, 35.0);
+    town.set_sun(200.0, -11.0);
+    town.environment.moon = Some(MoonTable { azimuth: -92.0, elevation: 19.0 });
+    town.environment.look = Some(LookTable { exposure: Some(0.7), ..LookTable::default() });
     town
 }

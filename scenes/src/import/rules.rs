@@ -189,9 +189,12 @@ fn fit_scatter_rules(
     for scatter in blueprint.landscape.iter_mut().flat_map(|landscape| &mut landscape.rules) {
         scatter.scale = scatter.scale.map(|scale| scale * rules[scatter.model].scale);
         scatter.foot_height = foot_heights[scatter.model].unwrap_or(0.0);
+        let AuthoredModel { name, attachments, .. } = &blueprint.models[scatter.model];
         if scatter.scale[1] > limits::REACH {
-            let name = &blueprint.models[scatter.model].name;
             return Err(Cause::too_large(format!("\"{name}\" is scattered with a scale beyond a billion")));
+        }
+        if !attachments.is_empty() {
+            blueprint.warnings.push(format!("\"{name}\" has no lights, fires, plumes or motion where it is scattered"));
         }
     }
     Ok(())

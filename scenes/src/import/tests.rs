@@ -133,6 +133,13 @@ fn scatter_rules_take_in_the_rules_of_their_models() {
 }
 
 #[test]
+fn a_scattered_model_with_a_light_gets_a_warning() {
+    let config = "scatter = [{ model = 'post', per_hectare = 1 }]\nmodels.post.lights = [{ intensity = 9 }]";
+    let warnings = Folder::new().open_config(config).unwrap().warnings;
+    assert_eq!(warnings, ["\"post\" has no lights, fires, plumes or motion where it is scattered"]);
+}
+
+#[test]
 fn without_a_terrain_rules_cover_the_tables_or_a_square_kilometre() {
     let folder = Folder::new();
     let scatter = "scatter = [{ model = 'post', per_hectare = 1 }]\n";

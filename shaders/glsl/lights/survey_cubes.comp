@@ -29,6 +29,9 @@ layout(local_size_x = GROUP_SIZE) in;
 // Of all that decides its shadow while the wind leaves it alone. It does not depend on where the eye is.
 uint hash_of_caster(PlacedInstance instance, ModelVersion version) {
     uint hashed = hash_with_vector(hash_of_shape(instance, version), vec3(instance_cell(instance.slot)));
+    if (has_stance(instance)) {
+        hashed = hash_with_vector(hashed, pass.scene.stances.entries.at[instance.stance].travel.xyz);
+    }
     return hash_with_vector(hashed, pass.scene.positions.at[instance.slot]);
 }
 

@@ -197,6 +197,13 @@ fn plumes_and_fires() {
 }
 
 #[test]
+fn lamps_at_night_with_glass_and_lacquer() {
+    let mut review = Review::default();
+    review.draw("lamps", &mut sets::lamps(), with_shadows);
+    review.finish();
+}
+
+#[test]
 fn the_loss_of_any_effect_is_noticed() {
     let plain = stored("plain").unwrap();
     for effect in ["shadows", "ambient-occlusion", "antialiasing", "bloom", "atmosphere", "leaf-light", "fog", "wind"] {

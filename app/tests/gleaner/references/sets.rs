@@ -4,7 +4,7 @@ use std::f32::consts::FRAC_PI_2;
 use std::sync::Arc;
 
 use glam::{Affine3A, Quat, Vec3, Vec4};
-use gleaner::{Camera, Fog, Hook, Material, Mesh, Mount, Plume, Sun, Transform};
+use gleaner::{Camera, Cone, Fog, Hook, Light, Material, Mesh, Mount, Plume, Sun, Transform};
 use gleaner_assets::Encoding;
 use gleaner_assets::procedural::{self, Plant};
 
@@ -163,5 +163,31 @@ pub fn fires() -> Set {
     for position in [[-1.0, 0.2, 2.0], [2.0, 0.2, 1.0]] {
         set.world.add_fire(Mount::at(scaled(position, [5.0; 3]))).unwrap();
     }
+    set
+}
+
+/// At night, a warm lamp and a blue spot light shine on a crate, a lacquered ball and a ball of green glass.
+pub fn lamps() -> Set {
+    let ball = |material: &Material| {
+        let mut mesh = Mesh::default();
+        procedural::add_sphere(&mut mesh, material, 16, |_| 0.9);
+        mesh
+    };
+    let mut lacquer = Material::colored(Vec3::new(0.6, 0.05, 0.05));
+    lacquer.finish.clearcoat = 1.0;
+    lacquer.finish.clearcoat_roughness = 0.3;
+    let mut glass = Material::colored(Vec3::new(0.5, 0.9, 0.6));
+    glass.roughness = 0.3;
+    glass.finish.transmission = 1.0;
+    let mut set = ground()
+        .and(cube(Vec3::ZERO), [at([0.5, 0.5, 1.0])])
+        .and(ball(&lacquer), [at([-2.0, 0.9, 0.0])])
+        .and(ball(&glass), [at([1.6, 0.9, 2.5])]);
+    set.world.set_sun(Sun::at(-140.0, -20.0)).unwrap();
+    let warm = Light::point(Vec3::new(1.0, 0.7, 0.4), 600.0);
+    set.world.add_light(Mount::at(at([-1.0, 2.5, 2.5])), warm).unwrap();
+    let blue = Light::spot(Vec3::new(0.2, 0.4, 1.0), 3000.0, Cone { inner: 0.3, outer: 0.4 });
+    let downwards = Transform { rotation: Quat::from_rotation_x(FRAC_PI_2), ..at([3.0, 4.0, 0.0]) };
+    set.world.add_light(Mount::at(downwards), blue).unwrap();
     set
 }
