@@ -5,8 +5,8 @@ use std::f32::consts::PI;
 use fastrand::Rng;
 use glam::{DVec3, Quat, Vec3, Vec4};
 use gleaner::{
-    Camera, Cone, Instance, Light, LoadOptions, Material, Model, Mount, Picture, Plume, Scene, Settings, Transform, World,
-    WorldError,
+    Camera, Cone, Instance, Light, LoadOptions, Material, Model, Mount, Picture, Plume, Scene, Settings, Transform,
+    World, WorldError,
 };
 use gleaner_assets::procedural::Plant;
 use serde_json::{Value, json};
@@ -123,7 +123,9 @@ fn pane() -> Material {
 fn clustered_shading_equals_shading_with_every_light() {
     let random = &mut Rng::with_seed(4);
     let set = Set::random(random, 200);
-    let panes = Vec::from_iter((0..30).map(|_| Transform { scale: Vec3::splat(5.0), ..Transform::at(random_point(random, 30.0)) }));
+    let panes = Vec::from_iter(
+        (0..30).map(|_| Transform { scale: Vec3::splat(5.0), ..Transform::at(random_point(random, 30.0)) }),
+    );
     let mut set = set.and(quad(&pane()), panes);
     darken(&mut set.world);
     for index in 0..300 {
@@ -170,7 +172,9 @@ fn a_lamp_lights_blended_surfaces_and_impostors() {
 fn a_caster_shadows_a_lamp_from_every_side_unless_the_lamp_has_no_shadows() {
     let mut light = ranged(Light::point(Vec3::ONE, 300.0), 12.0);
     let lamp = DVec3::Y * 2.0;
-    for point in [DVec3::X * 5.0, DVec3::X * -5.0, DVec3::Z * 5.0, DVec3::Z * -5.0, DVec3::ZERO, DVec3::new(2.0, 0.0, 2.0)] {
+    for point in
+        [DVec3::X * 5.0, DVec3::X * -5.0, DVec3::Z * 5.0, DVec3::Z * -5.0, DVec3::ZERO, DVec3::new(2.0, 0.0, 2.0)]
+    {
         let mut set = dark_floor().and(cube(Vec3::ZERO), [scaled(lamp.midpoint(point).into(), [0.5; 3])]);
         light.shadows = true;
         let handle = set.world.add_light(Mount::at(Transform::at(lamp)), light).unwrap();

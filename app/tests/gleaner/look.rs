@@ -73,7 +73,10 @@ fn automatic_exposure_evens_out_a_thousandfold_and_takes_its_time() {
 #[test]
 fn the_neutral_tone_map_keeps_a_base_colour_and_whitens_a_highlight() {
     // The first has a dielectric's 4% of gloss. The second is worked out by hand from Khronos's equations.
-    let cases = [(Vec3::new(0.64, 0.34, 0.14), Vec3::new(0.6, 0.3, 0.1)), (Vec3::new(4.0, 1.0, 0.0), Vec3::new(0.983, 0.476, 0.306))];
+    let cases = [
+        (Vec3::new(0.64, 0.34, 0.14), Vec3::new(0.6, 0.3, 0.1)),
+        (Vec3::new(4.0, 1.0, 0.0), Vec3::new(0.983, 0.476, 0.306)),
+    ];
     for (radiance, expected) in cases {
         let mut set = glowing_wall(radiance);
         change_look(&mut set.world, |look| look.tone_map = ToneMap::Neutral);
@@ -142,7 +145,11 @@ fn a_real_environment_matches_a_cpu_evaluation() {
     for sample in facts["samples"].as_array().unwrap() {
         let [polar, turn] = ["row", "col"].map(|key| (sample[key].as_f64().unwrap() + 0.5) / 512.0 * f64::from(PI));
         let way = DVec3::new(-turn.cos() * polar.sin(), polar.cos(), -turn.sin() * polar.sin());
-        assert_near(radiance_at(&mut set.world, &Camera::look_at(DVec3::ZERO, way), &one_pixel()), vector(&sample["rgb"]), 0.02);
+        assert_near(
+            radiance_at(&mut set.world, &Camera::look_at(DVec3::ZERO, way), &one_pixel()),
+            vector(&sample["rgb"]),
+            0.02,
+        );
     }
 }
 
@@ -156,7 +163,8 @@ fn finished(color: Vec3, change: impl FnOnce(&mut Finish)) -> Material {
 #[test]
 fn glass_tints_what_is_behind_it_and_passes_less_at_a_slant() {
     let tint = Vec3::new(0.9, 0.5, 0.1);
-    let mut set = glowing_wall(Vec3::ONE).and(quad(&finished(tint, |finish| finish.transmission = 1.0)), [at([0.0; 3])]);
+    let mut set =
+        glowing_wall(Vec3::ONE).and(quad(&finished(tint, |finish| finish.transmission = 1.0)), [at([0.0; 3])]);
     assert_near(radiance_at(&mut set.world, &ahead(), &one_pixel()), tint * 0.96, 0.02);
     let slanting = radiance_at(&mut set.world, &look([2.0, 0.0, 0.3], [0.0; 3]), &one_pixel());
     assert!((0.3..0.6).contains(&(slanting.x / tint.x)), "{slanting}");

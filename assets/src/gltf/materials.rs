@@ -180,7 +180,8 @@ fn read_finish(source: &gltf::Material, warnings: &mut BTreeSet<String>) -> Fini
         }
         members.get(key)
     };
-    let specular_color = value("KHR_materials_specular", "specularColorFactor").and_then(|it| Vec3::deserialize(it).ok());
+    let specular_color =
+        value("KHR_materials_specular", "specularColorFactor").and_then(|it| Vec3::deserialize(it).ok());
     let mut number = |extension: &str, key: &str| Some(value(extension, key)?.as_f64()? as f32);
     let plain = Finish::default();
     Finish {

@@ -61,7 +61,8 @@ impl Staging {
                 _ => {}
             }
             let position = transform.w_axis.truncate();
-            let mut leave_out = |cause: &str| warnings.insert(format!("node {}'s light is left out: {cause}", node.index()));
+            let mut leave_out =
+                |cause: &str| warnings.insert(format!("node {}'s light is left out: {cause}", node.index()));
             match lights::of_node(document, node) {
                 Ok(None) => {}
                 Ok(Some(NodeLight::Directional)) => {

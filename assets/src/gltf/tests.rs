@@ -56,6 +56,31 @@ fn sparse_values_replace_stored_ones_or_zeros() {
 }
 
 #[test]
+fn a_finish_is_read_and_its_textures_are_named() {
+    let mut scene = read(|file| {
+        file["meshes"][0]["primitives"][0]["material"] = json!(0);
+        file["materials"] = json!([{"extensions": {
+            "KHR_materials_transmission": {"transmissionFactor": 0.5},
+            "KHR_materials_clearcoat": {"clearcoatFactor": 1, "clearcoatRoughnessFactor": 0.25},
+            "KHR_materials_specular": {"specularColorFactor": [1, 0, 0], "specularTexture": {"index": 0}},
+            "KHR_materials_ior": {"ior": 2},
+        }}]);
+    })
+    .unwrap();
+    let expected = crate::Finish {
+        transmission: 0.5,
+        clearcoat: 1.0,
+        clearcoat_roughness: 0.25,
+        specular: 1.0,
+        specular_color: Vec3::X,
+        ior: 2.0,
+    };
+    assert_eq!(scene.flatten().unwrap().primitives()[0].material.finish, expected);
+    let warning = "the textures of KHR_materials_specular are left out, and its factors apply everywhere";
+    assert!(scene.warnings.iter().eq([warning]), "{:?}", scene.warnings);
+}
+
+#[test]
 fn lines_are_left_out_with_a_warning() {
     let mut scene = read(|file| file["meshes"][0]["primitives"][0]["mode"] = json!(1)).unwrap();
     assert_eq!(scene.flatten().unwrap().triangle_count(), 0);
@@ -128,7 +153,8 @@ fn the_first_camera_and_directional_light_are_found_with_every_point_light() {
     let lens = Lens { eye: DVec3::X * 10.0, forward: DVec3::NEG_Z, fov_degrees: 0.5f32.to_degrees(), near: 0.1 };
     assert_eq!(staging.camera, Some(lens));
     assert!(staging.sun.unwrap().abs_diff_eq(DVec3::Y, 1e-6));
-    let point = crate::PlacedLight { light: crate::Light::point(Vec3::ONE, 1.0), position: lens.eye, direction: Vec3::NEG_Z };
+    let point =
+        crate::PlacedLight { light: crate::Light::point(Vec3::ONE, 1.0), position: lens.eye, direction: Vec3::NEG_Z };
     assert_eq!(staging.lights, [point]);
     assert!(warnings.is_empty());
 }

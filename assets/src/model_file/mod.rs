@@ -84,5 +84,10 @@ fn read_with(reader: Reader, path: &Path, allowed_folders: &[PathBuf]) -> Result
     if bounds.center().length() > TOO_FAR * 2.0 * bounds.half_size().length() {
         side_files.warn("it lies so far from its origin that its positions are rounded; export it with an offset");
     }
-    Ok(ModelFile { mesh, lights: Vec::new(), warnings: Vec::from_iter(side_files.warnings), files: Vec::from_iter(side_files.paths) })
+    Ok(ModelFile {
+        mesh,
+        lights: Vec::new(),
+        warnings: Vec::from_iter(side_files.warnings),
+        files: Vec::from_iter(side_files.paths),
+    })
 }

@@ -96,7 +96,8 @@ impl Atlas {
             texels: self.texels.as_words().write(),
         };
         graph.compute(SHADOW_PASS, Over::workgroups([CUBE_FACES, SHADOWED_LIGHTS]), &clear)?;
-        tickets.shadow_triangles = Some(casters.draw(graph, &DirtyFaces { bits: dirty, texels: self.texels.as_words() })?);
+        tickets.shadow_triangles =
+            Some(casters.draw(graph, &DirtyFaces { bits: dirty, texels: self.texels.as_words() })?);
         Ok(ShadowAtlas {
             texels: self.texels.read(),
             side: self.side,

@@ -125,7 +125,7 @@ impl Casters<'_> {
             let place = PlaceLitMeshes {
                 view: self.view,
                 scene: self.scene.buffers.clone(),
-            is_animated: self.scene.is_animated(),
+                is_animated: self.scene.is_animated(),
                 casting: self.casting.clone(),
                 dirty: faces.bits.read(),
                 pieces: list.entries(),

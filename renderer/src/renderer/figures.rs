@@ -108,7 +108,8 @@ impl PendingFigures {
             plumes: self.plumes.plumes(finished),
             fires: self.plumes.fires(finished),
             overflow: self.detail.is_lowered || finished.fit > Fit::Whole || lost_layers,
-            shadow_triangles: self.shadow_triangles.map_or(0, |ticket| finished.read(ticket)) + self.lights.shadow_triangles(finished),
+            shadow_triangles: self.shadow_triangles.map_or(0, |ticket| finished.read(ticket))
+                + self.lights.shadow_triangles(finished),
             missing: self.feedback.map_or(stats.residency.unread, |feedback| feedback.missing(finished)),
             barriers: finished.barriers,
             submissions: finished.submissions,

@@ -35,7 +35,8 @@ pub(super) struct SunView {
 impl SunView {
     pub fn new(request: &Request, anchor: DVec3) -> Self {
         let Request { camera, settings, .. } = *request;
-        let sun_from_world = Camera::look_at(request.world.key_light().direction().as_dvec3(), DVec3::ZERO).view_from_world();
+        let sun_from_world =
+            Camera::look_at(request.world.key_light().direction().as_dvec3(), DVec3::ZERO).view_from_world();
         let turn: Mat3 = sun_from_world * camera.view_from_world().transpose();
         let eye = (sun_from_world.as_dmat3() * (camera.eye - anchor)).as_vec3();
         let side = map_side(settings.shadow_size);

@@ -60,7 +60,8 @@ impl TryFrom<LightKeys> for LightTable {
         if keys.direction.is_some() && keys.cone.is_none() {
             return Err("a light with a direction needs a cone, such as `cone = [20, 30]`".into());
         }
-        let direction = keys.direction.unwrap_or(Vec3::NEG_Y).try_normalize().ok_or("a light's direction has no length")?;
+        let direction =
+            keys.direction.unwrap_or(Vec3::NEG_Y).try_normalize().ok_or("a light's direction has no length")?;
         let table = Self(PlacedLight { light, position: keys.position, direction });
         if table.transform().is_valid() { Ok(table) } else { Err("a light's position is out of range".into()) }
     }

@@ -37,7 +37,12 @@ impl ModelFolder {
         self.homes.get(&composed(name)).cloned().unwrap_or_else(|| self.folder.join(name))
     }
 
-    fn read_model(&self, name: &str, warnings: &mut Vec<String>, files: &mut Vec<PathBuf>) -> Result<ModelFile, FileError> {
+    fn read_model(
+        &self,
+        name: &str,
+        warnings: &mut Vec<String>,
+        files: &mut Vec<PathBuf>,
+    ) -> Result<ModelFile, FileError> {
         let home = self.home(name);
         if !Path::new(name).components().all(|component| matches!(component, Component::Normal(_))) {
             return Err(FileError::new(&home, "a model's name may not lead out of the models folder"));

@@ -124,7 +124,12 @@ fn stem_of_file(name: &str) -> Option<&str> {
 }
 
 /// All that a file holds, as one model.
-fn read_model_file(name: &str, path: &Path, allowed: &[PathBuf], blueprint: &mut Blueprint) -> Result<AuthoredModel, FileError> {
+fn read_model_file(
+    name: &str,
+    path: &Path,
+    allowed: &[PathBuf],
+    blueprint: &mut Blueprint,
+) -> Result<AuthoredModel, FileError> {
     let ModelFile { mesh, lights, mut warnings, mut files } = model_file::load(path, allowed)?;
     blueprint.files.append(&mut files);
     blueprint.warnings.append(&mut warnings);

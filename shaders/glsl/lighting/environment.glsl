@@ -27,7 +27,8 @@ vec3 environment_at(uint index, vec2 place) {
         at.x = at.x < 0 ? width - 1 : at.x >= width ? 0 : at.x;
         uint word = pass.surroundings.texels.at[level.first_texel + clamp(at.y, 0, width / 2 - 1) * width + at.x];
         vec2 weight = mix(1.0 - (texel - corner), texel - corner, vec2(step));
-        sum += vec3(uvec3(word, word >> 8, word >> 16) & 255) * uintBitsToFloat((word >> 24) - 9 << 23) * weight.x * weight.y;
+        sum += vec3(uvec3(word, word >> 8, word >> 16) & 255) * uintBitsToFloat((word >> 24) - 9 << 23) * weight.x
+            * weight.y;
     }
     return sum;
 }

@@ -48,7 +48,8 @@ Reflector reflector_of(Surface surface, Finish finish, vec3 normal, vec3 to_eye)
     float rim = fresnel_weight(it.facing);
     it.coat = finish.clearcoat * mix(0.04, 1.0, rim);
     it.coat_roughness = max(finish.clearcoat_roughness, LEAST_ROUGHNESS);
-    it.passed = entering * finish.transmission * (1.0 - mix(finish.head_on, vec3(finish.grazing), rim)) * (1.0 - it.coat);
+    it.passed =
+        entering * finish.transmission * (1.0 - mix(finish.head_on, vec3(finish.grazing), rim)) * (1.0 - it.coat);
     return it;
 }
 
@@ -72,7 +73,8 @@ vec3 reflected_ray(Reflector it, vec3 to_light) {
     float aligned = dot(it.normal, halfway);
     vec3 fresnel = mix(it.head_on, vec3(it.grazing), fresnel_weight(max(dot(it.to_eye, halfway), 0.0)));
     vec3 reflected = mix(it.diffuse / PI, vec3(specular_lobe(it.roughness, aligned, lit, it.facing)), fresnel);
-    if (has_coat(it)) reflected = mix(reflected, vec3(specular_lobe(it.coat_roughness, aligned, lit, it.facing)), it.coat);
+    if (has_coat(it))
+        reflected = mix(reflected, vec3(specular_lobe(it.coat_roughness, aligned, lit, it.facing)), it.coat);
 
     // A leaf passes on yellower light than it reflects, and most of it straight ahead.
     float through = max(-dot(it.to_eye, to_light), 0.0);
@@ -93,7 +95,8 @@ vec3 reflected_sky(Reflector it) {
     // A rough surface brightens less towards its rim.
     vec3 at_rim = max(it.head_on, it.grazing * (1.0 - it.roughness));
     float rim = (1.0 - it.facing) * (1.0 - it.facing);
-    vec3 reflectance = mix(it.head_on, at_rim, rim * rim * (1.0 - it.facing)) * (1.0 - 0.4 * it.roughness * it.roughness);
+    vec3 reflectance =
+        mix(it.head_on, at_rim, rim * rim * (1.0 - it.facing)) * (1.0 - 0.4 * it.roughness * it.roughness);
     vec3 reflected = it.diffuse * around + reflectance * mirrored_sky(it, it.roughness, around);
     if (has_coat(it)) reflected = mix(reflected, mirrored_sky(it, it.coat_roughness, around), it.coat);
     return reflected;

@@ -22,7 +22,8 @@ vec3 to_face(uint face, vec3 way) {
 uint faces_under(vec3 center, vec3 extent) {
     vec3 least = max(abs(center) - extent, 0.0);
     vec3 needed = max(least.yzx, least.zxy);
-    uvec3 bits = uvec3(greaterThanEqual(extent + center, needed)) | uvec3(greaterThanEqual(extent - center, needed)) << 1;
+    uvec3 bits =
+        uvec3(greaterThanEqual(extent + center, needed)) | uvec3(greaterThanEqual(extent - center, needed)) << 1;
     return bits.x | bits.y << 2 | bits.z << 4;
 }
 

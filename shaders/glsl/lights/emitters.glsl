@@ -28,7 +28,8 @@ LampRecord plume_lamp(Jet jet, float scale) {
     float kelvin = max(jet.ambient + jet.excess + 0.25 * jet.mixing_heat + 0.2 * jet.diamond_heat, 100.0);
     float width = 2.0 * jet.radius * scale;
     float opacity = 1.0 - exp(-(jet.soot + jet.particles) * jet.thinning * width);
-    vec3 radiance = tamed((opacity * black_body(kelvin) + band_glow(jet, kelvin) * jet.thinning * width) * jet.exposure);
+    vec3 radiance =
+        tamed((opacity * black_body(kelvin) + band_glow(jet, kelvin) * jet.thinning * width) * jet.exposure);
     // As plumes.frag compresses what it draws.
     radiance *= pow(1.0 + luminance(radiance) / 0.3, -0.6);
     vec3 intensity = radiance * width * min(2.0 * jet.core, jet.span) * scale;

@@ -47,7 +47,8 @@ vec3 local_light(Reflector reflector, vec3 position, ivec2 pixel) {
         vec3 to_light = -way * inversesqrt(squared);
         float reached = min(squared / (light.range * light.range), 1.0);
         float in_cone = clamp(light.cone_offset - dot(light.axis, to_light) * light.cone_scale, 0.0, 1.0);
-        float share = (1.0 - reached * reached) * in_cone * in_cone / max(squared, light.bulb_radius * light.bulb_radius);
+        float share =
+            (1.0 - reached * reached) * in_cone * in_cone / max(squared, light.bulb_radius * light.bulb_radius);
         bool is_facing = reflector.translucency > 0.0 || dot(reflector.normal, to_light) > 0.0;
         if (share > 0.0 && is_facing) {
             if (light.shadow_cube != 0) {

@@ -22,7 +22,8 @@ void main() {
     uint rank = 0;
     for (uint place = 0; rank <= SHADOWED_LIGHTS && entry_at(pass.bids.head, place) != NO_ENTRY; place++) {
         ShadowBid other = pass.bids.entries.at[entry_at(pass.bids.head, place)];
-        rank += uint(other.importance != own.importance ? other.importance > own.importance : other.source < own.source);
+        rank +=
+            uint(other.importance != own.importance ? other.importance > own.importance : other.source < own.source);
     }
     if (rank <= SHADOWED_LIGHTS) pass.ranked.at[rank] = own;
 }

@@ -74,8 +74,9 @@ void draw_triangle(VisibleCluster cluster, uint cube, uint face, Projected it, u
     vec3 normal = cross(it.corners[1] - it.corners[0], it.corners[2] - it.corners[0]);
     float height = dot(normal, it.corners[0]);
     mat3 edges = sign(height)
-        * mat3(edge_plane(it.corners[1], it.corners[2]), edge_plane(it.corners[2], it.corners[0]),
-            edge_plane(it.corners[0], it.corners[1]));
+        * mat3(edge_plane(it.corners[1], it.corners[2]),
+               edge_plane(it.corners[2], it.corners[0]),
+               edge_plane(it.corners[0], it.corners[1]));
     vec3 depth_plane = normal / height;
     // A sliver's plane runs wild.
     float nearest_depth = 1.0 / max(min(it.corners[0].z, min(it.corners[1].z, it.corners[2].z)), 1e-6);

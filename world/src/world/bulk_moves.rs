@@ -72,7 +72,8 @@ impl Preparer<'_> {
             *rotation = encode_rotation(to.rotation);
         }
         let scales = self.slots.scales.values();
-        share.changes_a_scale = moves.iter().zip(&share.slots).any(|((_, to), &slot)| to.scale != scales[slot as usize]);
+        share.changes_a_scale =
+            moves.iter().zip(&share.slots).any(|((_, to), &slot)| to.scale != scales[slot as usize]);
         for ((_, to), (&slot, position)) in moves.iter().zip(share.slots.iter().zip(&mut share.positions)) {
             let cell = self.slots.cell(slot);
             let Some(offset) = offset_in_cell(to.position, cell).filter(|_| !self.slots.has_proxy(slot)) else {

@@ -1,7 +1,7 @@
 //! Culling, detail, shadows, motion vectors and picking follow the pose.
 
 use glam::{DVec3, Quat, Vec3};
-use gleaner::{Instance, Model, Picture, Playback, Scene, Settings, Strategy, Transform, World};
+use gleaner::{Instance, Light, Model, Mount, Picture, Playback, Scene, Settings, Strategy, Transform, World};
 use gleaner_assets::Circuit;
 use gleaner_assets::procedural::{self, Outfit};
 
@@ -166,6 +166,29 @@ fn a_kept_shadow_follows_the_pose_and_costs_nothing_while_that_holds() {
     }
     assert_eq!(kept.each_ref().map(|(_, triangles)| *triangles > 0), [true, true, false, true]);
     let [(early, _), (late, _), ..] = &kept;
+    let is_ground = |&&[x, y]: &&[u32; 2]| [early, late].iter().all(|it| it.ids[(y * 96 + x) as usize] == 99);
+    assert!(differing(early, late, 30).iter().filter(is_ground).count() > 10);
+}
+
+#[test]
+fn a_lamps_kept_shadows_follow_walkers() {
+    let mut world = walkers();
+    add_block(&mut world, scaled([0.0, -0.5, 0.0], [200.0, 1.0, 200.0]));
+    crate::light_meter::darken(&mut world);
+    world.add_light(Mount::at(at([0.0, 3.0, -6.0])), Light::point(Vec3::ONE, 3000.0)).unwrap();
+    let settings = with(&settings([96, 64], 1.0), |settings| settings.shadow_size = 1024);
+    let camera = look([0.0, 15.0, 6.0], [0.0, 0.0, -6.0]);
+    let mut renderer = renderer();
+    let mut film = |settings: &Settings| {
+        renderer.settle(&world, &camera, settings).unwrap();
+        [0.5, 0.51, 0.52, 1.4].map(|seconds| {
+            renderer.draw(&world, &camera, &at_time(settings, seconds)).unwrap();
+            renderer.last_picture(&world).unwrap()
+        })
+    };
+    let kept = film(&settings);
+    assert!(kept == film(&with(&settings, |settings| settings.keep_shadows = false)));
+    let [early, .., late] = &kept;
     let is_ground = |&&[x, y]: &&[u32; 2]| [early, late].iter().all(|it| it.ids[(y * 96 + x) as usize] == 99);
     assert!(differing(early, late, 30).iter().filter(is_ground).count() > 10);
 }
