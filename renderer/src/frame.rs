@@ -93,10 +93,10 @@ fn light_and_finish(
     }
     let sources = world.lamps.sources(request, &world.emitters);
     let lights = lights::update(graph, request, scene, seen, fragments.read(), &sources, &mut camera.lights)?;
-    let surroundings = world.environment.update(graph, request.world)?;
+    let environment = world.environment.update(graph, request.world)?;
     let openness = lighting::ambient_occlusion(graph, request, seen)?;
     let looks = proxies.map(|proxies| proxies.looks.clone());
-    let shading = Shading { scene, looks, daylight, surroundings, lights, shadows, openness };
+    let shading = Shading { scene, looks, daylight, environment, lights, shadows, openness };
     let draws_emitters = !camera.is_for_picking && !world.emitters.is_empty();
     if !(fragments.are_kept() || draws_emitters || post::has_effects(request)) {
         return lighting::shade_to_picture(graph, request, seen, &shading, &mut camera.lighting);

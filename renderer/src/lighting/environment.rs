@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use gleaner_assets::EnvironmentMap;
 use gleaner_gpu::{Buffer, Graph, Span};
-use gleaner_shaders::lighting::Surroundings;
+use gleaner_shaders::lighting::EnvironmentImage;
 use gleaner_world::World;
 
 use crate::error::Result;
@@ -23,9 +23,9 @@ struct Uploaded {
 
 impl EnvironmentCopy {
     /// Uploads the world's environment if that is new.
-    pub fn update(&mut self, graph: &mut Graph, world: &World) -> Result<Surroundings> {
+    pub fn update(&mut self, graph: &mut Graph, world: &World) -> Result<EnvironmentImage> {
         self.uploaded.take_if(|old| !world.environment().is_some_and(|map| Arc::ptr_eq(map, &old.map)));
-        let Some(map) = world.environment() else { return Ok(Surroundings::default()) };
+        let Some(map) = world.environment() else { return Ok(EnvironmentImage::default()) };
         let uploaded = match &mut self.uploaded {
             Some(uploaded) => uploaded,
             empty => {
@@ -34,6 +34,6 @@ impl EnvironmentCopy {
                 empty.insert(Uploaded { map: map.clone(), texels })
             }
         };
-        Ok(Surroundings { enabled: true, texels: uploaded.texels.read(), levels: map.levels })
+        Ok(EnvironmentImage { enabled: true, texels: uploaded.texels.read(), levels: map.levels })
     }
 }

@@ -8,7 +8,7 @@ mod sky;
 use gleaner_gpu::{Atomic, Buffer, Entries, Graph, Image, OpenList, Over, Recompiled, WorkFormat};
 use gleaner_layout::{DETAIL_MAPS, HOOKED, TEXTURED};
 use gleaner_shaders::far_field::Looks;
-use gleaner_shaders::lighting::{Daylight, Reprojection, Shade, Surroundings};
+use gleaner_shaders::lighting::{Daylight, Reprojection, Shade, EnvironmentImage};
 use gleaner_shaders::lights::LocalLights;
 use gleaner_shaders::shadows::ShadowMaps;
 
@@ -35,7 +35,7 @@ pub(crate) struct Shading<'a> {
     /// Those of the frame's darts, if it has any.
     pub looks: Option<Looks>,
     pub daylight: Daylight,
-    pub surroundings: Surroundings,
+    pub environment: EnvironmentImage,
     pub lights: LocalLights,
     pub shadows: ShadowMaps,
     /// How much of the sky each point sees, if ambient occlusion is on.
@@ -67,7 +67,7 @@ impl Shading<'_> {
 
     /// Without local lights, an environment or a night sky, shaders are specialised to leave all three out.
     pub fn has_lights(&self) -> bool {
-        self.lights.source_count > 0 || self.surroundings.enabled || self.daylight.sky.night > 0.0
+        self.lights.source_count > 0 || self.environment.enabled || self.daylight.sky.night > 0.0
     }
 
     /// Without any effect, shaders are specialised to leave all of them out.
@@ -129,7 +129,7 @@ fn parameters(request: &Request, seen: &Seen, shading: &Shading, light: &Light) 
         ground: terrain::look(request.world),
         has_land: shading.has_land(request),
         daylight: shading.daylight,
-        surroundings: shading.surroundings.clone(),
+        environment: shading.environment.clone(),
         lights: shading.lights.clone(),
         has_lights: shading.has_lights(),
         shadows: shading.shadows.clone(),

@@ -97,7 +97,7 @@ pub(crate) fn blend(
         visibility: seen.visibility.read(),
         layers: fragments.read(),
         daylight: shading.daylight,
-        surroundings: shading.surroundings.clone(),
+        environment: shading.environment.clone(),
         lights: shading.lights.clone(),
         has_lights: shading.has_lights(),
         shadows: shading.shadows.clone(),

@@ -11,7 +11,7 @@ struct Daylight {
 };
 
 // An image that takes the place of the sky.
-struct Surroundings {
+struct EnvironmentImage {
     bool enabled;
     // Bytes of red, green and blue, and then 136 more than the power of two that multiplies them.
     In_uint texels;

@@ -1,11 +1,11 @@
-// Reads the image that surrounds the world. Directions are in view space. Needs `pass.view` and `pass.surroundings`.
+// Reads the image that surrounds the world. Directions are in view space. Needs `pass.view` and `pass.environment`.
 #include "common/view.glsl"
 
 // Whether the world has local lights, an environment or a night sky. Without them, none is left in the shader.
 layout(constant_id = 5) const bool HAS_LIGHTS = true;
 
 bool has_environment() {
-    return HAS_LIGHTS && pass.surroundings.enabled;
+    return HAS_LIGHTS && pass.environment.enabled;
 }
 
 // Across from 0 to 1, and down from 0 to a half.
@@ -16,7 +16,7 @@ vec2 environment_place(vec3 direction) {
 }
 
 vec3 environment_at(uint index, vec2 place) {
-    EnvironmentLevel level = pass.surroundings.levels[index];
+    EnvironmentLevel level = pass.environment.levels[index];
     int width = int(level.width);
     vec2 texel = place * float(width) - 0.5;
     vec2 corner = floor(texel);
@@ -25,7 +25,7 @@ vec3 environment_at(uint index, vec2 place) {
         ivec2 step = ivec2(i & 1, i >> 1);
         ivec2 at = NEAREST_INT(corner) + step;
         at.x = at.x < 0 ? width - 1 : at.x >= width ? 0 : at.x;
-        uint word = pass.surroundings.texels.at[level.first_texel + clamp(at.y, 0, width / 2 - 1) * width + at.x];
+        uint word = pass.environment.texels.at[level.first_texel + clamp(at.y, 0, width / 2 - 1) * width + at.x];
         vec2 weight = mix(1.0 - (texel - corner), texel - corner, vec2(step));
         sum += vec3(uvec3(word, word >> 8, word >> 16) & 255) * uintBitsToFloat((word >> 24) - 9 << 23) * weight.x
             * weight.y;

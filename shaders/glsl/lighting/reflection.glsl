@@ -1,5 +1,5 @@
 // What a surface reflects of a light and of a smooth sky: GGX with Smith's height-correlated visibility, as glTF
-// defines its materials. Directions are in view space. Needs `pass.view`, `pass.daylight` and `pass.surroundings`.
+// defines its materials. Directions are in view space. Needs `pass.view`, `pass.daylight` and `pass.environment`.
 #include "lighting/environment.glsl"
 #include "lighting/material.glsl"
 #include "lighting/sky.glsl"

@@ -10,7 +10,7 @@ struct Parameters {
     Looks looks;
     GroundLook ground;
     Daylight daylight;
-    Surroundings surroundings;
+    EnvironmentImage environment;
     LocalLights lights;
     ShadowMaps shadows;
     bool has_ambient_occlusion;

@@ -1,5 +1,5 @@
 // What shading and blending share: the light that a point sends to the eye, through the air. Needs `pass.view`,
-// `pass.scene`, `pass.drawn`, `pass.daylight`, `pass.surroundings`, `pass.lights` and `pass.shadows`.
+// `pass.scene`, `pass.drawn`, `pass.daylight`, `pass.environment`, `pass.lights` and `pass.shadows`.
 
 // False for a plain picture, whose shader is then much smaller.
 layout(constant_id = 0) const bool HAS_EFFECTS = true;

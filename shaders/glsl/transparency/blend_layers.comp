@@ -10,7 +10,7 @@ struct Parameters {
     In_uint64_t visibility;
     Layers layers;
     Daylight daylight;
-    Surroundings surroundings;
+    EnvironmentImage environment;
     LocalLights lights;
     ShadowMaps shadows;
     // Set to 1 if a pixel's list is longer than is followed.
