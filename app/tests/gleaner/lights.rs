@@ -29,8 +29,9 @@ fn assert_within_two_percent(lux: Vec3, expected: Vec3) {
     assert!((lux - expected).abs().cmple(allowed).all(), "{lux} lux, against {expected}");
 }
 
+/// With any LOD error, lamps would be too small in such a picture, and fade.
 fn one_pixel() -> Settings {
-    settings([1, 1], 1.0)
+    settings([1, 1], 0.0)
 }
 
 fn with_shadows(settings: &Settings) -> Settings {

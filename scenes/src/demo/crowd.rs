@@ -88,7 +88,7 @@ fn house(random: &mut Rng) -> Mesh {
     let wall = Material::colored(PLASTERS[random.usize(..PLASTERS.len())] * (0.8 + 0.3 * random.f32()));
     let roof = Material::colored(vec3(0.22, 0.08, 0.05) * (0.6 + 0.6 * random.f32()));
     let trim = Material::colored(Vec3::splat(0.55));
-    let lit = glowing(Vec3::splat(0.05), vec3(1.0, 0.6, 0.24));
+    let lit = glowing(Vec3::splat(0.05), vec3(0.42, 0.2, 0.05));
     let mut dark = Material::colored(vec3(0.02, 0.03, 0.04));
     dark.roughness = 0.2;
     let storeys = random.u32(2..5);
@@ -124,7 +124,7 @@ fn house(random: &mut Rng) -> Mesh {
 
 fn paving() -> Mesh {
     let mut mesh = Mesh::default();
-    add_box(&mut mesh, &Material::colored(vec3(0.2, 0.19, 0.18)), Vec3::NEG_Y * 0.5, vec3(PITCH, 1.0, PITCH));
+    add_box(&mut mesh, &Material::colored(vec3(0.3, 0.29, 0.27)), Vec3::NEG_Y * 0.5, vec3(PITCH, 1.0, PITCH));
     mesh
 }
 
@@ -161,7 +161,7 @@ impl Builder {
             let at = |along: f32, out: f32| middle + turn * vec3(along, 0.0, out);
             for step in 0..LAMPS_A_SIDE {
                 let along = ((step as f32 + 0.5) / LAMPS_A_SIDE as f32 - 0.5) * (BUILT + 6.0);
-                let out = if is_square && step == 1 { 8.0 } else { BUILT / 2.0 + 1.2 };
+                let out = if is_square && step == 1 { 8.0 } else { BUILT / 2.0 + 2.2 };
                 self.town.place(self.lamp, at(along, out), turn, Vec3::ONE);
             }
             for _ in 0..WALKERS_A_SIDE {

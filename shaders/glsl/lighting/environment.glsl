@@ -24,7 +24,9 @@ vec3 environment_at(uint index, vec2 place) {
     [[unroll]] for (int i = 0; i < 4; i++) {
         ivec2 step = ivec2(i & 1, i >> 1);
         ivec2 at = NEAREST_INT(corner) + step;
-        at.x = at.x < 0 ? width - 1 : at.x >= width ? 0 : at.x;
+        // Past a pole lies the same row, half a turn on.
+        if (at.y < 0 || at.y >= width / 2) at.x += width / 2;
+        at.x = at.x < 0 ? width - 1 : at.x >= width ? at.x - width : at.x;
         uint word = pass.environment.texels.at[level.first_texel + clamp(at.y, 0, width / 2 - 1) * width + at.x];
         vec2 weight = mix(1.0 - (texel - corner), texel - corner, vec2(step));
         sum += vec3(uvec3(word, word >> 8, word >> 16) & 255) * uintBitsToFloat((word >> 24) - 9 << 23) * weight.x

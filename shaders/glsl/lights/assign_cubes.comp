@@ -53,23 +53,24 @@ void assign(uint cube, ShadowBid bid) {
     pass.cubes.at[cube] = ShadowCube(position, light.range, light.bulb_radius, bid.source, light.hash, faces);
 }
 
+// A bit for each cube that a source had in the last frame.
+uint cubes_of(uint source) {
+    uint cubes = 0;
+    [[unroll]] for (uint cube = 0; cube < SHADOWED_LIGHTS; cube++) {
+        cubes |= uint(pass.cubes.at[cube].source == source) << cube;
+    }
+    return cubes;
+}
+
 void main() {
     uint taken = 0;
-    uint waiting = 0;
-    for (uint rank = 0; rank < SHADOWED_LIGHTS && pass.ranked.at[rank].importance > 0.0; rank++) {
-        uint cube = 0;
-        while (cube < SHADOWED_LIGHTS && pass.cubes.at[cube].source != pass.ranked.at[rank].source)
-            cube++;
-        if (cube < SHADOWED_LIGHTS) {
-            assign(cube, pass.ranked.at[rank]);
-            taken |= 1u << cube;
-        } else {
-            waiting |= 1u << rank;
-        }
+    for (uint rank = 0; rank < SHADOWED_LIGHTS; rank++) {
+        if (pass.ranked.at[rank].importance > 0.0) taken |= cubes_of(pass.ranked.at[rank].source);
     }
-    for (; waiting != 0; waiting &= waiting - 1) {
-        uint cube = findLSB(~taken);
-        assign(cube, pass.ranked.at[findLSB(waiting)]);
+    for (uint rank = 0; rank < SHADOWED_LIGHTS && pass.ranked.at[rank].importance > 0.0; rank++) {
+        uint own = cubes_of(pass.ranked.at[rank].source);
+        uint cube = findLSB(own != 0 ? own : ~taken);
+        assign(cube, pass.ranked.at[rank]);
         taken |= 1u << cube;
     }
     for (uint cube = 0; cube < SHADOWED_LIGHTS; cube++) {

@@ -36,11 +36,12 @@ vec3 local_light(Reflector reflector, vec3 position, ivec2 pixel) {
         uvec2 at = uvec2(pixel) / LIGHT_TILE_SIDE;
         tile = pass.lights.tiles.at[subgroupBroadcastFirst(at.y * pass.lights.tiles_across + at.x)];
     }
+    if (tile.count == 0) return vec3(0.0);
     float random = dither(vec2(pixel));
     vec3 sum = vec3(0.0);
     for (uint index = 0; index < tile.count; index++) {
-        uint source = index;
-        if (pass.lights.has_tiles) source = pass.lights.listed.at[tile.first + index];
+        uint source = held_below(index, tile.count);
+        if (pass.lights.has_tiles) source = pass.lights.listed.at[tile.first + source];
         ViewLight light = pass.lights.sources.at[source];
         vec3 way = position - light.position;
         float squared = max(dot(way, way), 1e-12);

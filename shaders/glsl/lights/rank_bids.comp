@@ -11,6 +11,7 @@ struct Parameters {
 #include "common/dispatch.glsl"
 #include "common/lists.glsl"
 #include "common/pass.glsl"
+#include "common/profile.glsl"
 
 layout(local_size_x = GROUP_SIZE) in;
 
@@ -20,8 +21,9 @@ void main() {
     ShadowBid own = pass.bids.entries.at[entry];
     // Nearly every bid soon meets enough better ones.
     uint rank = 0;
-    for (uint place = 0; rank <= SHADOWED_LIGHTS && entry_at(pass.bids.head, place) != NO_ENTRY; place++) {
-        ShadowBid other = pass.bids.entries.at[entry_at(pass.bids.head, place)];
+    uint count = pass.bids.head.counter.value.count;
+    for (uint place = 0; rank <= SHADOWED_LIGHTS && place < count; place++) {
+        ShadowBid other = pass.bids.entries.at[first_entry(pass.bids.head) + held_below(place, count)];
         rank +=
             uint(other.importance != own.importance ? other.importance > own.importance : other.source < own.source);
     }

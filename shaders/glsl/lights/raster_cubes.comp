@@ -153,8 +153,10 @@ void main() {
         }
     }
     barrier();
+    if (large_count == 0) return;
     for (uint index = 0; index < large_count; index++) {
-        uint face = large[index] % 8;
-        draw_triangle(cluster, cube, face, project(cluster, large[index] / 8, face), lane, gl_WorkGroupSize.x);
+        uint word = large[held_below(index, large_count)];
+        uint face = word % 8;
+        draw_triangle(cluster, cube, face, project(cluster, word / 8, face), lane, gl_WorkGroupSize.x);
     }
 }

@@ -12,7 +12,7 @@ struct Parameters {
 layout(set = 3, binding = 1, rgba16f) readonly uniform image2D light;
 layout(set = 3, binding = 0, rgba16f) writeonly uniform image2D level;
 
-// No pixel counts for more, so that one glint does not flash over its environment.
+// No pixel counts for more, so that one glint does not flash over its surroundings.
 const float BRIGHTEST = 24.0;
 
 void main() {
