@@ -79,3 +79,9 @@ vec3 normalize_or(vec3 vector, vec3 fallback) {
     float squared = dot(vector, vector);
     return squared > 1e-36 ? vector * inversesqrt(squared) : fallback;
 }
+
+// A loop's `index`, for a read that is the same in all lanes. Lavapipe 26 goes through a loop's body once more after the
+// last lane has left, and still makes such reads. `count` must be above 0.
+uint held_below(uint index, uint count) {
+    return min(index, count - 1);
+}

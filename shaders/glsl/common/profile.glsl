@@ -9,9 +9,3 @@ layout(constant_id = 13) const bool SPLITS_IN_ADVANCE = false;
 
 // The same as gl_LocalInvocationIndex, for which lavapipe divides in every invocation.
 #define LANE_INDEX (RUNS_IN_STEP ? gl_SubgroupID * gl_SubgroupSize + gl_SubgroupInvocationID : gl_LocalInvocationIndex)
-
-// A loop's `index`, for a read that is the same in all lanes. Lavapipe 26 goes through a loop's body once more after the
-// last lane has left, and still makes such reads. `count` must be above 0.
-uint held_below(uint index, uint count) {
-    return RUNS_IN_STEP ? min(index, count - 1) : index;
-}

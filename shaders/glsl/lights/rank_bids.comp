@@ -11,7 +11,7 @@ struct Parameters {
 #include "common/dispatch.glsl"
 #include "common/lists.glsl"
 #include "common/pass.glsl"
-#include "common/profile.glsl"
+#include "common/math.glsl"
 
 layout(local_size_x = GROUP_SIZE) in;
 
