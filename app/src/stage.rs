@@ -81,6 +81,10 @@ impl Stage {
         if let Some(sun) = args.look.sun {
             scene.world.set_sun(sun)?;
         }
+        if let Some(path) = &args.look.environment {
+            scene.world.set_environment(Some(gleaner::load_environment(path)?));
+        }
+        scene.world.set_look(args.look.applied_to(scene.world.look()))?;
         let camera = camera_for(&scene, args, size);
         let mut settings = Settings::default();
         settings.size = size;
@@ -197,6 +201,8 @@ impl Stage {
         settings.bloom = quality.has(Effect::Bloom);
         settings.atmosphere = quality.has(Effect::Atmosphere);
         settings.leaf_light = quality.has(Effect::LeafLight);
+        settings.lamps = quality.has(Effect::Lamps);
+        settings.firelight = quality.has(Effect::Firelight);
         settings.ambient_occlusion = quality.has(Effect::AmbientOcclusion);
         settings.antialiasing = quality.has(Effect::Antialiasing);
 

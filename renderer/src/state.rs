@@ -6,9 +6,10 @@ use crate::animation::{Players, Poses};
 use crate::error::Result;
 use crate::far_field::{CanopyMap, Darts, FarFieldCopy};
 use crate::lab::Lab;
-use crate::lighting::Lighting;
+use crate::lighting::{EnvironmentCopy, Lighting};
+use crate::lights::{Lamps, Lights};
 use crate::plumes::{Emitters, Plumes};
-use crate::post::{Antialiasing, Canvas, CanvasImage};
+use crate::post::{Antialiasing, AutoExposure, Canvas, CanvasImage};
 use crate::residency::Residency;
 use crate::settings::Settings;
 use crate::shadows::Shadows;
@@ -22,6 +23,8 @@ pub(crate) struct WorldState {
     pub residency: Residency,
     pub players: Players,
     pub emitters: Emitters,
+    pub lamps: Lamps,
+    pub environment: EnvironmentCopy,
     pub far_field: FarFieldCopy,
     pub mountains: Mountains,
     pub lab: Lab,
@@ -34,6 +37,8 @@ impl WorldState {
             residency: Residency::new(graph)?,
             players: Players::new(),
             emitters: Emitters::default(),
+            lamps: Lamps::default(),
+            environment: EnvironmentCopy::default(),
             far_field: FarFieldCopy::default(),
             mountains: Mountains::default(),
             lab: Lab::default(),
@@ -48,10 +53,12 @@ pub(crate) struct CameraState {
     pub darts: Darts,
     pub shadows: Shadows,
     pub canopy: CanopyMap,
+    pub lights: Lights,
     pub lighting: Lighting,
     pub transparency: Transparency,
     pub plumes: Plumes,
     pub temporal: TemporalHistory,
+    pub auto_exposure: AutoExposure,
     pub antialiasing: Antialiasing,
     pub canvas: Canvas,
     pub canvas_image: CanvasImage,
@@ -67,10 +74,12 @@ impl CameraState {
             darts: Darts::new(scale),
             shadows: Shadows::new(scale),
             canopy: CanopyMap::default(),
+            lights: Lights::new(scale),
             lighting: Lighting::default(),
             transparency: Transparency::new(scale),
             plumes: Plumes::default(),
             temporal: TemporalHistory::default(),
+            auto_exposure: AutoExposure::default(),
             antialiasing: Antialiasing::default(),
             canvas: Canvas::default(),
             canvas_image: CanvasImage::default(),
@@ -85,10 +94,18 @@ impl CameraState {
         }
     }
 
+    /// Makes every shadow that has been kept stale.
+    pub fn forget_shadows(&mut self) {
+        self.shadows.forget_pages();
+        self.lights.forget_shadows();
+    }
+
     /// Forgets all that the last frame was to leave on the GPU, because that frame never ran.
     pub fn forget_last_frame(&mut self) {
         self.visibility.history = CullingHistory::default();
         self.shadows.free();
+        self.lights.free();
+        self.auto_exposure.forget();
         self.canopy = CanopyMap::default();
         self.plumes = Plumes::default();
         self.temporal = TemporalHistory::default();

@@ -73,3 +73,11 @@ pub fn area(text: &str) -> Result<[DVec2; 2], &'static str> {
     let corners = [DVec2::from_slice(&numbers), DVec2::from_slice(&numbers[2..])];
     Ok([corners[0].min(corners[1]), corners[0].max(corners[1])])
 }
+
+pub fn exposure(text: &str) -> Result<f32, &'static str> {
+    text.parse().ok().filter(|stops| (-30.0..=30.0).contains(stops)).ok_or("expected stops from -30 to 30")
+}
+
+pub fn haze(text: &str) -> Result<f32, &'static str> {
+    text.parse().ok().filter(|factor| (0.0..=1e6).contains(factor)).ok_or("expected a number from 0 to a million")
+}

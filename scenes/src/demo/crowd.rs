@@ -1,13 +1,14 @@
-//! `demo:crowd`: a town whose streets and squares hold 100,000 walkers and 10,000 lamps.
+//! `demo:crowd`: a town at night, whose streets and squares hold 100,000 walkers and 10,000 lamps.
 
 use std::f32::consts::{FRAC_PI_2, PI, TAU};
 
 use fastrand::Rng;
 use glam::{Quat, Vec3, vec3};
 use gleaner_assets::procedural::{self, Outfit, Plant, WALKING_SPEED, add_box, add_lathe, add_polygon, ring};
-use gleaner_assets::{Circuit, Material, Mesh};
+use gleaner_assets::{Circuit, Light, Material, Mesh};
 
 use crate::blueprint::Blueprint;
+use crate::config::{LightTable, LookTable, MoonTable};
 
 /// Along each side of the town. Each has 160 walkers and 16 lamps.
 const BLOCKS: u32 = 25;
@@ -73,13 +74,21 @@ fn lamp() -> Mesh {
     mesh
 }
 
+/// Its radius takes in the lantern, which would otherwise keep the light in.
+fn lamplight() -> LightTable {
+    let mut light = Light::point(vec3(1.0, 0.62, 0.3), 1500.0);
+    light.range = Some(14.0);
+    light.radius = 0.5;
+    LightTable::new(light, (Vec3::Y * LANTERN_HEIGHT).as_dvec3())
+}
+
 /// Its front faces +Z, and its ridge runs along X. Some of its windows are lit.
 fn house(random: &mut Rng) -> Mesh {
     let mut mesh = Mesh::default();
     let wall = Material::colored(PLASTERS[random.usize(..PLASTERS.len())] * (0.8 + 0.3 * random.f32()));
     let roof = Material::colored(vec3(0.22, 0.08, 0.05) * (0.6 + 0.6 * random.f32()));
     let trim = Material::colored(Vec3::splat(0.55));
-    let lit = glowing(Vec3::splat(0.05), vec3(1.0, 0.6, 0.24));
+    let lit = glowing(Vec3::splat(0.05), vec3(0.42, 0.2, 0.05));
     let mut dark = Material::colored(vec3(0.02, 0.03, 0.04));
     dark.roughness = 0.2;
     let storeys = random.u32(2..5);
@@ -89,7 +98,12 @@ fn house(random: &mut Rng) -> Mesh {
     add_box(&mut mesh, &trim, Vec3::Y * STOREY, vec3(HOUSE_WIDTH + 0.02, 0.2, HOUSE_DEPTH + 0.2));
     let ridge = eaves + 2.2 + random.f32();
     for turn in [Quat::IDENTITY, Quat::from_rotation_y(PI)] {
-        let slope = [vec3(-half.x, eaves, half.z), vec3(half.x, eaves, half.z), vec3(half.x, ridge, 0.0), vec3(-half.x, ridge, 0.0)];
+        let slope = [
+            vec3(-half.x, eaves, half.z),
+            vec3(half.x, eaves, half.z),
+            vec3(half.x, ridge, 0.0),
+            vec3(-half.x, ridge, 0.0),
+        ];
         let gable = [vec3(half.x, eaves, half.z), vec3(half.x, eaves, -half.z), vec3(half.x, ridge, 0.0)];
         add_polygon(&mut mesh, &roof, &slope.map(|corner| turn * corner));
         add_polygon(&mut mesh, &wall, &gable.map(|corner| turn * corner));
@@ -99,7 +113,8 @@ fn house(random: &mut Rng) -> Mesh {
         let out = 0.04 + if side % 2 == 0 { half.z } else { half.x };
         for window in 0..3 * storeys {
             let center = vec3((window % 3) as f32 * 2.5 - 2.5, (window / 3) as f32 * STOREY + 1.65, out);
-            let corners = [vec3(-0.55, -0.75, 0.0), vec3(0.55, -0.75, 0.0), vec3(0.55, 0.75, 0.0), vec3(-0.55, 0.75, 0.0)];
+            let corners =
+                [vec3(-0.55, -0.75, 0.0), vec3(0.55, -0.75, 0.0), vec3(0.55, 0.75, 0.0), vec3(-0.55, 0.75, 0.0)];
             let pane = if random.f32() < 0.3 { &lit } else { &dark };
             add_polygon(&mut mesh, pane, &corners.map(|corner| turn * (center + corner)));
         }
@@ -109,7 +124,7 @@ fn house(random: &mut Rng) -> Mesh {
 
 fn paving() -> Mesh {
     let mut mesh = Mesh::default();
-    add_box(&mut mesh, &Material::colored(vec3(0.2, 0.19, 0.18)), Vec3::NEG_Y * 0.5, vec3(PITCH, 1.0, PITCH));
+    add_box(&mut mesh, &Material::colored(vec3(0.3, 0.29, 0.27)), Vec3::NEG_Y * 0.5, vec3(PITCH, 1.0, PITCH));
     mesh
 }
 
@@ -146,7 +161,7 @@ impl Builder {
             let at = |along: f32, out: f32| middle + turn * vec3(along, 0.0, out);
             for step in 0..LAMPS_A_SIDE {
                 let along = ((step as f32 + 0.5) / LAMPS_A_SIDE as f32 - 0.5) * (BUILT + 6.0);
-                let out = if is_square && step == 1 { 8.0 } else { BUILT / 2.0 + 1.2 };
+                let out = if is_square && step == 1 { 8.0 } else { BUILT / 2.0 + 2.2 };
                 self.town.place(self.lamp, at(along, out), turn, Vec3::ONE);
             }
             for _ in 0..WALKERS_A_SIDE {
@@ -186,7 +201,10 @@ pub(super) fn blueprint() -> Blueprint {
         }
     }
     let mut town = builder.town;
+    town.models[builder.lamp].attachments.lights.push(lamplight());
     town.set_camera([31.0, 5.5, 34.0], [18.0, 2.0, -10.0]);
-    town.set_sun(60.0, 35.0);
+    town.set_sun(200.0, -11.0);
+    town.environment.moon = Some(MoonTable { azimuth: -92.0, elevation: 19.0 });
+    town.environment.look = Some(LookTable { exposure: Some(0.7), ..LookTable::default() });
     town
 }

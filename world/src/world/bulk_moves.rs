@@ -72,7 +72,8 @@ impl Preparer<'_> {
             *rotation = encode_rotation(to.rotation);
         }
         let scales = self.slots.scales.values();
-        share.changes_a_scale = moves.iter().zip(&share.slots).any(|((_, to), &slot)| to.scale != scales[slot as usize]);
+        share.changes_a_scale =
+            moves.iter().zip(&share.slots).any(|((_, to), &slot)| to.scale != scales[slot as usize]);
         for ((_, to), (&slot, position)) in moves.iter().zip(share.slots.iter().zip(&mut share.positions)) {
             let cell = self.slots.cell(slot);
             let Some(offset) = offset_in_cell(to.position, cell).filter(|_| !self.slots.has_proxy(slot)) else {
@@ -173,7 +174,7 @@ impl World {
         for escape in self.batch.shares.iter().flat_map(|share| &share.escapes) {
             self.tree.widen(escape.slot, escape.reach, &self.slots);
         }
-        for mounts in [&mut self.nozzles, &mut self.fires] {
+        for mounts in [&mut self.nozzles, &mut self.fires, &mut self.lights] {
             mounts.instances_changed(moves.iter().map(|&(handle, _)| handle));
         }
         detours.into_iter().try_for_each(|(handle, to)| self.move_one(*handle, to))

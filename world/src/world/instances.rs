@@ -133,6 +133,7 @@ impl World {
         self.slots.models.set(slot, if hidden { word | NOT_DRAWN } else { word });
         self.nozzles.instance_changed(handle);
         self.fires.instance_changed(handle);
+        self.lights.instance_changed(handle);
         self.tree.touch(slot, &self.slots);
         Ok(())
     }
@@ -160,6 +161,7 @@ impl World {
         self.models.count_instances(self.slots.model(slot), -1);
         self.nozzles.instance_removed(handle);
         self.fires.instance_removed(handle);
+        self.lights.instance_removed(handle);
         self.release(slot);
         Ok(())
     }
@@ -222,6 +224,7 @@ impl World {
         self.place(slot, to);
         self.nozzles.instance_changed(handle);
         self.fires.instance_changed(handle);
+        self.lights.instance_changed(handle);
         if changes_cell || !self.chunk_holds(slot, to) {
             self.tree.touch(slot, &self.slots);
         }
