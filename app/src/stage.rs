@@ -1,6 +1,6 @@
 //! From the command line's options to a scene, a camera and settings.
 
-use std::collections::HashMap;
+use std::collections::{BTreeSet, HashMap};
 use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, Ordering};
 
@@ -8,6 +8,7 @@ use anyhow::{Result, ensure};
 use glam::DVec3;
 use gleaner::measure::Cue;
 use gleaner::{Camera, ModelId, Preset, Progress, Renderer, Scene, Settings, Streaming, World, WorldError};
+use gleaner_assets::paths::composed;
 
 use crate::cli::DrawArgs;
 use crate::culling::Culling;
@@ -255,7 +256,7 @@ fn fitted_shadow_distance(scene: &Scene, camera: &Camera, view_distance: f32) ->
     let [min, max] = scene.bounds();
     let most = if scene.catalog().is_vast() { VAST_SHADOWED_METRES } else { SHADOWED_METRES };
     let across = min.distance(max).min(most).min(1.5 * f64::from(view_distance));
-    let to_scene = camera.eye.distance(camera.eye.clamp(min, max));
+    let to_scene = camera.front().distance(camera.front().clamp(min, max));
     // It grows in steps, because shadows crawl while their distance changes.
     let steps = (1.0 + to_scene / across.max(1e-6)).log(1.5).round();
     (across * 1.5f64.powf(steps)) as f32
@@ -264,18 +265,21 @@ fn fitted_shadow_distance(scene: &Scene, camera: &Camera, view_distance: f32) ->
 /// Hides or shows the families and the models that `--hide` names.
 fn set_hidden(world: &mut World, args: &DrawArgs, hidden: bool) -> Result<()> {
     for name in &args.hide {
-        let mut is_family = false;
+        let wanted = composed(name);
+        let mut families = BTreeSet::new();
         let mut namesakes = Vec::new();
         for (model, model_name) in world.models() {
-            is_family |= world.families(model)?.iter().any(|family| family == name);
-            if model_name == name {
+            families.extend(world.families(model)?.iter().filter(|&family| composed(family) == wanted).cloned());
+            if composed(model_name) == wanted {
                 namesakes.push(model);
             }
         }
         let path = args.scene.path.display();
-        let is_known = is_family || !namesakes.is_empty();
+        let is_known = !(families.is_empty() && namesakes.is_empty());
         ensure!(is_known || !hidden, "{path}: no family or model is named \"{name}\"; `gleaner inspect` lists them");
-        world.set_family_hidden(name, hidden);
+        for family in &families {
+            world.set_family_hidden(family, hidden);
+        }
         for &model in &namesakes {
             world.set_model_hidden(model, hidden)?;
         }

@@ -104,7 +104,7 @@ mod tests {
         let texels = (0..64 * 64).map(|i| [9, 9, 9, alpha(i % 64, i / 64)]).collect();
         let image = Arc::new(Image::new([64; 2], texels, Encoding::Blend));
         let mut material = Material { blend: true, ..Material::colored(Vec3::ONE) };
-        let texture = Texture { image, wrap: [Wrap::Clamp; 2], nearest: true };
+        let texture = Texture { image, wrap: [Wrap::Clamp; 2], nearest: true, unmipped: false };
         material.textures[0] = Some(TextureSlot { texture, uv_set: 0, transform: Affine2::IDENTITY });
         let vertices = [Vec2::ZERO, Vec2::X, Vec2::Y].map(|uv| Vertex {
             uv: [uv * reach; 2],

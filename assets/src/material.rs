@@ -199,6 +199,8 @@ pub struct Texture {
     pub wrap: [Wrap; 2],
     /// Magnify without blending.
     pub nearest: bool,
+    /// Whether only the full size is read, however far away it is.
+    pub unmipped: bool,
 }
 
 /// A texture and the coordinates that a material reads it at.

@@ -112,7 +112,7 @@ impl Material {
         };
         let image = Arc::new(Image::new(map.bitmap.size, map.bitmap.texels.clone(), encoding));
         self.textures[index as usize] = Some(TextureSlot {
-            texture: Texture { image, wrap: map.wrap, nearest: map.nearest },
+            texture: Texture { image, wrap: map.wrap, nearest: map.nearest, unmipped: false },
             uv_set: map.second_uv_set.into(),
             transform: map.transform,
         });

@@ -3,6 +3,8 @@
 shared! {
     /// No pass follows a pixel's list beyond this many layers, so that none can run for ever.
     const LONGEST_LAYER_LIST: u32 = 1024;
+    /// What lies behind this many is left out.
+    const MOST_LAYERS: u32 = 16;
     ---
     /// A blended surface at one pixel. A pixel's layers are linked, in no order.
     struct Layer {

@@ -98,7 +98,7 @@ fn light_and_finish(
     world: &mut WorldState,
     camera: &mut CameraState,
 ) -> Result<ColorBuffer> {
-    let daylight = lighting::daylight(request);
+    let daylight = lighting::daylight(request, scene);
     let mut shadows =
         shadows::update(graph, request, scene, seen, fragments.read(), &daylight.sky, &mut camera.shadows)?;
     if shadows.enabled {
@@ -121,5 +121,5 @@ fn light_and_finish(
     if draws_emitters {
         light = plumes::draw(graph, request, seen, &shading, &world.emitters, light, &mut camera.plumes)?;
     }
-    post::resolve(graph, request, light, &daylight.sky, &mut camera.auto_exposure, &mut camera.antialiasing)
+    post::resolve(graph, request, seen, light, &daylight.sky, &mut camera.auto_exposure, &mut camera.antialiasing)
 }

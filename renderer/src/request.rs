@@ -1,7 +1,8 @@
 //! What one frame is asked to show.
 
+use gleaner_layout::{ACES_CURVE, LINEAR_CURVE, NEUTRAL_CURVE};
 use gleaner_shaders::common::View;
-use gleaner_world::{Camera, Snapshot, World};
+use gleaner_world::{Camera, Snapshot, ToneMap, World};
 
 use crate::hooks::Hooks;
 use crate::settings::Settings;
@@ -24,4 +25,15 @@ pub(crate) struct Request<'a> {
     pub is_settling: bool,
     /// Whether the picture's bytes have blue first, as most windows want them.
     pub bgra: bool,
+}
+
+impl Request<'_> {
+    /// The world's tone map, as the layout numbers them.
+    pub fn tone_curve(&self) -> u32 {
+        match self.world.look().tone_map {
+            ToneMap::Neutral => NEUTRAL_CURVE,
+            ToneMap::Linear => LINEAR_CURVE,
+            _ => ACES_CURVE,
+        }
+    }
 }

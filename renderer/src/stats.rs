@@ -69,7 +69,7 @@ pub struct ModelCost {
     pub triangles: u64,
     /// Those of the picture that show it, or its proxies.
     pub pixels: u64,
-    /// Those that were drawn into the sun's shadow maps.
+    /// Those that were drawn into the shadow maps.
     pub shadow_triangles: u64,
 }
 

@@ -26,7 +26,7 @@ pub(crate) struct LastFrame {
     pub time: f64,
     size: [u32; 2],
     /// How many frames are in its picture.
-    frames: u32,
+    pub frames: u32,
 }
 
 /// How one frame follows from the last.

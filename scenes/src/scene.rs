@@ -15,6 +15,10 @@ use crate::stream::{Collider, Pace, Streamer, Streaming};
 
 /// The air of a vast scene is so clear that its far side can be made out, up to this distance.
 const CLEAREST_AIR_METRES: f64 = 40_000.0;
+/// Of the diagonal of its bounds, at most.
+const LAND_HEIGHT_SHARE: f64 = 0.2;
+/// The air around an object is at least this many times as deep as the object is large.
+const OBJECT_AIR_SIZES: f64 = 100.0;
 
 /// A scene, and the part of it that is loaded. Each instance's id is 1 plus its place in the file, tile after tile.
 ///
@@ -65,10 +69,7 @@ impl Scene {
         if let Some(Landscape { heightfield, terrain: Some(terrain), .. }) = &catalog.generated.landscape {
             world.set_ground(ground_of(heightfield, terrain));
         }
-        if catalog.is_vast() {
-            let [min, max] = catalog.manifest.bounds;
-            world.set_air_depth(min.distance(max).min(CLEAREST_AIR_METRES) as f32);
-        }
+        world.set_air_depth(air_depth(&catalog) as f32);
         let streamer = Streamer::new(catalog, options.cooker(), &mut world)?;
         Ok(Self { world, warnings, streamer })
     }
@@ -152,6 +153,20 @@ impl Scene {
     #[doc(hidden)]
     pub fn catalog(&self) -> &Catalog {
         &self.streamer.catalog
+    }
+}
+
+/// In metres, or 0 for the usual air.
+fn air_depth(catalog: &Catalog) -> f64 {
+    let [min, max] = catalog.manifest.bounds;
+    let size = max - min;
+    // Land is much wider than it is high. Any other scene is an object, and one that seems huge is in millimetres.
+    if size.y > LAND_HEIGHT_SHARE * size.length() && catalog.generated.is_empty() {
+        size.length() * OBJECT_AIR_SIZES
+    } else if catalog.is_vast() {
+        size.length().min(CLEAREST_AIR_METRES)
+    } else {
+        0.0
     }
 }
 

@@ -4,7 +4,7 @@ use glam::{DVec3, Mat3, Vec2};
 
 use crate::limits::MAX_COORDINATE;
 
-/// A perspective camera that keeps +Y up. It has no far plane.
+/// A perspective camera that keeps +Y up, unless it is rolled. It has no far plane.
 #[derive(Clone, Copy, Debug, PartialEq)]
 #[non_exhaustive]
 pub struct Camera {
@@ -18,13 +18,15 @@ pub struct Camera {
     pub near: f32,
     /// Moves the picture right and down by this many pixels: for supersampling, or to draw a picture in parts.
     pub shift_pixels: Vec2,
+    /// How far it is turned about the way that it looks, anticlockwise as seen from behind it.
+    pub roll_degrees: f32,
 }
 
 impl Camera {
     /// With a 60° field of view.
     pub fn look_at(eye: DVec3, target: DVec3) -> Self {
         let near = (eye.distance(target) as f32 * 0.01).min(0.05);
-        Self { eye, target, fov_degrees: 60.0, near, shift_pixels: Vec2::ZERO }
+        Self { eye, target, fov_degrees: 60.0, near, shift_pixels: Vec2::ZERO, roll_degrees: 0.0 }
     }
 
     /// Sees all of the box from `min` to `max`, from in front and above, in a picture `aspect` times as wide as high.
@@ -48,7 +50,7 @@ impl Camera {
     #[doc(hidden)]
     pub fn fault(&self) -> Option<&'static str> {
         let within = |point: DVec3| point.abs().cmple(DVec3::splat(10.0 * MAX_COORDINATE)).all();
-        if !(within(self.eye) && within(self.target) && self.shift_pixels.is_finite()) {
+        if !(within(self.eye) && within(self.target) && self.shift_pixels.is_finite() && self.roll_degrees.is_finite()) {
             Some("a coordinate is not finite or is too large")
         } else if (self.target - self.eye).try_normalize().is_none() {
             Some("the eye and the target are the same point")
@@ -68,7 +70,15 @@ impl Camera {
         // Straight down, north (-Z) is at the top.
         let right = forward.cross(DVec3::Y).normalize_or(DVec3::X);
         let down = forward.cross(right);
-        Mat3::from_cols(right.as_vec3(), down.as_vec3(), forward.as_vec3()).transpose()
+        let level = Mat3::from_cols(right.as_vec3(), down.as_vec3(), forward.as_vec3()).transpose();
+        Mat3::from_rotation_z(self.roll_degrees.to_radians()) * level
+    }
+
+    /// Where its view begins: the eye, or the middle of the near plane if that lies more than a metre ahead.
+    #[doc(hidden)]
+    pub fn front(&self) -> DVec3 {
+        let ahead = if self.near > 1.0 { self.near } else { 0.0 };
+        self.eye + (self.target - self.eye).normalize() * f64::from(ahead)
     }
 
     /// The focal length in pixels, for a picture `height` pixels high.

@@ -47,6 +47,10 @@ impl Pilot {
     }
 
     pub fn advance(&mut self, camera: &mut Camera, intent: Intent, seconds: f64) -> Result<(), LoadError> {
+        // A file's camera keeps its roll until the user takes it over.
+        if intent.turn != DVec2::ZERO {
+            camera.roll_degrees = 0.0;
+        }
         let (forward, mut distance) = (camera.target - camera.eye).normalize_and_length();
         // Clockwise from -Z. The sums with zero turn -0 into 0, so that a camera that looks straight down heads for -Z.
         let heading_radians = (forward.x + 0.0).atan2(0.0 - forward.z) + intent.turn.x;

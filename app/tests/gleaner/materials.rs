@@ -12,7 +12,7 @@ pub fn slot(side: u32, encoding: Encoding, texel: impl Fn(u32, u32) -> [u8; 4]) 
     let image =
         Arc::new(Image::new([side; 2], (0..side * side).map(|i| texel(i % side, i / side)).collect(), encoding));
     Some(TextureSlot {
-        texture: Texture { image, wrap: [Wrap::Clamp; 2], nearest: true },
+        texture: Texture { image, wrap: [Wrap::Clamp; 2], nearest: true, unmipped: false },
         uv_set: 0,
         transform: Affine2::IDENTITY,
     })

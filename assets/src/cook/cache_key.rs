@@ -11,9 +11,12 @@ use crate::model::{FlipBook, encode_rig};
 
 /// The cooker's own source. It is part of every key, so no change to it can meet a stale entry.
 const SOURCE: &[&str] = &[
+    include_str!("attributes.rs"),
     include_str!("bending.rs"),
     include_str!("blocks.rs"),
+    include_str!("closure.rs"),
     include_str!("cooker.rs"),
+    include_str!("decals.rs"),
     include_str!("encoding.rs"),
     include_str!("flip_book.rs"),
     include_str!("foliage.rs"),
@@ -31,6 +34,7 @@ const SOURCE: &[&str] = &[
     include_str!("simplify.rs"),
     include_str!("soup.rs"),
     include_str!("surface.rs"),
+    include_str!("tangents.rs"),
     include_str!("../material.rs"),
     include_str!("../mesh.rs"),
     include_str!("../store.rs"),

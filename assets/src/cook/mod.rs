@@ -1,9 +1,12 @@
 //! Cooking: a [`Mesh`] becomes pages of clusters in a simplification hierarchy, and an impostor.
 
+mod attributes;
 mod bending;
 mod blocks;
 mod cache_key;
+mod closure;
 mod cooker;
+mod decals;
 mod encoding;
 mod far_look;
 mod flip_book;
@@ -21,6 +24,7 @@ mod rays;
 mod simplify;
 mod soup;
 mod surface;
+mod tangents;
 #[cfg(test)]
 mod tests;
 
@@ -78,6 +82,8 @@ fn cook(mesh: &Mesh, part_bounds: &[Bounds], impostors: Impostors, images: &Arc<
     }
     // The clusters hold only the mesh's own triangles, but the impostor shows its parts too.
     let mut own = Prepared::of(mesh, images);
+    own.decals = decals::find(&own.soup);
+    closure::mark_closed(&own.soup, &mut own.materials);
     let mut assembled = (!part_bounds.is_empty()).then(|| Prepared::of(&mesh.flattened(), images));
     let whole = assembled.as_ref().unwrap_or(&own);
     let sphere = whole.soup.bounding_sphere();
@@ -110,7 +116,8 @@ fn cook(mesh: &Mesh, part_bounds: &[Bounds], impostors: Impostors, images: &Arc<
 
 /// Its clusters are as the mesh is bound, its box holds every pose, and its impostor is a flip-book.
 fn cook_rigged(mesh: &Mesh, rig: &Arc<Rig>, impostors: Impostors, images: &Arc<RecentImages>) -> Cooked {
-    let own = Prepared::bound(mesh, Bending::of(rig, &Extents::of(rig, mesh.bound_points())), images);
+    let mut own = Prepared::bound(mesh, Bending::of(rig, &Extents::of(rig, mesh.bound_points())), images);
+    closure::mark_closed(&own.soup, &mut own.materials);
     let groups = hierarchy::build(&own);
     let corners = groups.iter().flat_map(|group| &group.clusters).flat_map(|cluster| &cluster.soup.corners);
     let extents = Extents::of(rig, corners.map(|it| BoundPoint { position: it.position, binding: it.binding }));

@@ -8,9 +8,11 @@ use rayon::prelude::*;
 use rustc_hash::FxHashMap;
 
 use super::bending::Bending;
+use super::decals::Decal;
 use super::encoding::{decode_direction, encode_direction};
 use super::quantise::Grid;
 use super::soup::{CookedMaterial, Soup, hash_of_point};
+use super::tangents::with_tangents;
 use crate::mesh::{Mesh, Primitive, Vertex};
 use crate::model::Corner;
 use crate::texture::{RecentImages, encode_color};
@@ -25,6 +27,8 @@ pub(super) struct Prepared {
     pub grid: Grid,
     /// If its corners have bindings.
     pub bending: Option<Bending>,
+    /// Once they have been looked for.
+    pub decals: Vec<Decal>,
 }
 
 impl Prepared {
@@ -46,8 +50,9 @@ impl Prepared {
 
     fn build(mesh: &Mesh, grid: Grid, bending: Option<Bending>, images: &Arc<RecentImages>) -> Self {
         let is_bound = bending.is_some();
-        let mut prepared = Self { soup: Soup::default(), materials: Vec::new(), grid, bending };
+        let mut prepared = Self { soup: Soup::default(), materials: Vec::new(), grid, bending, decals: Vec::new() };
         for primitive in mesh.primitives() {
+            let primitive = &*with_tangents(primitive);
             let flags = material_flags(primitive) | if is_bound { layout::HAS_BINDING } else { 0 };
             let corner = |(index, vertex): (usize, &Vertex)| Corner {
                 binding: if is_bound { primitive.bound_vertex(index).binding } else { 0 },

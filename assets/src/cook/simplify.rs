@@ -8,16 +8,15 @@ use std::cell::LazyCell;
 use glam::Vec3;
 use meshopt::{SimplifyOptions, SimplifyVertex};
 
+use super::attributes::Attributes;
 use super::bending::Shifts;
-use super::encoding::decode_direction;
+use super::decals;
 use super::pieces::Pieces;
 use super::prepare::Prepared;
 use super::quantise::Grid;
 use super::soup::{CookedMaterial, Soup};
 use super::surface::Point;
 use crate::bounds::Bounds;
-use crate::model::Corner;
-use crate::texture::decode_color;
 
 /// A level is worth keeping if it has at most this share of the triangles before it.
 const MOST_KEPT: f32 = 0.85;
@@ -31,8 +30,6 @@ const VANISHING_ERRORS: f32 = 5.0;
 const MOST_GROWTH: f32 = 3.0;
 /// How far apart the square roots of two pieces' colours may be for one to stand in for the other.
 const LIKE_COLORS: f32 = 0.15;
-/// Normal, colour and two UV sets, against a distance of about the triangles' size.
-const ATTRIBUTE_WEIGHTS: [f32; 10] = [0.3, 0.3, 0.3, 1.0, 1.0, 1.0, 1.0, 1.0, 1.0, 1.0];
 
 pub(super) struct Simplified {
     pub soup: Soup,
@@ -47,31 +44,24 @@ pub(super) fn simplify(soup: &Soup, mesh: &Prepared, locked: &[bool]) -> Option<
     }
     let pieces = Pieces::of(soup);
     let shifts = mesh.bending.as_ref().map(|bending| bending.shifts(soup)).unwrap_or_default();
-    let Simplified { soup: mut simpler, error } = collapse(soup, &pieces.points, locked, &shifts);
+    let attributes = Attributes::of(soup, &mesh.materials, pieces.count);
+    let Simplified { soup: mut simpler, error } = collapse(soup, &pieces.points, locked, &attributes, &shifts);
     let targets = share_out_area(soup, &mesh.materials, &mut simpler, &pieces, error);
     if simpler.triangles.is_empty() || simpler.triangles.len() as f32 > soup.triangles.len() as f32 * MOST_KEPT {
         return None;
     }
     let moved = grow(&mut simpler, &pieces, &targets, locked, error, &mesh.grid);
     let error = error.max(moved) * mesh.bending.as_ref().map_or(1.0, |bending| bending.stretch);
+    let error = decals::seen_error(&mesh.decals, soup.bounds(), error);
     error.is_finite().then(|| Simplified { soup: simpler.welded(), error })
 }
 
 /// Keeps every corner, used or not.
-fn collapse(soup: &Soup, points: &[u32], locked: &[bool], shifts: &Shifts) -> Simplified {
-    let attributes = |corner: &Corner| {
-        let normal = decode_direction(corner.normal);
-        let color = decode_color(corner.color);
-        let [uv0, uv1] = corner.uv;
-        [normal.x, normal.y, normal.z, color.x, color.y, color.z, uv0.x, uv0.y, uv1.x, uv1.y]
-    };
-    let attributes: Vec<[f32; 10]> = soup.corners.iter().map(attributes).collect();
-    // One that never varies would only cost time.
-    let varies = |i: usize| attributes.iter().any(|values| values[i] != attributes[0][i]);
-    let mut weights: Vec<f32> = (0..10).map(|i| if varies(i) { ATTRIBUTE_WEIGHTS[i] } else { 0.0 }).collect();
+fn collapse(soup: &Soup, points: &[u32], locked: &[bool], attributes: &Attributes, shifts: &Shifts) -> Simplified {
+    let mut weights = attributes.weights.to_vec();
     weights.extend(std::iter::repeat_n(shifts.weight, shifts.count()));
-    let mut values = Vec::with_capacity(attributes.len() * weights.len());
-    for (corner, own) in attributes.iter().enumerate() {
+    let mut values = Vec::with_capacity(attributes.values.len() * weights.len());
+    for (corner, own) in attributes.values.iter().enumerate() {
         values.extend_from_slice(own);
         values.extend_from_slice(shifts.of(corner));
     }

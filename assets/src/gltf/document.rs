@@ -15,7 +15,7 @@ use crate::error::Cause;
 use crate::folders::AllowedFolders;
 use crate::{limits, paths};
 
-const EXTENSIONS: [&str; 15] = [
+const EXTENSIONS: [&str; 17] = [
     "EXT_mesh_gpu_instancing",
     "EXT_meshopt_compression",
     "EXT_texture_webp",
@@ -24,11 +24,13 @@ const EXTENSIONS: [&str; 15] = [
     "KHR_materials_clearcoat",
     "KHR_materials_emissive_strength",
     "KHR_materials_ior",
+    "KHR_materials_pbrSpecularGlossiness",
     "KHR_materials_specular",
     "KHR_materials_transmission",
     "KHR_materials_unlit",
     "KHR_mesh_quantization",
     "KHR_meshopt_compression",
+    "KHR_node_visibility",
     "KHR_texture_basisu",
     "KHR_texture_transform",
 ];
@@ -62,12 +64,14 @@ impl Document {
             allowed,
         };
         let mut total = 0;
+        let is_compressed = document.gltf.extensions_used().any(|name| meshopt::EXTENSIONS.contains(&name));
         for buffer in document.gltf.buffers() {
             let mut marks = meshopt::EXTENSIONS.iter().filter_map(|name| buffer.extension_value(name));
             let bytes = match buffer.source() {
                 _ if marks.any(|mark| mark["fallback"] == true) => Ok(Vec::new()),
                 // Only the first can be the binary chunk. Another is a stand-in for compressed views.
                 gltf::buffer::Source::Bin if buffer.index() > 0 => Ok(Vec::new()),
+                gltf::buffer::Source::Bin if blob.is_none() && is_compressed => Ok(Vec::new()),
                 gltf::buffer::Source::Bin => blob.take().ok_or("the binary chunk is missing".into()),
                 gltf::buffer::Source::Uri(uri) => document.read_uri(uri),
             };

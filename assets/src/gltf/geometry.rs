@@ -13,6 +13,7 @@ use super::materials::Materials;
 use super::pose::{self, Skeleton};
 use crate::animation::Influence;
 use crate::cutouts::Cutouts;
+use crate::error::{Cause, LoadErrorKind};
 use crate::limits;
 use crate::material::Material;
 use crate::mesh::{Mesh, Vertex};
@@ -58,22 +59,28 @@ pub(super) enum Skin<'a> {
     Listed,
 }
 
+pub(super) struct ReadMesh {
+    pub mesh: Mesh,
+    /// That of the first primitive that was left out because it is damaged.
+    pub fault: Option<Cause>,
+}
+
 pub(super) fn read_mesh(
     document: &Document,
     source: &Posed,
     materials: &Materials,
     cutouts: &mut Cutouts,
     warnings: &mut BTreeSet<String>,
-) -> Result<Mesh> {
+) -> Result<ReadMesh> {
     let mut mesh = Mesh::default();
-    visit(document, source, materials, cutouts, warnings, |_, material, read| {
+    let fault = visit(document, source, materials, cutouts, warnings, |_, material, read| {
         mesh.add(material, &read.vertices, &read.triangles);
         Ok(())
     })?;
-    Ok(mesh)
+    Ok(ReadMesh { mesh, fault })
 }
 
-/// Hands over each of the mesh's primitives that can be drawn.
+/// Hands over each of the mesh's primitives that can be drawn. Returns the fault of the first that is damaged.
 pub(super) fn visit(
     document: &Document,
     source: &Posed,
@@ -81,15 +88,25 @@ pub(super) fn visit(
     cutouts: &mut Cutouts,
     warnings: &mut BTreeSet<String>,
     mut take: impl FnMut(&gltf::Primitive, &Material, &Geometry) -> Result<()>,
-) -> Result<()> {
+) -> Result<Option<Cause>> {
+    let mut first_fault = None;
     for primitive in source.mesh.primitives() {
         if !matches!(primitive.mode(), Mode::Triangles | Mode::TriangleStrip | Mode::TriangleFan) {
             warnings.insert("points and lines are not drawn".into());
             continue;
         }
-        let Some(read) = read_primitive(document, &primitive, source)? else {
-            warnings.insert("primitives without positions are left out".into());
-            continue;
+        let read = match read_primitive(document, &primitive, source) {
+            Ok(Some(read)) => read,
+            Ok(None) => {
+                warnings.insert("primitives without positions are left out".into());
+                continue;
+            }
+            Err(cause) if cause.kind() == LoadErrorKind::Malformed => {
+                warnings.insert(format!("a primitive of mesh {} is left out: {cause}", source.mesh.index()));
+                first_fault.get_or_insert(cause);
+                continue;
+            }
+            Err(cause) => return Err(cause),
         };
         if !read.vertices.iter().all(|vertex| limits::is_within_reach(vertex.position)) {
             let index = source.mesh.index();
@@ -102,7 +119,7 @@ pub(super) fn visit(
         let cutout = cutouts.instead_of(material, &read.vertices, &read.triangles);
         take(&primitive, cutout.as_ref().unwrap_or(material), &read)?;
     }
-    Ok(())
+    Ok(first_fault)
 }
 
 pub(super) struct Geometry {
@@ -155,7 +172,10 @@ fn read_primitive(document: &Document, primitive: &gltf::Primitive, posed: &Pose
         Ok(())
     };
     fill(Semantic::Normals, |vertex, value| vertex.normal = value.xyz().normalize_or_zero())?;
-    fill(Semantic::Tangents, |vertex, value| vertex.tangent = value)?;
+    // The specification has tangents ignored where there are no normals.
+    if primitive.get(&Semantic::Normals).is_some() {
+        fill(Semantic::Tangents, |vertex, value| vertex.tangent = value)?;
+    }
     fill(Semantic::TexCoords(0), |vertex, value| vertex.uv[0] = value.xy())?;
     fill(Semantic::TexCoords(1), |vertex, value| vertex.uv[1] = value.xy())?;
     fill(Semantic::Colors(0), |vertex, value| vertex.color = value)?;

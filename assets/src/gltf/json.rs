@@ -7,7 +7,7 @@ use rustc_hash::FxHashMap;
 use serde::{Deserialize, de::DeserializeOwned};
 use serde_json::{Value, json, value::RawValue};
 
-use super::Result;
+use super::{Result, specular_glossiness};
 use crate::error::Cause;
 
 /// Objects that are worth handing to another thread.
@@ -30,8 +30,10 @@ pub(super) fn parse(bytes: &[u8]) -> Result<Parsed> {
     }
     let Chunks { text, blob } =
         if bytes.starts_with(b"glTF") { chunks(bytes)? } else { Chunks { text: bytes, blob: None } };
-    let text = text.strip_prefix("\u{feff}".as_bytes()).unwrap_or(text);
-    let members = Members(serde_json::from_slice(text).map_err(|error| format!("not valid glTF: {error}"))?);
+    let (text, _, _) = encoding_rs::UTF_8.decode(text);
+    // Some exporters pad the chunk with these, and not with spaces.
+    let text = text.trim_end_matches(['\0', ' ']);
+    let members = Members(serde_json::from_str(text).map_err(|error| format!("not valid glTF: {error}"))?);
     let asset: Value = members.one("asset")?.ok_or("not valid glTF: it has no `asset`")?;
     let unread = |key: &str, read: &str| asset[key].as_str().filter(|version| !version.starts_with(read));
     if let Some(version) = unread("version", "2").or(unread("minVersion", "2.0")) {
@@ -46,16 +48,16 @@ pub(super) fn parse(bytes: &[u8]) -> Result<Parsed> {
     let root = Root {
         accessors: members.list("accessors")?,
         buffers: members.list("buffers")?,
-        buffer_views: members.list("bufferViews")?,
+        buffer_views: members.each("bufferViews", without_zeros)?,
         cameras: members.list("cameras")?,
         extensions: members.one("extensions")?,
         extensions_required: members.list("extensionsRequired")?,
         extensions_used: members.list("extensionsUsed")?,
         images: members.list("images")?,
-        materials: members.list("materials")?,
+        materials: members.each("materials", |material| serde_json::from_value(specular_glossiness::as_metallic(material)))?,
         meshes: members.list("meshes")?,
         nodes,
-        samplers: members.list("samplers")?,
+        samplers: members.each("samplers", without_zeros)?,
         scene: members.one("scene")?.flatten(),
         scenes,
         skins: members.list("skins")?,
@@ -63,6 +65,15 @@ pub(super) fn parse(bytes: &[u8]) -> Result<Parsed> {
         ..Root::default()
     };
     Ok(Parsed { root, animations: members.list("animations")?, translations, blob: blob.map(Vec::from) })
+}
+
+/// For a view or a sampler. Some exporters write 0 for a stride, a target or a filter that they mean to leave out.
+fn without_zeros<T: DeserializeOwned>(mut object: Value) -> serde_json::Result<T> {
+    const NEVER_ZERO: [&str; 6] = ["byteStride", "target", "magFilter", "minFilter", "wrapS", "wrapT"];
+    if let Some(members) = object.as_object_mut() {
+        members.retain(|key, value| !(NEVER_ZERO.contains(&key.as_str()) && *value == 0));
+    }
+    serde_json::from_value(object)
 }
 
 /// A file's JSON and its buffer.
@@ -181,13 +192,13 @@ fn clamp_to_float(number: f64) -> f64 {
     number.clamp(f32::MIN.into(), f32::MAX.into())
 }
 
-/// Without `extras`, which may be anything; with `4.0` as an integer; and with no number that a float cannot hold.
+/// Without `extras`, which may be anything, and members that are null; with `4.0` as an integer; and with no number that a float cannot hold.
 fn tidy(text: &RawValue) -> serde_json::Result<Value> {
     fn visit(value: &mut Value) {
         match value {
             Value::Array(items) => items.iter_mut().for_each(visit),
             Value::Object(members) => {
-                members.remove("extras");
+                members.retain(|key, value| key != "extras" && !value.is_null());
                 members.values_mut().for_each(visit);
             }
             Value::Number(number) if number.is_f64() => {

@@ -17,6 +17,7 @@ mod rigged_mesh;
 mod rigging;
 mod scene;
 mod sizes;
+mod specular_glossiness;
 mod staging;
 #[cfg(test)]
 mod tests;
@@ -127,14 +128,14 @@ fn read_scene(document: &Document, moving: Moving) -> Result<Scene> {
         scene.warnings.insert("loaded at rest: animations".into());
     }
     let movement = Movement::of(document, &nodes, clips);
-    nodes.retain(|placed| placed.node.mesh().is_some());
+    nodes.retain(|placed| placed.is_visible && placed.node.mesh().is_some());
 
     // Every count is checked before anything is decoded.
     let mut poses = Vec::new();
     let mut pose_of_key = FxHashMap::default();
     let mut pose_of_node = Vec::new();
     let mut instances = 0u64;
-    for PlacedNode { node, transform } in &mut nodes {
+    for PlacedNode { node, transform, .. } in &mut nodes {
         let Some(mesh) = node.mesh() else { continue };
         instances = instances.saturating_add(Copies::of(document, node)?.count as u64);
         let skin = node.skin().map(|skin| skin.index());
@@ -159,10 +160,16 @@ fn read_scene(document: &Document, moving: Moving) -> Result<Scene> {
 
     let materials = materials::read_used(document, primitives(), &mut scene.warnings)?;
     let mut cutouts = Cutouts::new(Softness::STRICT);
+    let mut first_fault = None;
     for posed in poses {
-        let mesh = geometry::read_mesh(document, &posed, &materials, &mut cutouts, &mut scene.warnings)
-            .map_err(|cause| cause.within(format_args!("mesh {}", posed.mesh.index())))?;
-        scene.meshes.push(NamedMesh { name: posed.name, mesh });
+        let in_mesh = |cause: Cause| cause.within(format_args!("mesh {}", posed.mesh.index()));
+        let read = geometry::read_mesh(document, &posed, &materials, &mut cutouts, &mut scene.warnings).map_err(in_mesh)?;
+        first_fault = first_fault.or(read.fault.map(in_mesh));
+        scene.meshes.push(NamedMesh { name: posed.name, mesh: read.mesh });
+    }
+    // A damaged primitive fails the file only if nothing else can be drawn.
+    if let Some(fault) = first_fault.filter(|_| scene.meshes.iter().all(|named| named.mesh.triangle_count() == 0)) {
+        return Err(fault);
     }
 
     let mut rigged = RiggedMeshes::new(document, &movement, &materials, cutouts);

@@ -11,25 +11,31 @@ pub(super) struct PlacedNode<'a> {
     pub node: gltf::Node<'a>,
     /// From the node to the world.
     pub transform: DMat4,
+    /// False if `KHR_node_visibility` hides it, or a node above it.
+    pub is_visible: bool,
 }
 
 /// The default scene's nodes, depth first.
 pub(super) fn walk(document: &Document) -> Result<Vec<PlacedNode<'_>>> {
     let roots = document.gltf.default_scene().or_else(|| document.gltf.scenes().next());
-    // Each node with its parent's transform.
-    let mut stack: Vec<_> = roots.iter().flat_map(gltf::Scene::nodes).map(|node| (node, DMat4::IDENTITY)).collect();
+    let place = |node, parent_transform: DMat4, is_parent_visible: bool| {
+        let transform = parent_transform * local_transform(document, &node);
+        let is_hidden = node.extension_value("KHR_node_visibility").is_some_and(|it| it["visible"] == false);
+        PlacedNode { node, transform, is_visible: is_parent_visible && !is_hidden }
+    };
+    let mut stack: Vec<_> = roots.iter().flat_map(gltf::Scene::nodes).map(|node| place(node, DMat4::IDENTITY, true)).collect();
     stack.reverse();
     let mut nodes = Vec::new();
     let mut visited = vec![false; document.gltf.nodes().len()];
-    while let Some((node, parent)) = stack.pop() {
+    while let Some(placed) = stack.pop() {
+        let node = &placed.node;
         if std::mem::replace(&mut visited[node.index()], true) {
             return Err(format!("node {} is its own ancestor or has two parents", node.index()).into());
         }
-        let transform = parent * local_transform(document, &node);
         let first_child = stack.len();
-        stack.extend(node.children().map(|child| (child, transform)));
+        stack.extend(node.children().map(|child| place(child, placed.transform, placed.is_visible)));
         stack[first_child..].reverse();
-        nodes.push(PlacedNode { node, transform });
+        nodes.push(placed);
     }
     Ok(nodes)
 }

@@ -1,6 +1,6 @@
 //! A mesh at rest: under its morph targets' stored weights, and with its skin's joints where their nodes stand.
 
-use glam::{DMat4, DVec3, Mat3, Mat4, Vec4};
+use glam::{DMat4, DVec3, Mat3, Mat4, Vec3, Vec4};
 use rustc_hash::FxHashMap;
 
 use super::Result;
@@ -79,7 +79,13 @@ pub(super) fn morph(
     used: &[u32],
 ) -> Result<()> {
     for (target, &weight) in primitive.morph_targets().zip(weights).filter(|(_, weight)| **weight != 0.0) {
-        for (accessor, is_normal) in [(target.positions(), false), (target.normals(), true)] {
+        let kinds: [(_, fn(&mut Vertex, Vec3)); 3] = [
+            (target.positions(), |vertex, offset| vertex.position += offset),
+            (target.normals(), |vertex, offset| vertex.normal += offset),
+            // A vertex that has no tangent has a sign of 0.
+            (target.tangents(), |vertex, offset| vertex.tangent += offset.extend(0.0) * vertex.tangent.w.abs()),
+        ];
+        for (accessor, add) in kinds {
             let Some(offsets) = accessor.map(|accessor| Elements::vectors(document, &accessor)).transpose()? else {
                 continue;
             };
@@ -87,11 +93,7 @@ pub(super) fn morph(
                 return Err("a morph target has fewer values than there are positions".into());
             }
             for (vertex, &index) in vertices.iter_mut().zip(used) {
-                let offset = offsets.vector(index as usize).truncate() * weight;
-                match is_normal {
-                    true => vertex.normal += offset,
-                    false => vertex.position += offset,
-                }
+                add(vertex, offsets.vector(index as usize).truncate() * weight);
             }
         }
     }

@@ -117,6 +117,7 @@ impl<'a> RiggedMeshes<'a> {
             }
             Ok(())
         })
+        .map(drop)
     }
 
     fn tie(&self, node: &gltf::Node, weights: &[f32], rigging: &mut Rigging) -> Result<Ties> {

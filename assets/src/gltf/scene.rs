@@ -4,7 +4,7 @@ use std::collections::BTreeSet;
 use std::path::PathBuf;
 use std::sync::Arc;
 
-use glam::{Affine3A, DMat4};
+use glam::{Affine3A, DMat4, DVec3};
 
 use super::Result;
 use super::staging::Staging;
@@ -50,9 +50,18 @@ pub struct Placement {
     pub name: Option<Arc<str>>,
 }
 
+impl Placement {
+    /// Whether it is scaled to a point or a line, as authors do to hide a copy. It then has no area to draw.
+    pub fn is_collapsed(&self) -> bool {
+        let [x, y, z] = [0, 1, 2].map(|axis| self.transform.col(axis).truncate());
+        [x.cross(y), y.cross(z), z.cross(x)] == [DVec3::ZERO; 3]
+    }
+}
+
 impl Scene {
     /// Everything as one mesh, with the nodes' transforms baked in.
     pub fn flatten(&mut self) -> Result<Mesh> {
+        self.placements.retain(|placement| !placement.is_collapsed());
         self.check_copies(self.placements.iter().map(|placement| placement.mesh))?;
         let mut whole = self.moving.clone();
         let boxes: Vec<Bounds> = self.meshes.iter().map(|named| Bounds::of(named.mesh.positions())).collect();

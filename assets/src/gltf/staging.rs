@@ -2,7 +2,7 @@
 
 use std::collections::BTreeSet;
 
-use glam::DVec3;
+use glam::{DMat4, DVec3};
 use gltf::camera::Projection;
 
 use super::document::Document;
@@ -13,11 +13,13 @@ use crate::limits;
 
 /// From the vertical, in radians: well above a float's rounding, and a tenth of a pixel.
 const LEAST_TILT: f64 = 1e-4;
+/// In half heights of its picture. Nearer, rays would be less parallel, and farther, depths would be less exact.
+const ORTHOGRAPHIC_RETREAT: f32 = 2000.0;
 
 /// The first camera and the first sun, depth first, and every other light.
 #[derive(Debug, Default)]
 pub struct Staging {
-    /// A perspective one.
+    /// Of either kind.
     pub camera: Option<Lens>,
     /// The way to a directional light.
     pub sun: Option<DVec3>,
@@ -25,7 +27,7 @@ pub struct Staging {
     pub lights: Vec<PlacedLight>,
 }
 
-/// A camera that keeps +Y up.
+/// A perspective camera. An orthographic one becomes one that stands very far back.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub struct Lens {
     /// Where it stands.
@@ -36,29 +38,45 @@ pub struct Lens {
     pub fov_degrees: f32,
     /// Nothing nearer is drawn.
     pub near: f32,
+    /// How far it is turned about the way that it looks, anticlockwise as seen from behind it.
+    pub roll_degrees: f32,
+}
+
+impl Lens {
+    /// `back` is the direction of the node's +Z.
+    fn of(camera: &gltf::Camera, transform: &DMat4, back: DVec3) -> Self {
+        let up = transform.y_axis.truncate().normalize_or_zero();
+        let is_vertical = back.with_y(0.0).length() < LEAST_TILT;
+        let forward = if is_vertical { (up * LEAST_TILT - DVec3::Y) * back.y.signum() } else { -back };
+        let level_right = forward.cross(DVec3::Y).normalize_or_zero();
+        let roll = (-level_right.dot(up)).atan2(level_right.cross(forward).dot(up));
+        let roll_degrees = if roll.abs() < LEAST_TILT { 0.0 } else { roll.to_degrees() as f32 };
+        let eye = transform.w_axis.truncate();
+        match camera.projection() {
+            Projection::Perspective(lens) => {
+                Self { eye, forward, fov_degrees: lens.yfov().to_degrees(), near: lens.znear(), roll_degrees }
+            }
+            Projection::Orthographic(lens) => {
+                let retreat = ORTHOGRAPHIC_RETREAT * lens.ymag().abs();
+                let fov_degrees = 2.0 * ORTHOGRAPHIC_RETREAT.recip().atan().to_degrees();
+                let eye = eye - forward * f64::from(retreat);
+                Self { eye, forward, fov_degrees, near: retreat + lens.znear(), roll_degrees }
+            }
+        }
+    }
 }
 
 impl Staging {
     pub(super) fn find(document: &Document, nodes: &[PlacedNode], warnings: &mut BTreeSet<String>) -> Self {
         let mut staging = Self::default();
-        for PlacedNode { node, transform } in nodes {
+        for PlacedNode { node, transform, is_visible } in nodes {
             // Both point along their node's -Z.
             let Some(back) = transform.z_axis.truncate().try_normalize() else { continue };
-            match node.camera().as_ref().map(gltf::Camera::projection) {
-                Some(Projection::Perspective(lens)) if staging.camera.is_none() => {
-                    let eye = transform.w_axis.truncate();
-                    let up = transform.y_axis.truncate().normalize_or_zero();
-                    let is_vertical = back.with_y(0.0).length() < LEAST_TILT;
-                    let forward = if is_vertical { (up * LEAST_TILT - DVec3::Y) * back.y.signum() } else { -back };
-                    let level_up = forward.cross(DVec3::Y).normalize_or_zero().cross(forward);
-                    if level_up.dot(up) < 1f64.to_radians().cos() {
-                        warnings.insert("its camera's roll is not used".into());
-                    }
-                    staging.camera =
-                        Some(Lens { eye, forward, fov_degrees: lens.yfov().to_degrees(), near: lens.znear() });
-                }
-                Some(Projection::Orthographic(_)) => _ = warnings.insert("orthographic cameras are not used".into()),
-                _ => {}
+            if let Some(camera) = node.camera().filter(|_| staging.camera.is_none()) {
+                staging.camera = Some(Lens::of(&camera, transform, back));
+            }
+            if !is_visible {
+                continue;
             }
             let position = transform.w_axis.truncate();
             let mut leave_out =

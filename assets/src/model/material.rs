@@ -13,7 +13,7 @@ use crate::texture::{CookedImage, Image, Wrap};
 
 /// A wrap mode is stored as its place here.
 const WRAPS: [Wrap; 3] = [Wrap::Repeat, Wrap::Clamp, Wrap::Mirror];
-const KNOWN_FLAGS: u32 = 0x00ff_010f | layout::HAS_BINDING | layout::FINISHED | layout::TRANSMISSIVE;
+const KNOWN_FLAGS: u32 = 0x00ff_010f | layout::HAS_BINDING | layout::FINISHED | layout::TRANSMISSIVE | layout::CLOSED;
 
 /// An image and how it is filtered.
 #[derive(Clone, Debug)]
@@ -51,6 +51,8 @@ struct StoredSlot {
     image: usize,
     wrap: [usize; 2],
     nearest: bool,
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    unmipped: bool,
     uv_set: u32,
     transform: [f32; 6],
 }
@@ -62,6 +64,7 @@ impl StoredMaterial {
             image: index_of(&texture.image),
             wrap: texture.wrap.map(|wrap| wrap as usize),
             nearest: texture.nearest,
+            unmipped: texture.unmipped,
             uv_set: *uv_set as u32,
             transform: transform.to_cols_array().map(finite),
         };
@@ -129,7 +132,8 @@ impl StoredSlot {
 
     fn texture_use(&self, texture: u32) -> TextureUse {
         let rows = Mat3::from(Affine2::from_cols_array(&self.transform)).transpose();
-        let options = self.uv_set | (self.wrap[0] as u32) << 1 | (self.wrap[1] as u32) << 3;
+        let filter = if self.unmipped { layout::UNMIPPED } else { 0 };
+        let options = self.uv_set | (self.wrap[0] as u32) << 1 | (self.wrap[1] as u32) << 3 | filter;
         TextureUse { u_row: rows.x_axis.into(), v_row: rows.y_axis.into(), texture, options }
     }
 }

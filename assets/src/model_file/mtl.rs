@@ -221,7 +221,7 @@ impl Maps<'_> {
     fn slot(&mut self, FoundMap { statement, .. }: &FoundMap, recipe: Recipe) -> Option<TextureSlot> {
         let image = self.images.make(recipe, &self.side_files.allowed);
         let image = self.side_files.texture_or_warn(statement.file, image)?;
-        let texture = Texture { image, wrap: [statement.wrap; 2], nearest: false };
+        let texture = Texture { image, wrap: [statement.wrap; 2], nearest: false, unmipped: false };
         Some(TextureSlot { texture, uv_set: 0, transform: statement.transform })
     }
 }

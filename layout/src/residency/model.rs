@@ -35,6 +35,10 @@ shared! {
     const FINISHED: u32 = 1 << 9;
     /// Material flag, always with `FINISHED` and `BLENDED`: light passes through it even where its alpha is 1.
     const TRANSMISSIVE: u32 = 1 << 10;
+    /// Material flag: its triangles are part of an opaque surface that has no opening, so their backs add no shadow.
+    const CLOSED: u32 = 1 << 11;
+    /// In [`TextureUse::options`]: only mip 0 is read.
+    const UNMIPPED: u32 = 1 << 5;
     /// A [`Cluster::cone`] that stands for "some triangle may face any eye".
     const NO_CONE: u32 = 0;
     /// Where [`Cluster::shape`] keeps four bits that rise with the cluster's error, for showing the levels of detail.
@@ -185,7 +189,7 @@ shared! {
         /// Index among the model's textures when cooked, and among the renderer's once uploaded.
         texture: u32,
         v_row: [f32; 3],
-        /// UV set in bit 0; wrap modes for u in bits 1 and 2 and for v in bits 3 and 4.
+        /// UV set in bit 0; wrap modes for u in bits 1 and 2 and for v in bits 3 and 4; `UNMIPPED`.
         options: u32,
     }
 

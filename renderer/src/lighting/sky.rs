@@ -2,11 +2,12 @@
 
 use glam::{Mat3, Vec3};
 use gleaner_assets::EnvironmentMap;
-use gleaner_layout::{FogRecord, Sky};
+use gleaner_layout::{FogRecord, Sky, UNLIT};
 use gleaner_shaders::lighting::Daylight;
 use gleaner_world::{Fog, Sun, World};
 
 use crate::request::Request;
+use crate::residency::GpuScene;
 
 /// Daylight with the sun at one height. The other fields are those of [`Sky`].
 struct Hour {
@@ -85,7 +86,7 @@ const MOONRISE_DEGREES: f32 = 6.0;
 /// Air that is this deep is clear, and its depth is still finite.
 const CLEAREST_AIR_METRES: f32 = 1e30;
 
-pub(crate) fn daylight(request: &Request) -> Daylight {
+pub(crate) fn daylight(request: &Request, scene: &GpuScene) -> Daylight {
     let settings = request.settings;
     let world = request.world;
     let view_from_world = request.camera.view_from_world();
@@ -100,6 +101,8 @@ pub(crate) fn daylight(request: &Request) -> Daylight {
         atmosphere: settings.atmosphere,
         air_depth: (world.air_depth() / world.look().haze.abs()).min(CLEAREST_AIR_METRES),
         leaf_light: settings.leaf_light,
+        curve: request.tone_curve(),
+        has_unlit: scene.has_material(UNLIT),
     }
 }
 

@@ -9,7 +9,7 @@ pub(crate) mod outline;
 mod output;
 
 use gleaner_gpu::{Buffer, Graph, Over, Stored, WorkFormat};
-use gleaner_layout::{ACES_CURVE, LINEAR_CURVE, NEUTRAL_CURVE, Sky};
+use gleaner_layout::{ACES_CURVE, Sky};
 use gleaner_shaders::common::ColorTarget;
 use gleaner_shaders::post::ToneMap;
 
@@ -17,6 +17,7 @@ use crate::color_buffer::ColorBuffer;
 use crate::error::Result;
 use crate::lighting::Light;
 use crate::request::Request;
+use crate::visibility::Seen;
 pub(crate) use antialias::Antialiasing;
 pub use canvas::Canvas;
 pub(crate) use canvas::CanvasImage;
@@ -26,22 +27,14 @@ pub(crate) use output::output;
 /// Whether [`resolve`] has more to do than the usual tone map, which shading can apply itself.
 pub(crate) fn has_effects(request: &Request) -> bool {
     let settings = request.settings;
-    settings.bloom || settings.antialiasing || request.world.look().auto_exposure || curve(request) != ACES_CURVE
-}
-
-/// As the layout numbers them.
-fn curve(request: &Request) -> u32 {
-    match request.world.look().tone_map {
-        gleaner_world::ToneMap::Neutral => NEUTRAL_CURVE,
-        gleaner_world::ToneMap::Linear => LINEAR_CURVE,
-        _ => ACES_CURVE,
-    }
+    settings.bloom || settings.antialiasing || request.world.look().auto_exposure || request.tone_curve() != ACES_CURVE
 }
 
 /// Adds bloom, tone-maps, and blends the result with the frames before.
 pub(crate) fn resolve(
     graph: &mut Graph,
     request: &Request,
+    seen: &Seen,
     light: Light,
     sky: &Sky,
     auto_exposure: &mut AutoExposure,
@@ -56,7 +49,7 @@ pub(crate) fn resolve(
         exposure: sky.exposure,
         is_metered: metered_stops.is_some(),
         metered_stops: metered_stops.as_ref().map(Buffer::read).unwrap_or_default(),
-        curve: curve(request),
+        curve: request.tone_curve(),
         picture: ColorTarget::default(),
         light: light.radiance.read(),
         has_bloom: bloom.is_some(),
@@ -72,5 +65,5 @@ pub(crate) fn resolve(
     };
     let toned = graph.image("toned colours", WorkFormat::TenBits, size)?;
     graph.compute(PASS, Over::grid(size), &ToneMap { is_antialiased: true, toned: toned.write(), ..tone_map })?;
-    history.blend(graph, request, antialias::Fresh { temporal, toned, velocities: light.velocities })
+    history.blend(graph, request, antialias::Fresh { temporal, toned, velocities: light.velocities, visibility: seen.visibility.read() })
 }

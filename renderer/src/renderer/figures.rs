@@ -20,6 +20,7 @@ use crate::visibility::SeenTickets;
 pub(super) struct PendingFigures {
     pub detail: Detail,
     pub feedback: Option<FeedbackTickets>,
+    pub stacked_layers: Option<Ticket<u32>>,
     stats: FrameStats,
     counts_funnel: bool,
     seen: SeenTickets,
@@ -52,6 +53,7 @@ impl PendingFigures {
         Self {
             detail: Detail::new(asked, drawn.lod_error_pixels),
             feedback: frame.feedback.take(),
+            stacked_layers: frame.fragments.stacked_count(),
             stats,
             counts_funnel: drawn.count_funnel,
             seen: frame.seen.tickets.clone(),

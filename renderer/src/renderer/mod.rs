@@ -27,6 +27,7 @@ use crate::residency::UPLOAD;
 use crate::settings::{Culler, Raster, RendererOptions, Settings, Survey};
 use crate::state::{CameraState, WorldState};
 use crate::stats::FrameStats;
+use crate::transparency::FRAGMENT_CONTENTS;
 use crate::view;
 use crate::visibility::ListScale;
 use figures::PendingFigures;
@@ -321,7 +322,17 @@ impl Renderer {
         if finished.fit > Fit::Whole {
             self.rig.state.forget_shadows();
         }
-        self.rig.coarsening.review(finished.fit, pending.detail)?;
+        let transparency = &mut self.rig.state.transparency;
+        if let Some(count) = pending.stacked_layers {
+            transparency.review_stacks(finished.read(count));
+        }
+        // Less detail would remove no blended fragment.
+        let mut fit = finished.fit;
+        if fit == Fit::Exhausted(FRAGMENT_CONTENTS) {
+            transparency.use_stacks();
+            fit = Fit::Growing;
+        }
+        self.rig.coarsening.review(fit, pending.detail)?;
         if self.rig.stats.len() == KEPT_STATS {
             self.rig.stats.pop_front();
         }

@@ -39,12 +39,13 @@ impl SunView {
             Camera::look_at(request.world.key_light().direction().as_dvec3(), DVec3::ZERO).view_from_world();
         let turn: Mat3 = sun_from_world * camera.view_from_world().transpose();
         let eye = (sun_from_world.as_dmat3() * (camera.eye - anchor)).as_vec3();
+        let front = (sun_from_world.as_dmat3() * (camera.front() - anchor)).as_vec3();
         let side = map_side(settings.shadow_size);
         let page_side = side / SIDE_PAGES;
         let cascade = |share: f32| {
             let reach = share * settings.shadow_distance;
             let focal = settings.shadow_size as f32 / 2.0 / reach;
-            let middle = eye + turn.z_axis * AHEAD * reach;
+            let middle = front + turn.z_axis * AHEAD * reach;
             let middle_page = (middle.xy() * focal / page_side as f32).round().as_ivec2();
             Cascade {
                 first_page: (middle_page - SIDE_PAGES as i32 / 2).into(),

@@ -78,7 +78,7 @@ pub(crate) fn update(
         state.free();
         return Ok(ShadowMaps::default());
     }
-    let eye = request.camera.eye;
+    let eye = request.camera.front();
     state.anchor.take_if(|anchor| anchor.distance(eye) >= f64::from(ANCHOR_RANGE * settings.shadow_distance));
     let sun = SunView::new(request, *state.anchor.get_or_insert(eye));
     state.kept.take_if(|kept| kept.pages.size != settings.shadow_size);

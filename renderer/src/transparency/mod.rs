@@ -1,7 +1,9 @@
 //! Transparency: the rasterisers link blended fragments into a list for each pixel, and one pass shades them in order.
+//!
+//! If the fragments are too many for that, each pixel gets a stack of its nearest ones instead.
 
 use gleaner_gpu::{Buffer, Consumer, Counters, Graph, List, ListSize, OpenList, Over, Recompiled, Ticket};
-use gleaner_layout::{BLENDED, DETAIL_MAPS, Layer, TEXTURED};
+use gleaner_layout::{BLENDED, DETAIL_MAPS, Layer, MOST_LAYERS, TEXTURED};
 use gleaner_shaders::transparency::{BlendLayers, LayerTarget, Layers};
 
 use crate::error::Result;
@@ -11,11 +13,15 @@ use crate::residency::GpuScene;
 use crate::view::banded_area;
 use crate::visibility::{ListScale, Seen};
 
-const FRAGMENTS: ListSize = ListSize { contents: "blended fragments", initial: 1 << 12, limit: 32_000_000 };
+/// What an exhausted list of them is called.
+pub(crate) const FRAGMENT_CONTENTS: &str = "blended fragments";
+const FRAGMENTS: ListSize = ListSize { contents: FRAGMENT_CONTENTS, initial: 1 << 12, limit: 32_000_000 };
 
 /// What lasts from one of a camera's frames to the next.
 pub(crate) struct Transparency {
     fragments: List<Layer>,
+    size: ListSize,
+    is_stacked: bool,
 }
 
 /// One frame's blended fragments.
@@ -24,8 +30,14 @@ pub(crate) struct Fragments {
     lists: Option<PixelLists>,
 }
 
+/// Where the layers are.
+enum Store {
+    List(OpenList<Layer>),
+    Stacks { keys: Buffer<u64>, count: Counters<u32> },
+}
+
 struct PixelLists {
-    entries: OpenList<Layer>,
+    store: Store,
     /// For each pixel, one more than the index of its first entry, or 0.
     first: Buffer<u32>,
     /// 1 if some pixel has more than are followed.
@@ -34,7 +46,22 @@ struct PixelLists {
 
 impl Transparency {
     pub fn new(scale: ListScale) -> Self {
-        Self { fragments: List::new("blended fragments", scale.apply(FRAGMENTS)) }
+        let size = scale.apply(FRAGMENTS);
+        Self { fragments: List::new("blended fragments", size), size, is_stacked: false }
+    }
+
+    /// After a frame whose list was exhausted.
+    pub fn use_stacks(&mut self) {
+        self.fragments = List::new("blended fragments", self.size);
+        self.is_stacked = true;
+    }
+
+    /// Goes back to the list, if that has room to spare for the fragments that a frame with stacks has counted.
+    pub fn review_stacks(&mut self, fragments: u32) {
+        let needed = 2 * u64::from(fragments);
+        if self.is_stacked && self.fragments.require(needed).is_ok() {
+            self.is_stacked = false;
+        }
     }
 }
 
@@ -49,16 +76,34 @@ impl Fragments {
         self.lists.as_ref().map(|lists| lists.is_cut_short.ticket)
     }
 
+    /// Claims the number of fragments, if they are stacked.
+    pub fn stacked_count(&self) -> Option<Ticket<u32>> {
+        match &self.lists.as_ref()?.store {
+            Store::Stacks { count, .. } => Some(count.ticket),
+            Store::List(_) => None,
+        }
+    }
+
     /// For the rasterisers.
     pub fn target(&self) -> LayerTarget {
         let Some(lists) = &self.lists else { return LayerTarget::default() };
-        LayerTarget { enabled: true, list: lists.entries.append(), first: lists.first.atomic() }
+        let target = LayerTarget { enabled: true, first: lists.first.atomic(), ..LayerTarget::default() };
+        match &lists.store {
+            Store::List(entries) => LayerTarget { list: entries.append(), ..target },
+            Store::Stacks { keys, count } => {
+                LayerTarget { is_stacked: true, stacks: keys.atomic(), count: count.buffer.atomic(), ..target }
+            }
+        }
     }
 
     /// For the passes after them.
     pub fn read(&self) -> Layers {
         let Some(lists) = &self.lists else { return Layers::default() };
-        Layers { enabled: true, entries: lists.entries.buffer().read(), first: lists.first.read() }
+        let layers = Layers { enabled: true, first: lists.first.read(), ..Layers::default() };
+        match &lists.store {
+            Store::List(entries) => Layers { entries: entries.buffer().read(), ..layers },
+            Store::Stacks { keys, .. } => Layers { is_stacked: true, stacks: keys.read(), ..layers },
+        }
     }
 }
 
@@ -74,9 +119,15 @@ pub(crate) fn begin(
     }
     let first = graph.buffer("blended fragments", banded_area(request.view.size))?;
     graph.clear("clear", &first);
-    let entries = state.fragments.open(graph, Consumer::Lookup)?;
+    let store = if state.is_stacked {
+        let keys = graph.buffer("stacks of layers", first.len() * MOST_LAYERS as usize)?;
+        graph.clear("clear", &keys);
+        Store::Stacks { keys, count: graph.counters("stacked layers", 0)? }
+    } else {
+        Store::List(state.fragments.open(graph, Consumer::Lookup)?)
+    };
     let is_cut_short = graph.counters("cut lists", 0)?;
-    Ok(Fragments { lists: Some(PixelLists { entries, first, is_cut_short }) })
+    Ok(Fragments { lists: Some(PixelLists { store, first, is_cut_short }) })
 }
 
 /// Shades each pixel's blended surfaces, nearest first, and lays them over its `light`.

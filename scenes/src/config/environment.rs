@@ -170,15 +170,18 @@ struct PlayerKeys {
     fov: Option<f32>,
     #[serde(skip_serializing_if = "Option::is_none")]
     near: Option<f32>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    roll: Option<f32>,
 }
 
 impl TryFrom<PlayerKeys> for Player {
     type Error = &'static str;
 
-    fn try_from(PlayerKeys { eye, target, fov, near }: PlayerKeys) -> Result<Self, Self::Error> {
+    fn try_from(PlayerKeys { eye, target, fov, near, roll }: PlayerKeys) -> Result<Self, Self::Error> {
         let mut camera = Camera::look_at(eye, target);
         camera.fov_degrees = fov.unwrap_or(camera.fov_degrees);
         camera.near = near.unwrap_or(camera.near);
+        camera.roll_degrees = roll.unwrap_or_default();
         camera.fault().map_or(Ok(Self(camera)), Err)
     }
 }
@@ -186,6 +189,7 @@ impl TryFrom<PlayerKeys> for Player {
 impl From<Player> for PlayerKeys {
     fn from(Player(camera): Player) -> Self {
         let near = Some(camera.near).filter(|&near| near != Camera::look_at(camera.eye, camera.target).near);
-        Self { eye: camera.eye, target: camera.target, fov: Some(camera.fov_degrees), near }
+        let roll = Some(camera.roll_degrees).filter(|&roll| roll != 0.0);
+        Self { roll, eye: camera.eye, target: camera.target, fov: Some(camera.fov_degrees), near }
     }
 }

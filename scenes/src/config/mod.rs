@@ -67,6 +67,9 @@ pub(crate) struct Config {
 pub(crate) struct Nodes {
     pub select: Select,
     pub ignore: Vec<String>,
+    /// Those of them that have matched something so far.
+    #[serde(skip)]
+    pub found_ignored: Vec<String>,
     pub drop_duplicates: bool,
     pub uniform_scale: bool,
     /// For each model whose own rules name none.

@@ -2,6 +2,7 @@
 
 use std::path::Path;
 
+use glam::Vec3;
 use gleaner_assets::{Cause, FileError, gltf};
 use gleaner_world::{Camera, Transform};
 use rayon::prelude::*;
@@ -25,8 +26,11 @@ fn convert(scene: gltf::Scene) -> Result<Blueprint, Cause> {
     for placement in &scene.placements {
         users[placement.mesh] += 1;
     }
-    let transforms: Vec<Option<Transform>> =
-        scene.placements.par_iter().map(|node| shear::decompose(&node.transform, users[node.mesh])).collect();
+    let as_transform = |node: &gltf::Placement| match node.is_collapsed() {
+        true => Some(Transform { scale: Vec3::ZERO, ..Transform::at(node.transform.w_axis.truncate()) }),
+        false => shear::decompose(&node.transform, users[node.mesh]),
+    };
+    let transforms: Vec<Option<Transform>> = scene.placements.par_iter().map(as_transform).collect();
     let sheared = scene.placements.iter().zip(&transforms).filter(|(_, transform)| transform.is_none());
     let sheared_meshes = sheared.map(|(node, _)| node.mesh);
     scene
@@ -80,15 +84,15 @@ fn place_own_copy(models: &mut Vec<AuthoredModel>, node: &gltf::Placement) -> Op
     Some(Placement::new(models.len() - 1, Transform::at(node.transform.w_axis.truncate())))
 }
 
-fn camera_of(gltf::Lens { eye, forward, fov_degrees, near }: gltf::Lens, blueprint: &Blueprint) -> Camera {
+fn camera_of(gltf::Lens { eye, forward, fov_degrees, near, roll_degrees }: gltf::Lens, blueprint: &Blueprint) -> Camera {
     // It looks as far as the middle of the scene, which is then what it orbits.
     let [min, max] = blueprint.bounds();
     let distance = eye.distance((min + max) / 2.0).max(min.distance(max) / 10.0).max(1e-3);
     let mut camera = Camera::look_at(eye, eye + forward * distance);
     camera.fov_degrees = fov_degrees;
-    // A farther plane is there for a depth buffer's sake, which ours does not need.
+    camera.roll_degrees = roll_degrees;
     if near.is_normal() && near > 0.0 {
-        camera.near = camera.near.min(near);
+        camera.near = near;
     }
     camera
 }

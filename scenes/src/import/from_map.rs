@@ -8,10 +8,11 @@ use glam::DVec3;
 use gleaner_assets::{Mesh, procedural};
 use gleaner_jobs::{Job, Jobs};
 use gleaner_world::Transform;
-use rustc_hash::FxHashMap;
+use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::map_format::{self, DrawnNode};
 use super::model_folder::{FoundModel, ModelFolder, Search};
+use super::spellings::Spellings;
 use crate::blueprint::{AuthoredModel, Blueprint, Label, Placement};
 use crate::config::{Config, ModelRules};
 use crate::error::LoadError;
@@ -23,9 +24,11 @@ pub(super) fn read(
     path: &Path,
     options: &LoadOptions,
     config: &mut Config,
+    config_path: &Path,
     progress: &mut dyn FnMut(Progress),
 ) -> Result<Blueprint, LoadError> {
-    let nodes = drawn_nodes(path, config)?;
+    let mut blueprint = Blueprint::default();
+    let nodes = drawn_nodes(path, config, config_path, &mut blueprint.lints)?;
     let folder = options.models.clone().unwrap_or_else(|| path.with_file_name("models"));
     let allowed = [&options.allow_files[..], &[folder.clone(), path.with_file_name("")]].concat();
     let folder = Arc::new(ModelFolder::new(folder, allowed));
@@ -38,7 +41,6 @@ pub(super) fn read(
         reads: Vec::new(),
     };
 
-    let mut blueprint = Blueprint::default();
     for node in nodes {
         let name = model_name(&node, config).clone();
         let label = Label { name: (name != node.name).then(|| node.name.into()), key: node.id.map(Arc::from) };
@@ -62,13 +64,26 @@ pub(super) fn read(
     }
     let placed = reader.indices.keys().chain(config.planted_models());
     blueprint.lints.extend(reader.folder.unplaced(placed, &config.nodes.ignore));
+    // Ignoring a model's folder says that it is not meant to be placed.
+    let folders: Vec<String> = config.nodes.ignore.iter().filter(|name| reader.folder.has(name)).cloned().collect();
+    config.nodes.found_ignored.extend(folders);
     Ok(blueprint)
 }
 
 /// The map's own, and one for a terrain that the config names but the map lacks.
-fn drawn_nodes(path: &Path, config: &mut Config) -> Result<Vec<DrawnNode>, LoadError> {
+fn drawn_nodes(path: &Path, config: &mut Config, config_path: &Path, lints: &mut Vec<String>) -> Result<Vec<DrawnNode>, LoadError> {
     let mut nodes = map_format::read(path, config.nodes.select)?;
+    let mut spellings = Spellings::default();
+    for name in nodes.iter_mut().map(|node| &mut node.name).chain(config.aliases.values_mut()) {
+        spellings.respell(name);
+    }
     config.respell(nodes.iter().map(|node| node.name.as_str()));
+    let names: FxHashSet<&String> = nodes.iter().map(|node| &node.name).collect();
+    // A table's column of models may have the others.
+    for alias in config.aliases.keys().filter(|alias| !names.contains(alias) && !config.has_model_column()) {
+        lints.push(format!("{}: \"{alias}\" has an alias, but no node has that name", config_path.display()));
+    }
+    config.nodes.found_ignored.extend(config.nodes.ignore.iter().filter(|name| names.contains(name)).cloned());
     nodes.retain(|node| !config.nodes.ignore.contains(&node.name));
     if let Some(terrain) = config.terrain_model()
         && nodes.iter().all(|node| model_name(node, config) != terrain)

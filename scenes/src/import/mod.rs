@@ -1,6 +1,7 @@
 //! Reads a scene's files into a blueprint, and applies its config.
 
 mod assemble;
+mod centring;
 mod clips;
 mod duplicates;
 mod from_gltf;
@@ -14,6 +15,7 @@ mod model_folder;
 mod named_models;
 mod rules;
 mod snap;
+mod spellings;
 #[cfg(test)]
 mod tests;
 
@@ -42,7 +44,7 @@ impl Blueprint {
             (_, Some("gltf" | "glb")) => from_gltf::read(scene, options)?,
             (_, Some("obj" | "ply" | "stl")) => from_model_file::read(scene, options)?,
             (_, Some("json")) if crate::tileset::is_tileset(scene) => from_tileset::read(scene, options)?,
-            (_, Some("json")) => from_map::read(scene, options, &mut config, progress)?,
+            (_, Some("json")) => from_map::read(scene, options, &mut config, config_path.as_deref().unwrap_or(scene), progress)?,
             (_, Some("toml")) if config.is_a_scene() => Blueprint::default(),
             (_, Some("toml")) => {
                 let lack = "it has no `terrain.heightmap`, [[table]] or [[scatter]]";
@@ -79,6 +81,7 @@ impl Blueprint {
         blueprint.files.extend([source.into(), scene.with_file_name("gleaner.toml")]);
         let table_nodes = from_landscape::read(&mut blueprint, &mut config, source, options)?;
         rules::apply(&mut blueprint, config, &table_nodes, source)?;
+        centring::centre_far_meshes(&mut blueprint);
         Ok(blueprint)
     }
 }

@@ -33,6 +33,11 @@ impl ModelFolder {
         files.iter().filter_map(|file| file.metadata().ok()).map(|metadata| metadata.len()).sum::<u64>() > bytes
     }
 
+    /// Whether anything in it goes by a name.
+    pub fn has(&self, name: &str) -> bool {
+        self.homes.contains_key(&composed(name))
+    }
+
     fn home(&self, name: &str) -> PathBuf {
         self.homes.get(&composed(name)).cloned().unwrap_or_else(|| self.folder.join(name))
     }

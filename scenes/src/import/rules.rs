@@ -11,9 +11,10 @@ use rayon::prelude::*;
 use rustc_hash::FxHashSet;
 
 use super::from_tables::{self, TableNode};
+use super::spellings::Spellings;
 use super::{assemble, clips, duplicates, snap};
 use crate::blueprint::{AuthoredModel, Blueprint, Placement};
-use crate::config::{Config, Environment, EnvironmentFile, ModelRules, Snap, read_hook};
+use crate::config::{Config, Environment, EnvironmentFile, ModelRules, Nodes, Snap, read_hook};
 
 /// `source` is the config's file, or the scene's if there is none.
 pub(super) fn apply(
@@ -23,6 +24,7 @@ pub(super) fn apply(
     source: &Path,
 ) -> Result<(), FileError> {
     let in_source = |cause: Cause| FileError::new(source, cause);
+    unify_spellings(blueprint, &mut config);
     let labels = blueprint.placements.iter().filter_map(|placement| placement.label.name.as_deref());
     config.respell(blueprint.models.iter().map(|model| model.name.as_str()).chain(labels));
     lint_unused_rules(blueprint, &config, source);
@@ -40,7 +42,7 @@ pub(super) fn apply(
     }
 
     from_tables::add_nodes(blueprint, table_nodes, &rules, &foot_heights);
-    drop_ignored(blueprint, &config.nodes.ignore);
+    drop_ignored(blueprint, &config.nodes, source);
     duplicates::find(blueprint, config.nodes.drop_duplicates);
     rescale(&mut blueprint.placements, &rules, config.nodes.uniform_scale);
     if let Some(terrain) = config.terrain_model() {
@@ -60,10 +62,29 @@ pub(super) fn apply(
     Ok(())
 }
 
-fn drop_ignored(Blueprint { models, placements, .. }: &mut Blueprint, ignored: &[String]) {
+fn unify_spellings(Blueprint { models, placements, .. }: &mut Blueprint, config: &mut Config) {
+    let mut spellings = Spellings::default();
+    for model in models {
+        spellings.respell(&mut model.name);
+    }
+    for name in placements.iter_mut().filter_map(|placement| placement.label.name.as_mut()) {
+        if let Some(first) = spellings.other_than(name) {
+            *name = first.into();
+        }
+    }
+    for family in config.models.values_mut().flat_map(|rules| &mut rules.families) {
+        spellings.respell(family);
+    }
+}
+
+fn drop_ignored(Blueprint { models, placements, lints, .. }: &mut Blueprint, nodes: &Nodes, source: &Path) {
+    let mut idle: Vec<&String> = nodes.ignore.iter().filter(|name| !nodes.found_ignored.contains(name)).collect();
     placements.retain(|Placement { model, label, .. }| {
-        !ignored.iter().any(|name| *name == models[*model].name || label.name.as_deref() == Some(name))
+        let matches = |name: &String| *name == models[*model].name || label.name.as_deref() == Some(name);
+        idle.retain(|name| !matches(name));
+        !nodes.ignore.iter().any(matches)
     });
+    lints.extend(idle.iter().map(|name| format!("{}: \"{name}\" is ignored, but nothing has that name", source.display())));
 }
 
 fn lint_unused_rules(Blueprint { models, lints, .. }: &mut Blueprint, config: &Config, source: &Path) {

@@ -14,6 +14,7 @@ struct Parameters {
 };
 
 #include "common/grid.glsl"
+#include "transparency/layers.glsl"
 #include "visibility/depth.glsl"
 #include "visibility/payload.glsl"
 
@@ -22,7 +23,7 @@ Seen nearest_surface(uint pixel) {
     Seen seen = seen_at(pixel);
     uint next = pass.layers.enabled ? pass.layers.first.at[pixel] : 0;
     for (uint count = 0; next != 0 && count < LONGEST_LAYER_LIST; count++) {
-        Layer layer = pass.layers.entries.at[next - 1];
+        Layer layer = linked_layer(next);
         uint depth_bits = floatBitsToUint(layer.depth);
         if (layer.alpha >= 0.5 && depth_bits > seen.depth_bits) seen = Seen(layer.payload, depth_bits);
         next = layer.next;

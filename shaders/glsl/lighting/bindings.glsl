@@ -8,6 +8,10 @@ struct Daylight {
     float air_depth;
     // The sun shines through leaves.
     bool leaf_light;
+    // That of the tone map.
+    uint curve;
+    // Whether any material is unlit.
+    bool has_unlit;
 };
 
 // An image that takes the place of the sky.

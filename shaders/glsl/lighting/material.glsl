@@ -71,7 +71,7 @@ vec4 read_texture(Hit hit, uint which) {
     mat3x2 uvs = triangle_uvs(hit, use.options & 1);
     mat2 steps = transpose(mat2(use.u_row.xy, use.v_row.xy)) * mat2(uvs * hit.weights_per_x, uvs * hit.weights_per_y);
     float width = max(length(steps[0]), length(steps[1]));
-    float widest = pass.scene.finest_mip ? 0.0 : material.at[0].widest_filter;
+    float widest = pass.scene.finest_mip || (use.options & UNMIPPED) != 0 ? 0.0 : material.at[0].widest_filter;
     steps *= width > widest ? widest / width : 1.0;
     return sample_filtered(use, texture_uv(use, uvs * hit.weights), steps[0], steps[1]);
 }

@@ -12,6 +12,7 @@ layout(constant_id = 4) const bool HAS_LAND = true;
 #include "lighting/fog.glsl"
 #include "lighting/reflection.glsl"
 #include "lights/local_light.glsl"
+#include "post/tone.glsl"
 #include "shadows/far_sunlight.glsl"
 #include "shadows/sunlight.glsl"
 
@@ -19,7 +20,7 @@ vec3 through_air(vec3 radiance, vec3 opacity, vec3 position, vec3 to_eye) {
     Sky sky = pass.daylight.sky;
     // As thick as a shallow layer makes it, so that the ground stays clear from high above.
     float air_depth = pass.daylight.air_depth;
-    float air = length(position) / (1.0 + 3.5 * abs(elevation(position)) / air_depth);
+    float air = max(length(position) - pass.view.near, 0.0) / (1.0 + 3.5 * abs(elevation(position)) / air_depth);
     float sunward = 0.5 - 0.5 * dot(to_eye, sky.glow_direction);
     vec3 haze = sky.horizon + sky.afterglow * (0.5 * sunward * sunward * sunward);
     return mix(haze * opacity, radiance, exp(-air / air_depth * vec3(0.75, 0.9, 1.15)));
@@ -40,6 +41,21 @@ struct PointLight {
     vec3 passed;
 };
 
+// Triangles, impostors and darts all hold an unlit surface as a black metal that no sky reaches.
+bool is_unlit(Surface surface) {
+    return surface.occlusion == 0.0 && surface.metallic == 1.0 && surface.base_color == vec3(0.0);
+}
+
+// The light that the picture shows as this linear colour.
+vec3 light_shown_as(vec3 color) {
+    return shown_as(color, pass.daylight.sky.exposure, pass.daylight.curve);
+}
+
+// The reverse.
+vec3 color_of_light(vec3 radiance) {
+    return apply_curve(radiance, pass.daylight.sky.exposure, pass.daylight.curve);
+}
+
 // `position` is in view space.
 PointLight light_at(SurfacePoint point, Finish finish, vec3 position, ivec2 pixel) {
     Surface surface = point.surface;
@@ -52,7 +68,8 @@ PointLight light_at(SurfacePoint point, Finish finish, vec3 position, ivec2 pixe
     Reflector reflector = reflector_of(surface, finish, point.normal, to_eye);
     vec3 radiance = reflected_ray(reflector, to_sun) * (pass.daylight.sky.sun_color * sunlit);
     radiance += reflected_sky(reflector) * surface.occlusion + surface.emissive;
-    if (HAS_LIGHTS && (point.flags & UNLIT) == 0) radiance += local_light(reflector, position, pixel);
+    if (HAS_LIGHTS && !is_unlit(surface)) radiance += local_light(reflector, position, pixel);
+    if (pass.daylight.has_unlit && is_unlit(surface)) radiance = light_shown_as(surface.emissive);
     // What comes through has its haze and its fog already.
     vec3 opacity = HAS_DETAIL_MAPS ? 1.0 - reflector.passed : vec3(1.0);
     if (HAS_EFFECTS && pass.daylight.atmosphere) radiance = through_air(radiance, opacity, position, to_eye);

@@ -107,7 +107,7 @@ void draw_triangle(VisibleCluster cluster, uint cube, uint face, Projected it, u
             if (HAS_SLOW_ATOMICS && floatBitsToUint(depth) <= pass.texels.at[texel]) continue;
 #ifdef ALPHA_TEST
             weights /= weights.x + weights.y + weights.z;
-            if (!casts_shadow(cluster, inputs * weights, uv_area / (depth * depth))) continue;
+            if (!casts_shadow(cluster, inputs * weights, uv_area / (depth * depth), ivec2(x, y))) continue;
 #endif
             atomicMax(pass.texels.at[texel], floatBitsToUint(depth));
         }

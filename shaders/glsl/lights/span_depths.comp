@@ -12,6 +12,7 @@ struct Parameters {
 
 #include "common/grid.glsl"
 #include "lights/slices.glsl"
+#include "transparency/layers.glsl"
 #include "visibility/depth.glsl"
 
 layout(constant_id = 0) const bool HAS_LAYERS = true;
@@ -34,7 +35,7 @@ void main() {
     for (int i = 0; HAS_LAYERS && i < SIDE * SIDE; i++) {
         uint next = pass.layers.first.at[seen_index(block * SIDE + ivec2(i / SIDE, i % SIDE))];
         for (uint count = 0; next != 0 && count < LONGEST_LAYER_LIST; count++) {
-            Layer layer = pass.layers.entries.at[next - 1];
+            Layer layer = linked_layer(next);
             span = with_depth(span, layer.depth);
             next = layer.next;
         }

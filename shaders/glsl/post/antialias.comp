@@ -5,6 +5,9 @@
 // The history is held to the spread of the colours around the pixel. In a field that spread is wide, so many frames
 // are averaged and nothing shimmers. A thing that moves over a field would trail there, so the history also says where
 // such things were, and is dropped where one has left.
+//
+// A wire that is thinner than a pixel is missing from most frames, and so from the colours around it. While the camera
+// stands still, a pixel that has shown such a thing is *locked* for a cycle of frames: its history is not held.
 #include "common/prelude.glsl"
 
 struct Parameters {
@@ -16,12 +19,19 @@ struct Parameters {
     ColorTarget picture;
     // The least share that this frame has in the result; 1 if there is no history.
     float fresh_share;
+    bool is_camera_still;
+    In_uint64_t visibility;
+    // For each pixel of the result, the frame at which its lock ends.
+    Out_uint locks;
+    uint frame;
+    uint cycle_length;
 };
 
 #include "common/color.glsl"
 #include "common/grid.glsl"
 #include "common/filters.glsl"
 #include "common/view.glsl"
+#include "visibility/depth.glsl"
 
 layout(constant_id = 0) const bool UPSCALES = true;
 // What tone_map.comp wrote: for single texels, and for filtering.
@@ -43,21 +53,44 @@ struct Surroundings {
     vec3 least;
     vec3 most;
     bool has_moved;
+    // Whether it is brighter, or darker, than both of its neighbours in its row, and likewise in its column.
+    bvec2 stands_out;
 };
 
 Surroundings surroundings(ivec2 pixel) {
     vec4 own = imageLoad(toned, pixel);
     vec4 least = own;
     vec4 most = own;
+    float steps[9];
     [[unroll]] for (int i = 0; i < 9; i++) {
         if (i == 4) continue;
         ivec2 beside = clamp(pixel + ivec2(i % 3, i / 3) - 1, ivec2(0), ivec2(pass.view.size) - 1);
         vec4 near = imageLoad(toned, beside);
+        steps[i] = luminance(own.rgb - near.rgb);
         least = min(least, near);
         most = max(most, near);
     }
     float mark = round(own.a * MOVED);
-    return Surroundings(own.rgb, mark <= LOOSEST ? mark : 0.0, least.rgb, most.rgb, most.a > 0.9);
+    const float LEAST_STEP = 0.02;
+    bvec2 stands_out = greaterThan(vec2(steps[3] * steps[5], steps[1] * steps[7]), vec2(LEAST_STEP * LEAST_STEP));
+    return Surroundings(own.rgb, mark <= LOOSEST ? mark : 0.0, least.rgb, most.rgb, most.a > 0.9, stands_out);
+}
+
+// Whether the pixel shows another triangle than those on both sides. The thin shadow of a moving thing does not.
+bool is_apart(ivec2 pixel, ivec2 step) {
+    uint own = seen_at(seen_index(pixel)).payload;
+    return own != seen_at(seen_index(pixel - step)).payload && own != seen_at(seen_index(pixel + step)).payload;
+}
+
+// Renews or ends the lock of the pixel `at`, and says whether it has one.
+bool update_lock(ivec2 at, ivec2 pixel, Surroundings fresh, bool is_steady) {
+    uint index = at.y * pass.size.x + at.x;
+    uint end = pass.locks.at[index];
+    bool is_thin = is_steady
+        && (fresh.stands_out.x && is_apart(pixel, ivec2(1, 0)) || fresh.stands_out.y && is_apart(pixel, ivec2(0, 1)));
+    if (is_thin) pass.locks.at[index] = pass.frame + pass.cycle_length + 1;
+    if (!is_steady && end != 0) pass.locks.at[index] = 0;
+    return is_steady && pass.frame < end;
 }
 
 // How much more than on average a sample counts that lies `offset` from a pixel of the result.
@@ -80,9 +113,12 @@ void main() {
     vec4 past = vec4(0.0);
     if (has_history) past = texelFetch(history, min(NEAREST_INT(floor(last)), ivec2(pass.size) - 1), 0);
     float countdown = round(past.a * MOVED);
+    bool is_still = all(lessThanEqual(abs(velocity), vec2(0.02)));
+    bool is_steady = is_still && !fresh.has_moved && fresh.looseness == 0.0 && countdown == 0.0;
+    bool is_locked = pass.is_camera_still && update_lock(at, pixel, fresh, is_steady);
     vec3 color = fresh.color;
     if (has_history && (fresh.has_moved || countdown < MOVED)) {
-        if (any(greaterThan(abs(velocity), vec2(0.02)))) past.rgb = sharply_between(history, last);
+        if (!is_still) past.rgb = sharply_between(history, last);
         // What stands still may stray a little further, so that a wire thinner than a pixel does not blink.
         float speed = min(length(velocity), 1.0);
         vec3 slack = (fresh.most - fresh.least) * 0.25 * (1.0 - speed);
@@ -92,7 +128,7 @@ void main() {
             float weighted = share * sample_weight((vec2(pixel) + 0.5 - place) / scale, scale);
             share = weighted / (weighted + 1.0 - share);
         }
-        color = mix(clamp(past.rgb, fresh.least - slack, fresh.most + slack), color, share);
+        color = mix(is_locked ? past.rgb : clamp(past.rgb, fresh.least - slack, fresh.most + slack), color, share);
     } else if (UPSCALES) {
         color = between_texels(filtered_toned, place).rgb;
     }

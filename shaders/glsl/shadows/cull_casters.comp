@@ -19,7 +19,7 @@ struct Parameters {
 #include "common/dispatch.glsl"
 #include "lab/model_costs.glsl"
 #include "shadows/pages.glsl"
-#include "visibility/select_clusters.glsl"
+#include "shadows/sides.glsl"
 
 layout(local_size_x = GROUP_SIZE) in;
 
@@ -30,7 +30,7 @@ void main() {
     if (!pick_from_run(candidate, item_index() % RUN_CLUSTERS)) return;
     Draw draw = pass.draws.at[candidate.draw];
     Cluster cluster = cluster_at(candidate.cluster);
-    if (!is_selected(draw, cluster) || faces_away(draw, cluster)) return;
+    if (!is_selected(draw, cluster) || casts_nothing(draw, cluster)) return;
     uint cascade = cascade_of(draw.word);
     Box box = cluster_box(candidate.draw, draw, cluster);
     Footprint area = texels_under(cascade, box.center, sun_extent(box));
@@ -39,7 +39,7 @@ void main() {
     COUNT_FOR_MODEL(draw.slot, shadow_triangles, triangle_count(cluster.shape));
     uint triangles = subgroupAdd(triangle_count(cluster.shape));
     if (subgroupElect()) atomicAdd(pass.triangles.at[0], uint64_t(triangles));
-    VisibleCluster visible = as_visible(candidate, draw, cluster);
+    VisibleCluster visible = as_caster(candidate, draw, cluster);
     if ((cluster.shape & MASKED) == 0) {
         APPEND(pass.opaque, visible);
     } else {

@@ -14,6 +14,7 @@ struct Parameters {
 
 #include "common/grid.glsl"
 #include "shadows/pages.glsl"
+#include "transparency/layers.glsl"
 #include "visibility/depth.glsl"
 
 layout(constant_id = 0) const bool HAS_LAYERS = true;
@@ -35,7 +36,7 @@ void widen(inout DepthRange range, float depth) {
 void widen_by_layers(inout DepthRange range, uint pixel) {
     uint next = pass.layers.first.at[pixel];
     for (uint count = 0; next != 0 && count < LONGEST_LAYER_LIST; count++) {
-        Layer layer = pass.layers.entries.at[next - 1];
+        Layer layer = linked_layer(next);
         widen(range, layer.depth);
         next = layer.next;
     }

@@ -61,7 +61,7 @@ void draw_texel(VisibleCluster cluster, CasterPlane plane, uint cascade, ivec2 a
     uint texel = texel_index(pass.grid.page_shift, cascade, at);
     if (!may_shade(texel, depth)) return;
 #ifdef ALPHA_TEST
-    if (!casts_shadow(cluster, plane.inputs * vec3(1.0 - weights.x - weights.y, weights), plane.uv_area)) return;
+    if (!casts_shadow(cluster, plane.inputs * vec3(1.0 - weights.x - weights.y, weights), plane.uv_area, at)) return;
 #endif
     write_texel(texel, depth);
 }

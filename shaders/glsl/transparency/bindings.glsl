@@ -5,6 +5,10 @@ struct LayerTarget {
     Append_Layer list;
     // For each pixel, one more than the index of its first `Layer`, or 0.
     Atomic_uint first;
+    // There are too many for the list, so each pixel keeps its nearest in `stacks`, and they are counted in `count`.
+    bool is_stacked;
+    Atomic_uint64_t stacks;
+    Atomic_uint count;
 };
 
 // The same, for passes that read them.
@@ -12,4 +16,6 @@ struct Layers {
     bool enabled;
     In_Layer entries;
     In_uint first;
+    bool is_stacked;
+    In_uint64_t stacks;
 };

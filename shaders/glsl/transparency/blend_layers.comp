@@ -18,13 +18,11 @@ struct Parameters {
 };
 
 #include "common/grid.glsl"
+#include "transparency/layers.glsl"
 #include "visibility/depth.glsl"
 #include "lighting/surface_light.glsl"
 
 layout(set = 3, binding = 0, rgba16f) uniform image2D light;
-
-// What lies behind this many is left out.
-const uint MOST_LAYERS = 16;
 
 // Of two at one depth, that of the greater payload is in front, as in the visibility buffer.
 bool is_nearer(Layer a, Layer b) {
@@ -36,7 +34,7 @@ Layer next_layer(uint first, Layer done, float opaque_depth) {
     Layer best = Layer(-1.0, 0, 0.0, 0);
     uint next = first;
     for (uint count = 0; next != 0 && count < LONGEST_LAYER_LIST; count++) {
-        Layer layer = pass.layers.entries.at[next - 1];
+        Layer layer = linked_layer(next);
         if (layer.depth >= opaque_depth && is_nearer(done, layer) && is_nearer(layer, best)) best = layer;
         next = layer.next;
     }
@@ -54,6 +52,9 @@ void main() {
     float opaque_depth = depth_at(pixel);
     vec3 radiance = vec3(0.0);
     vec3 transmittance = vec3(1.0);
+    // Unlit layers mix as colours, and not as light.
+    vec3 unlit_color = vec3(0.0);
+    vec3 unlit_share = vec3(0.0);
     // No depth is above 1, so every layer is behind this one.
     Layer layer = Layer(2.0, 0, 0.0, 0);
     for (uint count = 0; count < MOST_LAYERS && any(greaterThan(transmittance, vec3(0.002))); count++) {
@@ -62,10 +63,21 @@ void main() {
         SurfacePoint point = triangle_point(layer.payload, ray, false);
         vec3 position = ray * (pass.view.near / layer.depth);
         PointLight lit = light_at(point, finish_of(point, layer.payload), position, at);
-        radiance += lit.radiance * (transmittance * layer.alpha);
+        vec3 share = transmittance * layer.alpha;
+        if (pass.daylight.has_unlit && is_unlit(point.surface)) {
+            unlit_color += color_of_light(lit.radiance) * share;
+            unlit_share += share;
+        } else {
+            radiance += lit.radiance * share;
+        }
         transmittance *= mix(vec3(1.0), lit.passed, layer.alpha);
     }
     vec4 behind = imageLoad(light, at);
     float mark = max(behind.a, float(luminance(transmittance) < 0.7));
-    imageStore(light, at, vec4(tamed(radiance + behind.rgb * transmittance), mark));
+    radiance += behind.rgb * transmittance;
+    if (unlit_share != vec3(0.0)) {
+        vec3 rest = max(1.0 - unlit_share, 1e-4);
+        radiance = light_shown_as(unlit_color + color_of_light(radiance / rest) * rest);
+    }
+    imageStore(light, at, vec4(tamed(radiance), mark));
 }

@@ -19,7 +19,7 @@ float fragment_alpha(In_MaterialRecord material, vec3 inputs, float uv_area) {
     vec2 size = texture_size(record);
     float half_pixel_level = 0.5 * log2(max(uv_area * size.x * size.y, 1.0)) - 1.0;
     float level = floor(min(half_pixel_level, log2(min(size.x, size.y)) - 4.0));
-    level = pass.scene.finest_mip ? 0.0 : max(level, 0.0);
+    level = pass.scene.finest_mip || (use.options & UNMIPPED) != 0 ? 0.0 : max(level, 0.0);
     if (pass.scene.wants.enabled) want_mip(record, level);
     uint place = record.at[0].place;
     if (place == NO_TEXTURE) return inputs.z * stand_in_alpha(record, inputs.xy * size * exp2(-level));

@@ -72,7 +72,7 @@ impl StoredSlot {
             return Err("a texture's options are out of range".into());
         }
         let wrap = self.wrap.map(|mode| WRAPS[mode]);
-        let texture = Texture { image: read_image(self.image)?, wrap, nearest: self.nearest };
+        let texture = Texture { image: read_image(self.image)?, wrap, nearest: self.nearest, unmipped: false };
         Ok(TextureSlot { texture, uv_set: self.uv_set, transform })
     }
 }
