@@ -2,6 +2,7 @@
 
 use std::ops::Range;
 
+#[derive(Debug)]
 pub(crate) struct BitSet {
     /// The last bit is never set, so that every run ends.
     words: Vec<u64>,
@@ -21,6 +22,20 @@ impl BitSet {
             self.words[(range.start / u64::BITS) as usize] |= u64::MAX >> (u64::BITS - count) << first_bit;
             range.start += count;
         }
+    }
+
+    /// Inserts one index, and says whether it was there already.
+    #[inline]
+    pub fn replace(&mut self, index: u32) -> bool {
+        let word = &mut self.words[(index / u64::BITS) as usize];
+        let bit = 1 << (index % u64::BITS);
+        std::mem::replace(word, *word | bit) & bit != 0
+    }
+
+    /// It may be asked about any index.
+    #[inline]
+    pub fn contains(&self, index: u32) -> bool {
+        self.words.get((index / u64::BITS) as usize).is_some_and(|word| word >> (index % u64::BITS) & 1 != 0)
     }
 
     /// Each run of consecutive indices, in ascending order. Room is taken for `most_runs`.

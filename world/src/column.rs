@@ -7,7 +7,10 @@ use std::collections::VecDeque;
 use std::ops::Range;
 use std::sync::atomic::{AtomicBool, AtomicU64, Ordering};
 
+use bytemuck::Pod;
+
 use crate::bit_set::BitSet;
+use crate::patch::Patch;
 
 /// The log keeps no more older steps than this. A reader that is further behind copies everything.
 const MAX_OLDER_STEPS: usize = 1024;
@@ -15,11 +18,25 @@ const MAX_OLDER_STEPS: usize = 1024;
 /// With a range for every so many values, a bit for each value puts them in order sooner than sorting does.
 const DENSE_SPACING: usize = 512;
 
+/// A write of fewer values than this is not worth a patch.
+const FEWEST_IN_A_PATCH: usize = 1024;
+/// Nor is one whose ranges have this many values on average. Those are as quick to copy, and need no index each.
+const LONG_RANGE: usize = 8;
+
 /// The state of one column at one moment.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct Revision {
     column: u64,
     steps: u64,
+}
+
+/// What was written after some revision. No value is in both parts.
+#[derive(Debug, PartialEq)]
+pub struct Changes<'a> {
+    /// For each of some values, its index and then its words.
+    pub records: &'a [u32],
+    /// The others, in ascending order and with neighbours merged.
+    pub ranges: Vec<Range<u32>>,
 }
 
 /// One array of a structure of arrays.
@@ -61,7 +78,20 @@ impl<T> Column<T> {
         if revision.column != self.log.column {
             return None;
         }
-        self.log.last_steps(self.log.steps - revision.steps, self.values.len())
+        self.log.steps_after(revision.steps, None, self.values.len())
+    }
+
+    /// The same as [`changed_since`](Self::changed_since), but what was written in bulk may come with its values.
+    pub fn changes_since(&self, revision: Revision) -> Option<Changes<'_>> {
+        if let Some(PatchedStep { step, patch }) = &self.log.patched
+            && revision.column == self.log.column
+            && revision.steps < *step
+            && let Some(ranges) = self.log.steps_after(revision.steps, Some(*step), self.values.len())
+            && !patch.overlaps(&ranges)
+        {
+            return Some(Changes { records: &patch.records, ranges });
+        }
+        Some(Changes { records: &[], ranges: self.changed_since(revision)? })
     }
 }
 
@@ -85,8 +115,33 @@ impl<T: Copy + PartialEq> Column<T> {
     }
 }
 
+impl<T: Pod + PartialEq> Column<T> {
+    /// Sets values by their indices, in order. There are about `count` of them. Each must be whole words.
+    pub(crate) fn set_all(&mut self, count: usize, values: impl Iterator<Item = (u32, T)>) {
+        let length = self.values.len();
+        if !(FEWEST_IN_A_PATCH..=length / 2).contains(&count) {
+            return values.for_each(|(index, value)| self.set(index, value));
+        }
+        let mut patch = Patch::new(length, self.log.patched.take().map(|old| old.patch));
+        values.for_each(|(index, value)| {
+            if std::mem::replace(&mut self.values[index as usize], value) != value {
+                patch.push(index, value);
+            }
+        });
+        self.log.record_patch(patch, 1 + gleaner_layout::words_of::<T>(), length);
+    }
+}
+
 /// The ranges that were written in one step. They are in no order, and may overlap.
 type Step = Vec<Range<u32>>;
+
+/// A step that is one write in bulk.
+#[derive(Debug)]
+struct PatchedStep {
+    /// How many steps there had been, with this one.
+    step: u64,
+    patch: Patch,
+}
 
 #[derive(Debug)]
 struct Log {
@@ -101,6 +156,8 @@ struct Log {
     older: VecDeque<Step>,
     /// In all the older steps together.
     older_ranges: usize,
+    /// The last such step, if its patch is of use.
+    patched: Option<PatchedStep>,
 }
 
 impl Log {
@@ -113,6 +170,7 @@ impl Log {
             is_closed: AtomicBool::new(false),
             older: VecDeque::new(),
             older_ranges: 0,
+            patched: None,
         }
     }
 
@@ -129,6 +187,26 @@ impl Log {
         // Merged, there is at most one range for two values. This bounds a step when nobody reads the column.
         if self.newest.len() > length {
             self.newest = merged(&[&self.newest], length);
+        }
+    }
+
+    /// Makes a step of its own for a patch.
+    fn record_patch(&mut self, patch: Patch, record_words: usize, length: usize) {
+        let count = patch.records.len() / record_words;
+        if count == 0 {
+            return;
+        }
+        self.start_step(length);
+        self.newest.reserve(count);
+        for record in patch.records.chunks_exact(record_words) {
+            match self.newest.last_mut() {
+                Some(last) if last.end == record[0] => last.end += 1,
+                _ => self.newest.push(record[0]..record[0] + 1),
+            }
+        }
+        *self.is_closed.get_mut() = true;
+        if !patch.has_repeats && count < LONG_RANGE * self.newest.len() {
+            self.patched = Some(PatchedStep { step: self.steps, patch });
         }
     }
 
@@ -151,12 +229,13 @@ impl Log {
         }
     }
 
-    /// What the last `count` steps wrote, if they are all still there.
-    fn last_steps(&self, count: u64, length: usize) -> Option<Vec<Range<u32>>> {
-        let Some(older_count) = count.checked_sub(1) else { return Some(Vec::new()) };
+    /// What the steps after the first `seen` wrote, if they are all still there. One of them may be `left_out`.
+    fn steps_after(&self, seen: u64, left_out: Option<u64>, length: usize) -> Option<Vec<Range<u32>>> {
+        let Some(older_count) = (self.steps - seen).checked_sub(1) else { return Some(Vec::new()) };
         let first = self.older.len().checked_sub(usize::try_from(older_count).ok()?)?;
-        let steps: Vec<&[Range<u32>]> = self.older.range(first..).chain([&self.newest]).map(Vec::as_slice).collect();
-        Some(merged(&steps, length))
+        let numbered = (seen + 1..).zip(self.older.range(first..).chain([&self.newest]));
+        let wanted = numbered.filter(|&(number, _)| Some(number) != left_out);
+        Some(merged(&Vec::from_iter(wanted.map(|(_, step)| step.as_slice())), length))
     }
 }
 
@@ -220,6 +299,39 @@ mod tests {
                 reader.revision = column.revision();
             }
         }
+    }
+
+    #[test]
+    fn a_write_in_bulk_comes_with_its_values_unless_another_write_meets_it() {
+        const COUNT: u32 = FEWEST_IN_A_PATCH as u32;
+        let mut column = Column::default();
+        column.grow_to(4 * COUNT as usize, 0u32);
+        let write = |column: &mut Column<u32>, indices: &[u32], value: u32| {
+            let revision = column.revision();
+            column.set_all(indices.len(), indices.iter().map(|&index| (index, value)));
+            revision
+        };
+        let ranges_only = |column: &Column<u32>, revision: Revision| {
+            let ranges = column.changed_since(revision).unwrap();
+            assert_eq!(column.changes_since(revision), Some(Changes { records: &[], ranges }));
+        };
+        let spread = Vec::from_iter((0..COUNT).map(|step| 3 * step));
+        let before = write(&mut column, &spread, 7);
+        let after = column.revision();
+        column.set(1, 8);
+        let changes = column.changes_since(before).unwrap();
+        assert_eq!(changes.records, Vec::from_iter(spread.iter().flat_map(|&index| [index, 7])));
+        assert_eq!(Vec::from_iter(changes.ranges.into_iter().flatten()), [1]);
+        assert_eq!(column.changed_since(before).unwrap().into_iter().flatten().count(), spread.len() + 1);
+        ranges_only(&column, after);
+
+        column.set(3, 9);
+        ranges_only(&column, before);
+        let before_repeats = write(&mut column, &spread, 1);
+        column.set_all(2 * spread.len(), [2, 3].iter().flat_map(|&value| spread.iter().map(move |&at| (at, value))));
+        ranges_only(&column, before_repeats);
+        let before_neighbours = write(&mut column, &Vec::from_iter(0..COUNT), 4);
+        ranges_only(&column, before_neighbours);
     }
 
     #[test]

@@ -19,6 +19,7 @@ mod lock;
 mod models;
 mod mounts;
 mod order;
+mod patch;
 mod playback;
 mod plume;
 mod preset;
@@ -29,7 +30,7 @@ mod weather;
 mod world;
 
 pub use camera::Camera;
-pub use column::{Column, Revision};
+pub use column::{Changes, Column, Revision};
 pub use error::WorldError;
 pub use far_field::{FarField, FarModel, ProxyBlock, ProxySet};
 pub use ground::Ground;

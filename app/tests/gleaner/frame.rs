@@ -37,6 +37,30 @@ fn two_renderers_of_one_world_each_upload_a_change_once_and_nothing_while_it_is_
 }
 
 #[test]
+fn moves_in_bulk_upload_little_and_give_the_picture_of_a_whole_upload() {
+    let place = |index: usize, z: f64| at([(index % 100) as f64 * 2.0 - 100.0, (index / 100) as f64 * 2.0 - 60.0, z]);
+    let mut set = Set::of(cube(Vec3::ZERO), (0..6000).map(|index| place(index, -130.0)));
+    let camera = look([0.0; 3], [0.0, 0.0, -1.0]);
+    let settings = settings([192, 128], 0.0);
+    let mut follower = Renderer::new(&options()).unwrap();
+    let mut last = follower.capture(&set.world, &camera, &settings).unwrap();
+    let whole = follower.take_stats()[0].instance_upload_bytes;
+    // The second round also moves one of them singly, and so overwrites part of the bulk.
+    for (z, singles) in [(-110.0, 0), (-150.0, 1)] {
+        let moves = Vec::from_iter((0..6000).step_by(5).map(|index| (set.handles[index], place(index, z))));
+        set.world.set_transforms(&moves).unwrap();
+        for &(handle, _) in &moves[..singles] {
+            set.world.set_transform(handle, at([-40.0, -40.0, -100.0])).unwrap();
+        }
+        let picture = follower.capture(&set.world, &camera, &settings).unwrap();
+        let bytes: u64 = follower.take_stats().iter().map(|stats| stats.instance_upload_bytes).sum();
+        assert!(bytes < whole / 5, "{bytes} of {whole} bytes");
+        assert!(picture.ids != last.ids && picture.ids == set.draw(&camera, &settings).ids);
+        last = picture;
+    }
+}
+
+#[test]
 fn a_frame_with_every_effect_has_at_most_thirty_barriers() {
     let mut scene = demo("demo:arena");
     let camera = scene.camera(None, 1.0);

@@ -6,7 +6,7 @@ use bytemuck::Pod;
 use gleaner_gpu::{Buffer, Graph, GrowingBuffer, In, Over, Span};
 use gleaner_layout::words_of;
 use gleaner_shaders::residency::Scatter;
-use gleaner_world::{Column, Revision};
+use gleaner_world::{Changes, Column, Revision};
 
 use super::UPLOAD;
 use crate::error::Result;
@@ -33,13 +33,13 @@ impl<T: Pod + PartialEq> Mirror<T> {
         let values = column.values();
         self.count = values.len() as u32;
         let last = self.revision.replace(column.revision());
-        let Some(mut ranges) = last.and_then(|revision| column.changed_since(revision)) else {
+        let Some(Changes { records, mut ranges }) = last.and_then(|revision| column.changes_since(revision)) else {
             return Ok(self.buffer.replace(graph, UPLOAD, values)?);
         };
         let buffer = self.buffer.reserve(graph, UPLOAD, values.len())?;
-        let mut bytes = 0;
+        let mut bytes = scatter(graph, &buffer, records)?;
         if ranges.len() > MOST_RANGES {
-            bytes += scatter_short_ranges(graph, &buffer, values, &mut ranges)?;
+            bytes += scatter(graph, &buffer, &take_short_ranges(values, &mut ranges))?;
         }
         let span = |range: Range<u32>| {
             let first = range.start as usize;
@@ -59,14 +59,8 @@ impl<T: Pod + PartialEq> Mirror<T> {
     }
 }
 
-/// Takes the short ones out of `ranges`, uploads their `values` together, and has a shader put each in its place.
-/// Returns how many bytes that is.
-fn scatter_short_ranges<T: Pod>(
-    graph: &mut Graph,
-    to: &Buffer<T>,
-    values: &[T],
-    ranges: &mut Vec<Range<u32>>,
-) -> Result<u64> {
+/// Takes the short ones out of `ranges`, and returns the index and the words of each of their `values`.
+fn take_short_ranges<T: Pod>(values: &[T], ranges: &mut Vec<Range<u32>>) -> Vec<u32> {
     let record_words = 1 + words_of::<T>();
     let mut records: Vec<u32> = Vec::with_capacity(ranges.len() * record_words);
     ranges.retain(|range| {
@@ -79,15 +73,20 @@ fn scatter_short_ranges<T: Pod>(
         }
         false
     });
-    let record_count = (records.len() / record_words) as u32;
+    records
+}
+
+/// Uploads indices and values together, and has a shader put each value in its place. Returns how many bytes that is.
+fn scatter<T: Pod>(graph: &mut Graph, to: &Buffer<T>, records: &[u32]) -> Result<u64> {
+    let record_count = (records.len() / (1 + words_of::<T>())) as u32;
     if record_count > 0 {
         let pass = Scatter {
-            records: graph.stage("changed values", &records)?.read(),
+            records: graph.stage("changed values", records)?.read(),
             array: to.as_words().write_part(),
             record_count,
             words_per_value: words_of::<T>() as u32,
         };
         graph.compute(UPLOAD, Over::items(record_count), &pass)?;
     }
-    Ok(size_of_val(records.as_slice()) as u64)
+    Ok(size_of_val(records) as u64)
 }

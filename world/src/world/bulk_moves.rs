@@ -3,6 +3,7 @@
 //! Most moves stay within their cell, and only overwrite their slot. The cores check and encode a share of the moves
 //! each, and then write an array each. The few moves that need more are *detours*, which are made one by one.
 
+use bytemuck::Pod;
 use glam::Vec3;
 use gleaner_layout::{CHUNK_SLOTS, Node};
 use rayon::prelude::*;
@@ -65,21 +66,20 @@ impl Preparer<'_> {
         share.rotations.resize(moves.len(), [0; 2]);
         share.escapes.clear();
         share.leavers.clear();
-        // Each loop is short, so that the processor has the cache misses of many moves in flight at once.
-        for ((handle, to), (slot, rotation)) in moves.iter().zip(share.slots.iter_mut().zip(&mut share.rotations)) {
-            *slot = self.handles.slot(*handle)?;
-            to.check()?;
-            *rotation = encode_rotation(to.rotation);
-        }
         let scales = self.slots.scales.values();
-        share.changes_a_scale = moves.iter().zip(&share.slots).any(|((_, to), &slot)| to.scale != scales[slot as usize]);
-        for ((_, to), (&slot, position)) in moves.iter().zip(share.slots.iter().zip(&mut share.positions)) {
+        share.changes_a_scale = false;
+        for (index, (handle, to)) in moves.iter().enumerate() {
+            let slot = self.handles.slot(*handle)?;
+            to.check()?;
+            share.slots[index] = slot;
+            share.rotations[index] = encode_rotation(to.rotation);
+            share.changes_a_scale |= to.scale != scales[slot as usize];
             let cell = self.slots.cell(slot);
             let Some(offset) = offset_in_cell(to.position, cell).filter(|_| !self.slots.has_proxy(slot)) else {
                 share.leavers.push(slot);
                 continue;
             };
-            *position = offset;
+            share.positions[index] = offset;
             let entry = &self.models[self.slots.model(slot) as usize];
             let reach = Reach::of(entry, self.wind_strength, cell, offset, to.scale);
             if !self.chunk_boxes.get((slot / CHUNK_SLOTS) as usize).is_some_and(|chunk| reach.is_within(chunk)) {
@@ -119,16 +119,9 @@ impl Batch {
     /// Makes all the moves but the detours.
     fn write(&self, moves: &[Move], slots: &mut Slots) {
         let Slots { positions, rotations, scales, .. } = slots;
-        let mut write_positions = || {
-            for share in &self.shares {
-                share.write(positions, share.positions.iter().copied());
-            }
-        };
-        let mut write_rotations = || {
-            for share in &self.shares {
-                share.write(rotations, share.rotations.iter().copied());
-            }
-        };
+        let count = moves.len();
+        let mut write_positions = || self.write_column(positions, count, |share, _| share.positions.iter().copied());
+        let mut write_rotations = || self.write_column(rotations, count, |share, _| share.rotations.iter().copied());
         if self.shares.len() > 1 {
             rayon::join(write_positions, write_rotations);
         } else {
@@ -136,20 +129,20 @@ impl Batch {
             write_rotations();
         }
         if self.shares.iter().any(|share| share.changes_a_scale) {
-            for (share, moves) in self.shares.iter().zip(moves.chunks(SHARE)) {
-                share.write(scales, moves.iter().map(|(_, to)| to.scale));
-            }
+            self.write_column(scales, count, |_, first| moves[first..].iter().map(|(_, to)| to.scale));
         }
     }
-}
 
-impl Share {
-    fn write<T: Copy + PartialEq>(&self, column: &mut Column<T>, values: impl Iterator<Item = T>) {
-        for (&slot, value) in self.slots.iter().zip(values) {
-            if slot != DETOUR {
-                column.set(slot, value);
-            }
-        }
+    /// `values_of` is given a share and the index of its first move, of all `count`.
+    fn write_column<'a, T: Pod + PartialEq, Values: Iterator<Item = T>>(
+        &'a self,
+        column: &mut Column<T>,
+        count: usize,
+        values_of: impl Fn(&'a Share, usize) -> Values,
+    ) {
+        let writes_of = |(index, share): (usize, &'a Share)| share.slots.iter().copied().zip(values_of(share, index * SHARE));
+        let writes = self.shares.iter().enumerate().flat_map(writes_of);
+        column.set_all(count, writes.filter(|&(slot, _)| slot != DETOUR));
     }
 }
 
