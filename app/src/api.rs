@@ -6,6 +6,6 @@ pub use gleaner_assets::{
 };
 pub use gleaner_scenes::{Label, LoadError, LoadOptions, Progress, Scene, Streaming, pack, pack_all};
 pub use gleaner_world::{
-    Camera, Clip, FireHandle, Fog, Instance, InstanceHandle, ModelId, Mount, NozzleHandle, Playback, Plume, Preset, Ray,
-    RayHit, Sun, Transform, Wind, World, WorldError,
+    Camera, Clip, FireHandle, Fog, Instance, InstanceHandle, ModelId, Mount, NozzleHandle, Playback, Plume, Preset,
+    Ray, RayHit, Sun, Transform, Wind, World, WorldError,
 };

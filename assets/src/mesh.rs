@@ -81,7 +81,10 @@ pub struct Primitive {
 
 impl Primitive {
     pub(crate) fn bound_vertex(&self, index: usize) -> BoundVertex {
-        self.bound.get(index).copied().unwrap_or_else(|| BoundVertex { shape: self.vertices[index].shape(), binding: 0 })
+        self.bound
+            .get(index)
+            .copied()
+            .unwrap_or_else(|| BoundVertex { shape: self.vertices[index].shape(), binding: 0 })
     }
 }
 
@@ -206,7 +209,12 @@ impl Mesh {
         if self.primitives.get(*place).is_none_or(|primitive| primitive.material != *material) {
             *place = self.primitives.len();
             let material = material.clone();
-            self.primitives.push(Primitive { material, vertices: Vec::new(), triangles: Vec::new(), bound: Vec::new() });
+            self.primitives.push(Primitive {
+                material,
+                vertices: Vec::new(),
+                triangles: Vec::new(),
+                bound: Vec::new(),
+            });
         }
         let primitive = &mut self.primitives[*place];
         let first = primitive.vertices.len() as u32;
@@ -346,7 +354,13 @@ impl Mesh {
     }
 
     /// Adds triangles whose vertices each have one of the `bindings` of the rig that is to be set.
-    pub(crate) fn add_bound(&mut self, material: &Material, vertices: &[Vertex], bindings: &[u32], triangles: &[[u32; 3]]) {
+    pub(crate) fn add_bound(
+        &mut self,
+        material: &Material,
+        vertices: &[Vertex],
+        bindings: &[u32],
+        triangles: &[[u32; 3]],
+    ) {
         if triangles.is_empty() {
             return;
         }
@@ -355,7 +369,8 @@ impl Mesh {
         for index in primitive.bound.len()..primitive.vertices.len() - vertices.len() {
             primitive.bound.push(primitive.bound_vertex(index));
         }
-        let bound = vertices.iter().zip(bindings).map(|(vertex, &binding)| BoundVertex { shape: vertex.shape(), binding });
+        let bound =
+            vertices.iter().zip(bindings).map(|(vertex, &binding)| BoundVertex { shape: vertex.shape(), binding });
         primitive.bound.extend(bound);
     }
 

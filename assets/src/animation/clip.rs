@@ -60,7 +60,8 @@ impl Keys<'_> {
             Interpolation::CubicSpline => {
                 let [start, leaving, arriving, end] = self.control_points(key);
                 let rest = 1.0 - share;
-                (start * rest + leaving * 3.0 * share) * rest * rest + (arriving * 3.0 * rest + end * share) * share * share
+                (start * rest + leaving * 3.0 * share) * rest * rest
+                    + (arriving * 3.0 * rest + end * share) * share * share
             }
             _ if is_rotation => Quat::from_vec4(self.value(key)).slerp(Quat::from_vec4(self.value(next)), share).into(),
             _ => self.value(key).lerp(self.value(next), share),

@@ -56,7 +56,8 @@ fn morph_boxes(rig: &Rig) -> Vec<Bounds> {
     for (sum, binding) in boxes.iter_mut().zip(&rig.bindings) {
         for offset in rig.offsets_of(binding) {
             let span = spans[offset.target as usize / 4];
-            let added = Bounds::of([span.least, span.most].map(|end| offset.position * end[offset.target as usize % 4]));
+            let added =
+                Bounds::of([span.least, span.most].map(|end| offset.position * end[offset.target as usize % 4]));
             *sum = Bounds { min: sum.min + added.min, max: sum.max + added.max };
         }
     }

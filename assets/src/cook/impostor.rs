@@ -55,12 +55,7 @@ pub(super) fn quality(soup: &Soup, radius: f32, is_foliage: bool) -> Option<Qual
     }
 }
 
-pub(super) fn bake(
-    soup: &Soup,
-    materials: &[CookedMaterial],
-    sphere: Sphere,
-    is_foliage: bool,
-) -> Option<Impostor> {
+pub(super) fn bake(soup: &Soup, materials: &[CookedMaterial], sphere: Sphere, is_foliage: bool) -> Option<Impostor> {
     Some(bake_with(quality(soup, sphere.radius, is_foliage)?, soup, materials, sphere))
 }
 

@@ -32,7 +32,9 @@ use rustc_hash::FxHashMap;
 use crate::animation::{BoundPoint, Extents, Rig, envelope};
 use crate::bounds::Bounds;
 use crate::mesh::Mesh;
-use crate::model::{CookedRig, Description, Head, PageEntry, StoredImpostor, StoredMaterial, StoredPart, finite, impostor_page};
+use crate::model::{
+    CookedRig, Description, Head, PageEntry, StoredImpostor, StoredMaterial, StoredPart, finite, impostor_page,
+};
 use crate::store::Sealed;
 use crate::texture::{Image, RecentImages};
 use bending::Bending;

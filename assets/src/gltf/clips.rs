@@ -141,7 +141,8 @@ impl Clips {
         sampler: &Sampler,
     ) -> Result<NodeChannel> {
         let elements = |index: usize, dimensions: Dimensions| {
-            let accessor = document.gltf.accessors().nth(index).ok_or_else(|| format!("there is no accessor {index}"))?;
+            let accessor =
+                document.gltf.accessors().nth(index).ok_or_else(|| format!("there is no accessor {index}"))?;
             Elements::shaped(document, &accessor, dimensions)
         };
         let times = elements(sampler.input, Dimensions::Scalar)?;

@@ -41,7 +41,8 @@ impl Movement {
         }
         let mut bases: FxHashMap<usize, Hanging> = FxHashMap::default();
         for PlacedNode { node, transform } in nodes {
-            let base = bases.remove(&node.index()).unwrap_or(Hanging { anchor: None, anchor_from_own: DMat4::IDENTITY });
+            let base =
+                bases.remove(&node.index()).unwrap_or(Hanging { anchor: None, anchor_from_own: DMat4::IDENTITY });
             let own = match movement.channels(node.index()).any(|channel| channel.property.is_some()) {
                 true => Hanging { anchor: Some(node.index()), anchor_from_own: DMat4::IDENTITY },
                 false => Hanging { anchor_from_own: base.anchor_from_own * local_transform(document, node), ..base },

@@ -108,7 +108,12 @@ impl<'a> RiggedMeshes<'a> {
                 }
                 let is_mirrored = transform.matrix3.determinant() < 0.0;
                 let wound = |&[a, b, c]: &[u32; 3]| if is_mirrored { [a, c, b] } else { [a, b, c] };
-                to.mesh.add_bound(material, &vertices, &bindings, &read.triangles.iter().map(wound).collect::<Vec<_>>());
+                to.mesh.add_bound(
+                    material,
+                    &vertices,
+                    &bindings,
+                    &read.triangles.iter().map(wound).collect::<Vec<_>>(),
+                );
             }
             Ok(())
         })

@@ -109,7 +109,8 @@ impl Head {
             return Err("its description is out of range".into());
         }
         let entries = rest.many(description.pages + u32::from(description.impostor.is_some()))?;
-        let rig = description.has_rig.then(|| CookedRig::decode(&mut rest, description.impostor.is_some())).transpose()?;
+        let rig =
+            description.has_rig.then(|| CookedRig::decode(&mut rest, description.impostor.is_some())).transpose()?;
         let head = Self { description, entries, rig, parents: bytemuck::pod_collect_to_vec(rest.0) };
         if head.has_sound_table() { Ok(head) } else { Err("its table of pages is out of range".into()) }
     }

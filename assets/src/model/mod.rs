@@ -108,8 +108,7 @@ impl Model {
         let mut rest = Reader(&pieces.head);
         let head = Head::decode(&mut rest)?;
         let description = &head.description;
-        let has_part =
-            |part: &StoredPart| pieces.parts.get(part.model as usize).is_some_and(|it| it.can_be_part());
+        let has_part = |part: &StoredPart| pieces.parts.get(part.model as usize).is_some_and(|it| it.can_be_part());
         if !description.parts.iter().all(has_part) {
             return Err("a part is out of range".into());
         }

@@ -85,7 +85,8 @@ fn leaf_record(&StoredLeaf { center, radius, offset }: &StoredLeaf) -> Leaf {
 impl Writer<'_> {
     fn clips(&mut self) -> Vec<ClipRecord> {
         let CookedRig { rig, extents, flip_book } = self.cooked;
-        let pose_words = words_of::<PoseHead>() + rig.joints.len() * words_of::<Affine>() + rig.rest_pose().weights.len();
+        let pose_words =
+            words_of::<PoseHead>() + rig.joints.len() * words_of::<Affine>() + rig.rest_pose().weights.len();
         let all_seconds: f32 = rig.clips.iter().map(|clip| clip.seconds).sum();
         let poses_a_second = POSES_A_SECOND.min((BAKED_WORDS / pose_words) as f32 / all_seconds);
         let record = |(index, clip): (usize, &RigClip)| {

@@ -5,7 +5,9 @@ use std::f32::consts::TAU;
 use glam::{Affine3A, Quat, Vec3, Vec4, vec3};
 
 use super::shapes::{Ring, add_lathe, ring};
-use crate::animation::{Binder, Circuit, Habit, Influence, Interpolation, Joint, Keys, Property, Rig, RigClip, RigNode};
+use crate::animation::{
+    Binder, Circuit, Habit, Influence, Interpolation, Joint, Keys, Property, Rig, RigClip, RigNode,
+};
 use crate::material::Material;
 use crate::mesh::{Mesh, Vertex};
 
@@ -170,7 +172,8 @@ impl Figure {
     }
 
     fn add_trunk(&mut self, outfit: Outfit) {
-        let coat = [ring(0.84, 0.0), ring(0.82, 0.2), ring(1.08, 0.17), ring(1.3, 0.195), ring(1.44, 0.2), ring(1.5, 0.05)];
+        let coat =
+            [ring(0.84, 0.0), ring(0.82, 0.2), ring(1.08, 0.17), ring(1.3, 0.195), ring(1.44, 0.2), ring(1.5, 0.05)];
         let head = [ring(1.48, 0.045), ring(1.55, 0.05), ring(1.59, 0.08), ring(1.69, 0.088)];
         let hair = [ring(1.6, 0.07), ring(1.68, 0.098), ring(1.75, 0.075), ring(1.78, 0.0)];
         let bone = Bone::Chest;
@@ -199,9 +202,13 @@ fn add_clip(rig: &mut Rig, name: &str, seconds: f32, turn: fn(Bone, f32) -> Quat
     let times = shares.map(|share| share * seconds);
     let mut channel = |property: Property, bone: Bone, value: &dyn Fn(f32) -> Vec4| {
         let values = shares.map(|share| value(share * TAU));
-        rig.add_keys(property.of_node(bone.index()), Keys { interpolation: Interpolation::Linear, times: &times, values: &values })
+        rig.add_keys(
+            property.of_node(bone.index()),
+            Keys { interpolation: Interpolation::Linear, times: &times, values: &values },
+        )
     };
-    let mut channels = Vec::from(BONES.map(|bone| channel(Property::Rotation, bone, &|angle| turn(bone, angle).into())));
+    let mut channels =
+        Vec::from(BONES.map(|bone| channel(Property::Rotation, bone, &|angle| turn(bone, angle).into())));
     let hips = |angle: f32| (Bone::Hips.pivot() + Vec3::Y * rise(angle)).extend(0.0);
     channels.push(channel(Property::Translation, Bone::Hips, &hips));
     rig.clips.push(RigClip { name: name.into(), seconds, channels });

@@ -51,7 +51,12 @@ impl Renderer {
         camera.fov_degrees = 0.01;
         camera.near = 1e-3;
         let time = self.rig.last_time;
-        self.pick(world, &camera, &Settings { size: [1, 1], lod_error_pixels: 0.0, time, ..Settings::default() }, [0, 0])
+        self.pick(
+            world,
+            &camera,
+            &Settings { size: [1, 1], lod_error_pixels: 0.0, time, ..Settings::default() },
+            [0, 0],
+        )
     }
 }
 

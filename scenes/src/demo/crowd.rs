@@ -89,7 +89,12 @@ fn house(random: &mut Rng) -> Mesh {
     add_box(&mut mesh, &trim, Vec3::Y * STOREY, vec3(HOUSE_WIDTH + 0.02, 0.2, HOUSE_DEPTH + 0.2));
     let ridge = eaves + 2.2 + random.f32();
     for turn in [Quat::IDENTITY, Quat::from_rotation_y(PI)] {
-        let slope = [vec3(-half.x, eaves, half.z), vec3(half.x, eaves, half.z), vec3(half.x, ridge, 0.0), vec3(-half.x, ridge, 0.0)];
+        let slope = [
+            vec3(-half.x, eaves, half.z),
+            vec3(half.x, eaves, half.z),
+            vec3(half.x, ridge, 0.0),
+            vec3(-half.x, ridge, 0.0),
+        ];
         let gable = [vec3(half.x, eaves, half.z), vec3(half.x, eaves, -half.z), vec3(half.x, ridge, 0.0)];
         add_polygon(&mut mesh, &roof, &slope.map(|corner| turn * corner));
         add_polygon(&mut mesh, &wall, &gable.map(|corner| turn * corner));
@@ -99,7 +104,8 @@ fn house(random: &mut Rng) -> Mesh {
         let out = 0.04 + if side % 2 == 0 { half.z } else { half.x };
         for window in 0..3 * storeys {
             let center = vec3((window % 3) as f32 * 2.5 - 2.5, (window / 3) as f32 * STOREY + 1.65, out);
-            let corners = [vec3(-0.55, -0.75, 0.0), vec3(0.55, -0.75, 0.0), vec3(0.55, 0.75, 0.0), vec3(-0.55, 0.75, 0.0)];
+            let corners =
+                [vec3(-0.55, -0.75, 0.0), vec3(0.55, -0.75, 0.0), vec3(0.55, 0.75, 0.0), vec3(-0.55, 0.75, 0.0)];
             let pane = if random.f32() < 0.3 { &lit } else { &dark };
             add_polygon(&mut mesh, pane, &corners.map(|corner| turn * (center + corner)));
         }

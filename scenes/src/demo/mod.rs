@@ -26,7 +26,8 @@ pub(crate) fn by_name(name: &str) -> Result<Blueprint, Cause> {
         "riverhurst" => Ok(riverhurst::blueprint()),
         _ => {
             let Some(parameters) = (if name == "city" { Some("") } else { name.strip_prefix("city:") }) else {
-                let known = "demo:valley, demo:range, demo:arena, demo:crowd, demo:squadron, demo:riverhurst and demo:city";
+                let known =
+                    "demo:valley, demo:range, demo:arena, demo:crowd, demo:squadron, demo:riverhurst and demo:city";
                 return Err(Cause::new(LoadErrorKind::NotFound, format!("no such demo; there are {known}")));
             };
             city::blueprint(parameters).map_err(|message| Cause::new(LoadErrorKind::InvalidOptions, message))

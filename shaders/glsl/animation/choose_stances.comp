@@ -127,7 +127,8 @@ Stance find_stance(uint slot, uint word, uint rig) {
     bool is_exact = clip.pose_error + fade_error > 0.5 * unseen_error(slot, stance.pose, stance.travel);
     if (is_exact) {
         stance.pose = exact_pose(rig, header, blend, stance.pose);
-        stance.hash = hash_of_moment(hash_of_moment(floatBitsToUint(blend.share), rig, blend.moment), rig, blend.earlier);
+        stance.hash =
+            hash_of_moment(hash_of_moment(floatBitsToUint(blend.share), rig, blend.moment), rig, blend.earlier);
     }
     stance.hash = hash_with(stance.hash, stance.leaf - rig);
 
@@ -136,7 +137,8 @@ Stance find_stance(uint slot, uint word, uint rig) {
     if (pass.last_frame == pass.now) return stance;
     Blend last = blend_at(rig, playing, pass.last_frame, stagger);
     stance.last_travel = travel_of(header, last.moment);
-    if (last.share == 1.0 && blend.share == 1.0 && last.moment.clip == moment.clip && last.moment.share == moment.share) {
+    if (last.share == 1.0 && blend.share == 1.0 && last.moment.clip == moment.clip
+        && last.moment.share == moment.share) {
         return stance;
     }
     stance.last_pose = baked_pose(rig, header, last);

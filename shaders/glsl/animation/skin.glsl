@@ -35,7 +35,8 @@ Bent bend(uint rig, uint pose, VisibleCluster cluster, uint vertex, Bent bound) 
         precise float weight = float(influences.x & 0xffff) * (1.0 / 65535.0);
         mat3 axes = linear_part(joint);
         sum += apply(joint, position) * weight;
-        normal += mat3(cross(axes[1], axes[2]), cross(axes[2], axes[0]), cross(axes[0], axes[1])) * bound.normal * weight;
+        normal +=
+            mat3(cross(axes[1], axes[2]), cross(axes[2], axes[0]), cross(axes[0], axes[1])) * bound.normal * weight;
         tangent += axes * bound.tangent * weight;
         influences = uvec4(influences.yzw, 0);
     }
@@ -51,6 +52,7 @@ Bent bend(Draw draw, VisibleCluster cluster, uint vertex, Bent bound) {
 // Its position is in the draw's pose, if that has one. Its normal is as it was cooked.
 ClusterVertex posed_vertex(VisibleCluster cluster, Draw draw, uint vertex) {
     ClusterVertex found = cluster_vertex(cluster, vertex);
-    if (is_posed(draw)) found.position = bend(draw, cluster, vertex, Bent(found.position, vec3(0.0), vec3(0.0))).position;
+    if (is_posed(draw))
+        found.position = bend(draw, cluster, vertex, Bent(found.position, vec3(0.0), vec3(0.0))).position;
     return found;
 }

@@ -140,7 +140,8 @@ impl Batch {
         count: usize,
         values_of: impl Fn(&'a Share, usize) -> Values,
     ) {
-        let writes_of = |(index, share): (usize, &'a Share)| share.slots.iter().copied().zip(values_of(share, index * SHARE));
+        let writes_of =
+            |(index, share): (usize, &'a Share)| share.slots.iter().copied().zip(values_of(share, index * SHARE));
         let writes = self.shares.iter().enumerate().flat_map(writes_of);
         column.set_all(count, writes.filter(|&(slot, _)| slot != DETOUR));
     }

@@ -24,7 +24,8 @@ fn a_maps_model_and_a_tables_play_the_clip_that_the_config_names_and_so_does_a_p
     };
     let rules = "[models.puppet]\nclip = 'curl'\nclip_speed = 2\nsnap = 'none'\n";
     let curled = file.meshes(&file.at(CURL, 0.9));
-    let node = json!({"name": "puppet", "type": "Object3D", "position": [0, 0, 0], "rotation": [0, 0, 0], "scale": [1, 1, 1]});
+    let node =
+        json!({"name": "puppet", "type": "Object3D", "position": [0, 0, 0], "rotation": [0, 0, 0], "scale": [1, 1, 1]});
     let map = write("map.json", &json!([node]).to_string());
     check(&load(&map, ""), 0.7, &file.meshes(&file.at(SWING, 0.7)));
     check(&load(&map, "models.puppet.animated = false"), 0.7, &file.meshes(&file.at_rest()));
@@ -36,7 +37,10 @@ fn a_maps_model_and_a_tables_play_the_clip_that_the_config_names_and_so_does_a_p
     let scene = load(&packed, "");
     check(&scene, 0.45, &curled);
     let clips = scene.world.clips(scene.world.models().next().unwrap().0).unwrap();
-    assert_eq!(Vec::from_iter(clips.iter().map(|it| (&it.name[..], it.seconds))), [("swing", 2.0), ("jerk", 1.5), ("curl", 1.5)]);
+    assert_eq!(
+        Vec::from_iter(clips.iter().map(|it| (&it.name[..], it.seconds))),
+        [("swing", 2.0), ("jerk", 1.5), ("curl", 1.5)]
+    );
 
     write("places.csv", "x,y\n0,0\n");
     let scene = load(&write("field.toml", &format!("[[table]]\nfile = 'places.csv'\nmodel = 'puppet'\n{rules}")), "");
@@ -53,7 +57,10 @@ fn one_key_chooses_the_clip_of_a_whole_scene_and_a_wrong_name_lists_the_right_on
     let file = File::read(&path);
     check(&load(&path, "nodes.clip = 'jerk'"), 0.8, &file.meshes(&file.at(JERK, 0.8)));
     let message = try_load(&path, "models.arm.clip = 'run'").unwrap_err().to_string();
-    assert!(message.ends_with(r#"rules.toml: "arm" does not have a clip "run"; there are "curl", "jerk", "swing""#), "{message}");
+    assert!(
+        message.ends_with(r#"rules.toml: "arm" does not have a clip "run"; there are "curl", "jerk", "swing""#),
+        "{message}"
+    );
 }
 
 #[test]

@@ -31,7 +31,8 @@ impl Data {
         self.views.push(json!({"buffer": 0, "byteOffset": self.bytes.len(), "byteLength": size_of_val(values)}));
         self.bytes.extend_from_slice(bytemuck::cast_slice(values));
         let view = self.views.len() - 1;
-        self.accessors.push(json!({"bufferView": view, "componentType": component, "type": kind, "count": values.len()}));
+        self.accessors
+            .push(json!({"bufferView": view, "componentType": component, "type": kind, "count": values.len()}));
         view
     }
 
@@ -90,7 +91,8 @@ fn arm(data: &mut Data) -> Value {
         [1.0 - second, second - third, third, 0.0]
     };
     let bulge = |target: usize| {
-        let offset = |point: &Vec3| point.with_y(0.0) * (1.0 - 3.0 * (point.y - 0.5 - 0.5 * target as f32).abs()).max(0.0);
+        let offset =
+            |point: &Vec3| point.with_y(0.0) * (1.0 - 3.0 * (point.y - 0.5 - 0.5 * target as f32).abs()).max(0.0);
         Vec::from_iter(points.iter().map(offset))
     };
     let mut primitive = data.primitive(&mesh);

@@ -229,10 +229,15 @@ impl File {
     /// One for each vertex.
     fn skin_matrices(&self, skin: &Value, attributes: &Value, globals: &[DMat4]) -> Vec<DMat4> {
         let binds = self.accessor(&skin["inverseBindMatrices"]);
-        let joint = |joint: usize| globals[index(&skin["joints"][joint]).unwrap()] * DMat4::from_cols_slice(&binds[joint]);
+        let joint =
+            |joint: usize| globals[index(&skin["joints"][joint]).unwrap()] * DMat4::from_cols_slice(&binds[joint]);
         let matrix = |(joints, weights): (Vec<f64>, Vec<f64>)| -> DMat4 {
             joints.into_iter().zip(weights).map(|(index, weight)| joint(index as usize) * weight).sum()
         };
-        self.accessor(&attributes["JOINTS_0"]).into_iter().zip(self.accessor(&attributes["WEIGHTS_0"])).map(matrix).collect()
+        self.accessor(&attributes["JOINTS_0"])
+            .into_iter()
+            .zip(self.accessor(&attributes["WEIGHTS_0"]))
+            .map(matrix)
+            .collect()
     }
 }
