@@ -8,7 +8,7 @@ mod sky;
 use gleaner_gpu::{Atomic, Buffer, Entries, Graph, Image, OpenList, Over, Recompiled, WorkFormat};
 use gleaner_layout::{DETAIL_MAPS, HOOKED, TEXTURED};
 use gleaner_shaders::far_field::Looks;
-use gleaner_shaders::lighting::{Daylight, Reprojection, Shade, EnvironmentImage};
+use gleaner_shaders::lighting::{Daylight, EnvironmentImage, Reprojection, Shade};
 use gleaner_shaders::lights::LocalLights;
 use gleaner_shaders::shadows::ShadowMaps;
 
