@@ -20,6 +20,7 @@ mod look;
 mod models;
 mod mounts;
 mod order;
+mod patch;
 mod playback;
 mod plume;
 mod preset;
@@ -30,7 +31,7 @@ mod weather;
 mod world;
 
 pub use camera::Camera;
-pub use column::{Column, Revision};
+pub use column::{Changes, Column, Revision};
 pub use error::WorldError;
 pub use far_field::{FarField, FarModel, ProxyBlock, ProxySet};
 pub use ground::Ground;
