@@ -74,7 +74,8 @@ impl FrameCosts {
     }
 
     fn ranked(by_name: BTreeMap<&str, Cost>) -> Self {
-        let mut models: Vec<_> = by_name.into_iter().map(|(name, cost)| NamedCost { name: name.into(), cost }).collect();
+        let mut models: Vec<_> =
+            by_name.into_iter().map(|(name, cost)| NamedCost { name: name.into(), cost }).collect();
         models.sort_by_key(|model| std::cmp::Reverse(model.cost.weight()));
         Self(models)
     }
@@ -158,7 +159,14 @@ impl PathCosts {
         let mean = |sum: u64| crate::terminal::grouped((sum as f64 / self.frames.max(1) as f64).round() as u64);
         self.models.iter().map(move |ModelOnPath { name, counts: Summed { sum, .. }, hiding_saves_ms }| {
             let saved = hiding_saves_ms.map(|ms| format!("{ms:.2} ms")).unwrap_or_default();
-            [name.clone(), mean(sum.instances), mean(sum.triangles), mean(sum.shadow_triangles), mean(sum.pixels), saved]
+            [
+                name.clone(),
+                mean(sum.instances),
+                mean(sum.triangles),
+                mean(sum.shadow_triangles),
+                mean(sum.pixels),
+                saved,
+            ]
         })
     }
 }

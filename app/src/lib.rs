@@ -79,9 +79,9 @@ pub use api::*;
 #[cfg(feature = "viewer")]
 pub use game::{Anchor, CameraMode, Game, GameFrame, GameResult, Hud};
 pub use gleaner_renderer::{
-    Candidate, CullShader, CullTests, Culler, DeviceInfo, Diagram, Draws, Extent, FrameStats, Funnel, Hit, LightCounts, ModelCost, OrientedBox, Picture,
-    Plan, PlumeCounts, PlumeSettings, Raster, RenderError, Renderer, RendererOptions, Selection, Settings, Strategy,
-    Survey, Window, devices,
+    Candidate, CullShader, CullTests, Culler, DeviceInfo, Diagram, Draws, Extent, FrameStats, Funnel, Hit, LightCounts,
+    ModelCost, OrientedBox, Picture, Plan, PlumeCounts, PlumeSettings, Raster, RenderError, Renderer, RendererOptions,
+    Selection, Settings, Strategy, Survey, Window, devices,
 };
 #[doc(hidden)]
 pub use gleaner_renderer::{ResidencyStats, Shot};

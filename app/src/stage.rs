@@ -77,7 +77,9 @@ impl Stage {
     pub fn of(mut scene: Scene, culling: Culling, args: &DrawArgs, quality: Quality, size: [u32; 2]) -> Result<Self> {
         set_hidden(&mut scene.world, args, true)?;
         if args.far_field.as_choice() == Some(true) && !scene.catalog().can_merge() {
-            scene.warnings.push("--far-field on changes nothing, because no model of this scene can have proxies".into());
+            scene
+                .warnings
+                .push("--far-field on changes nothing, because no model of this scene can have proxies".into());
         }
         if let Some(sun) = args.look.sun {
             scene.world.set_sun(sun)?;

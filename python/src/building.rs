@@ -42,7 +42,9 @@ impl Builder {
         let vertices: Vec<Vertex> = rows(&vertices)?.iter().map(vertex).collect();
         let triangles: &[[u32; 3]] = rows(&triangles)?;
         if triangles.as_flattened().iter().any(|&index| index as usize >= vertices.len()) {
-            return Err(PyValueError::new_err(format!("{name}: a triangle names a vertex that the mesh does not have")));
+            return Err(PyValueError::new_err(format!(
+                "{name}: a triangle names a vertex that the mesh does not have"
+            )));
         }
         if !vertices.iter().all(|vertex| vertex.position.abs().cmple(Vec3::splat(1e9)).all()) {
             return Err(PyValueError::new_err(format!("{name}: a position is not a number, or is beyond a billion")));
@@ -63,9 +65,11 @@ impl Builder {
         scales: PyReadonlyArray2<f32>,
     ) -> PyResult<()> {
         let transforms = rows(&positions)?.iter().zip(rows(&rotations)?).zip(rows(&scales)?);
-        for (index, (&model, ((&position, &rotation), &scale))) in models.as_slice()?.iter().zip(transforms).enumerate() {
+        for (index, (&model, ((&position, &rotation), &scale))) in models.as_slice()?.iter().zip(transforms).enumerate()
+        {
             let rotation = Quat::from_array(rotation).normalize();
-            let transform = Transform { position: DVec3::from_array(position), rotation, scale: Vec3::from_array(scale) };
+            let transform =
+                Transform { position: DVec3::from_array(position), rotation, scale: Vec3::from_array(scale) };
             if model as usize >= self.blueprint.models.len() {
                 return Err(PyValueError::new_err(format!("instance {index}: there is no mesh {model}")));
             }

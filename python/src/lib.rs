@@ -4,8 +4,8 @@
 
 mod building;
 mod errors;
-mod worker;
 mod workbench;
+mod worker;
 
 use pyo3::prelude::*;
 

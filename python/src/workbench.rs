@@ -81,7 +81,13 @@ impl Workbench {
         self.run(python, |workbench| Ok(workbench.facts().to_string()))
     }
 
-    fn views(&self, python: Python<'_>, words: Vec<String>, path: PathBuf, frames: Option<usize>) -> PyResult<Vec<View>> {
+    fn views(
+        &self,
+        python: Python<'_>,
+        words: Vec<String>,
+        path: PathBuf,
+        frames: Option<usize>,
+    ) -> PyResult<Vec<View>> {
         let views = self.run(python, move |workbench| workbench.views(&words, &path, frames))?;
         Ok(views.into_iter().map(View).collect())
     }
@@ -98,10 +104,12 @@ impl Workbench {
         let call = call.owned()?;
         let view = view.map(|view| view.0);
         let wishes = Wishes { normals, costs, settles };
-        let Rendered { picture, normals, figures } = self.run(python, move |workbench| workbench.render(call, view, wishes))?;
+        let Rendered { picture, normals, figures } =
+            self.run(python, move |workbench| workbench.render(call, view, wishes))?;
         let [width, height] = picture.size.map(|side| side as usize);
         let colors: Vec<[u8; 3]> = picture.colors.iter().map(|&[red, green, blue, _]| [red, green, blue]).collect();
-        let as_image = |normals: Vec<[f32; 3]>| normals.into_flattened().into_pyarray(python).reshape([height, width, 3]);
+        let as_image =
+            |normals: Vec<[f32; 3]>| normals.into_flattened().into_pyarray(python).reshape([height, width, 3]);
         let frame = PyDict::new(python);
         frame.set_item("color", colors.into_flattened().into_pyarray(python).reshape([height, width, 3])?)?;
         frame.set_item("depth", picture.depths.into_pyarray(python).reshape([height, width])?)?;

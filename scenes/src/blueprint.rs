@@ -107,7 +107,8 @@ impl Blueprint {
             let half_size = matrix.matrix3.abs() * bounds.half_size().as_dvec3();
             [center - half_size, center + half_size]
         };
-        let has_area = |placement: &&Placement| !boxes[placement.model].is_empty() && placement.transform.scale != Vec3::ZERO;
+        let has_area =
+            |placement: &&Placement| !boxes[placement.model].is_empty() && placement.transform.scale != Vec3::ZERO;
         let solid = self.placements.iter().filter(has_area);
         // Whatever an instance holds lies within its rough box. So the scene reaches at least as far as the near side
         // of each, and only the instances whose far side is beyond all of those need their vertices looked at.

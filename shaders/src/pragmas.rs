@@ -109,7 +109,11 @@ impl Pragmas {
             "uvec4" | "ivec4" | "vec4" => 4,
             "mat3" => 9,
             "mat4" => 16,
-            _ => return Err(format!("a buffer holds uint, int, float, their vectors, uint64_t, mat3 or mat4, not `{element}`")),
+            _ => {
+                return Err(format!(
+                    "a buffer holds uint, int, float, their vectors, uint64_t, mat3 or mat4, not `{element}`"
+                ));
+            }
         };
         if source.declares(name) || self.buffers.iter().any(|other| other.name == name) {
             return Err(format!("the name `{name}` is taken"));

@@ -50,7 +50,8 @@ impl Camera {
     #[doc(hidden)]
     pub fn fault(&self) -> Option<&'static str> {
         let within = |point: DVec3| point.abs().cmple(DVec3::splat(10.0 * MAX_COORDINATE)).all();
-        if !(within(self.eye) && within(self.target) && self.shift_pixels.is_finite() && self.roll_degrees.is_finite()) {
+        if !(within(self.eye) && within(self.target) && self.shift_pixels.is_finite() && self.roll_degrees.is_finite())
+        {
             Some("a coordinate is not finite or is too large")
         } else if (self.target - self.eye).try_normalize().is_none() {
             Some("the eye and the target are the same point")

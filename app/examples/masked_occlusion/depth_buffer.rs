@@ -1,7 +1,7 @@
 //! The masked hierarchical depth buffer. Depth is held as nearness, which is one over the distance.
 
 use gleaner::glam::{UVec2, Vec2};
-use wide::{CmpGe, f32x8};
+use wide::f32x8;
 
 use crate::triangle::Triangle;
 
@@ -83,7 +83,7 @@ fn coverage(triangle: &Triangle, offset: Vec2) -> u32 {
     if ranges.iter().all(|&[least, _]| least >= 0.0) {
         return u32::MAX;
     }
-    let xs = f32x8::new([0.0, 1.0, 2.0, 3.0, 4.0, 5.0, 6.0, 7.0]) + offset.x;
+    let xs = f32x8::from_array([0.0, 1.0, 2.0, 3.0, 4.0, 5.0, 6.0, 7.0]) + offset.x;
     let row_mask = |row: u32| {
         let [a, b, c] = triangle.edges.map(|edge| xs * edge.x + (edge.y * (offset.y + row as f32) + edge.z));
         a.fast_min(b).fast_min(c).simd_ge(f32x8::ZERO).to_bitmask() << (TILE.x * row)

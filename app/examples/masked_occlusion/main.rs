@@ -36,7 +36,9 @@ impl Culler for MaskedOcclusion {
         let lens = Lens::of(survey);
         let may_show = |center: DVec3, axes: DMat3| lens.rectangle(center, axes).is_none_or(|it| depth.may_show(it));
         let keep_chunk = |chunk: &Extent| {
-            survey.in_range(chunk) && survey.in_frustum(chunk) && may_show(chunk.center, DMat3::from_diagonal(chunk.half_size))
+            survey.in_range(chunk)
+                && survey.in_frustum(chunk)
+                && may_show(chunk.center, DMat3::from_diagonal(chunk.half_size))
         };
         let mut plan = Plan::default();
         plan.selection = Some(survey.select(keep_chunk, |instance| {

@@ -51,7 +51,8 @@ impl Occluders {
     /// From the nearest, which is the order that the depth buffer's merging works best in.
     pub fn choose(&mut self, survey: &Survey) -> Vec<Occluder> {
         let eye = survey.camera().eye;
-        let span = |extent: &Extent| extent.half_size.length() / extent.center.distance(eye).max(extent.half_size.length());
+        let span =
+            |extent: &Extent| extent.half_size.length() / extent.center.distance(eye).max(extent.half_size.length());
         let may_hold_one = |chunk: &Extent| survey.in_frustum(chunk) && span(chunk) >= LEAST_SPAN / 2.0;
         let mut offers = survey.gather(may_hold_one, |instance| {
             let extent = instance.can_occlude().then(|| instance.extent())?;

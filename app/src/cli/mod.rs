@@ -66,7 +66,9 @@ pub enum Command {
 impl Command {
     pub fn has_list_where_one_belongs(&self) -> bool {
         match self {
-            Self::View(ViewArgs { draw, .. }) | Self::Render(RenderArgs { draw, .. }) | Self::Hotspots(HotspotsArgs { draw, .. }) => draw.variants().len() > 1,
+            Self::View(ViewArgs { draw, .. })
+            | Self::Render(RenderArgs { draw, .. })
+            | Self::Hotspots(HotspotsArgs { draw, .. }) => draw.variants().len() > 1,
             Self::Inspect(InspectArgs { scene, .. }) | Self::Pack(PackArgs { scene, .. }) => scene.tile.len() > 1,
             _ => false,
         }

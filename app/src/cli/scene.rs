@@ -41,7 +41,11 @@ impl SceneArgs {
     /// Fails with `--strict`, unless there were none.
     pub fn allow_warnings(&self, count: usize) -> anyhow::Result<()> {
         let warnings = if count == 1 { "is a warning".into() } else { format!("are {count} warnings") };
-        anyhow::ensure!(!self.strict || count == 0, "{}: there {warnings}, and --strict allows none", self.path.display());
+        anyhow::ensure!(
+            !self.strict || count == 0,
+            "{}: there {warnings}, and --strict allows none",
+            self.path.display()
+        );
         Ok(())
     }
 

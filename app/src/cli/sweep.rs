@@ -40,7 +40,8 @@ impl Sweep {
         let parser = T::augment_args(Command::new("gleaner"));
         let is_option = parser.get_arguments().any(|argument| argument.get_long() == Some(&name));
         if !is_option && !has_shader {
-            let message = format!("--sweep: there is no option --{name}, and no shader that it could be a parameter of\n");
+            let message =
+                format!("--sweep: there is no option --{name}, and no shader that it could be a parameter of\n");
             return Err(clap::Error::raw(ErrorKind::InvalidValue, message));
         }
         let flag = format!("--{name}");

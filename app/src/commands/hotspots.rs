@@ -4,8 +4,8 @@ use std::f64::consts::TAU;
 
 use anyhow::Result;
 use glam::{DVec2, DVec3, Vec3Swizzles};
-use gleaner::measure::Run;
 use gleaner::Renderer;
+use gleaner::measure::Run;
 use serde::Serialize;
 use serde_json::json;
 
@@ -83,7 +83,8 @@ pub fn hotspots(args: &HotspotsArgs) -> Result<()> {
     slowest.truncate(LISTED);
 
     let device = renderer.device();
-    let summary = format!("{} viewpoints on {}; the median one takes {} ms.", viewpoints.len(), device.name, figure(median_ms));
+    let summary =
+        format!("{} viewpoints on {}; the median one takes {} ms.", viewpoints.len(), device.name, figure(median_ms));
     let table = terminal::columns([COLUMNS.map(String::from)].into_iter().chain(slowest.iter().map(row)));
     terminal::print(&format!("{summary} The slowest:\n{table}"))?;
     if let Some(path) = &args.html {
@@ -103,7 +104,12 @@ pub fn hotspots(args: &HotspotsArgs) -> Result<()> {
     output::write_json(path, &report::joined(report::heading(&stage, &renderer), figures))
 }
 
-fn slowest_view(args: &HotspotsArgs, stage: &mut Stage, renderer: &mut Renderer, eye: DVec3) -> Result<Option<Viewpoint>> {
+fn slowest_view(
+    args: &HotspotsArgs,
+    stage: &mut Stage,
+    renderer: &mut Renderer,
+    eye: DVec3,
+) -> Result<Option<Viewpoint>> {
     let mut views = Vec::new();
     stage.settings.count_models = true;
     for direction in 0..args.directions {

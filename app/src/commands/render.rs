@@ -93,7 +93,13 @@ pub fn render(args: &RenderArgs) -> Result<()> {
     Ok(())
 }
 
-fn draw_sequence(args: &RenderArgs, stage: &mut Stage, renderer: &mut Renderer, path: &CameraPath, frames: usize) -> Result<()> {
+fn draw_sequence(
+    args: &RenderArgs,
+    stage: &mut Stage,
+    renderer: &mut Renderer,
+    path: &CameraPath,
+    frames: usize,
+) -> Result<()> {
     let mut is_always_out_of_range = true;
     for frame in terminal::bar("frames", frames).wrap_iter(0..frames) {
         path.go_to(stage, frame, frames);

@@ -42,7 +42,8 @@ pub fn write_normals(path: &Path, picture: &Picture, normals: &[[f32; 3]]) -> Re
 /// In NumPy's format 1.0, for an array of `value_type` whose shape is the picture's, and then `more_axes`.
 fn npy_header(picture: &Picture, value_type: &str, more_axes: &str) -> Vec<u8> {
     let [width, height] = picture.size;
-    let description = format!("{{'descr': '{value_type}', 'fortran_order': False, 'shape': ({height}, {width}{more_axes}), }}");
+    let description =
+        format!("{{'descr': '{value_type}', 'fortran_order': False, 'shape': ({height}, {width}{more_axes}), }}");
     // The ten bytes before the description say that it has 118, so that the values start at 128.
     [b"\x93NUMPY\x01\x00\x76\x00", format!("{description:117}\n").as_bytes()].concat()
 }

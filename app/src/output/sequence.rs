@@ -21,7 +21,8 @@ impl Numbered {
             Some(Self { path: path.into(), before: before.into(), digits, after: after.into() })
         };
         let name = path.display();
-        split().with_context(|| format!("{name}: in a sequence, {option} needs a place for the number, as in frame-%04d"))
+        split()
+            .with_context(|| format!("{name}: in a sequence, {option} needs a place for the number, as in frame-%04d"))
     }
 
     pub fn of(&self, frame: usize) -> PathBuf {

@@ -3,7 +3,10 @@
 use anyhow::Result;
 use serde_json::Value;
 
-pub fn csv(heading: impl IntoIterator<Item = impl AsRef<str>>, rows: impl IntoIterator<Item = Vec<Value>>) -> Result<Vec<u8>> {
+pub fn csv(
+    heading: impl IntoIterator<Item = impl AsRef<str>>,
+    rows: impl IntoIterator<Item = Vec<Value>>,
+) -> Result<Vec<u8>> {
     let mut table = csv::Writer::from_writer(Vec::new());
     table.write_record(heading.into_iter().map(|name| cell(&name.as_ref().into())))?;
     for row in rows {

@@ -50,7 +50,8 @@ impl Handles {
         }
         let mut transforms = Vec::with_capacity(moves.len());
         for &Move { id, position, rotation, scale } in moves {
-            let handle = *self.by_id.get(&id).ok_or_else(|| WrongUsage(format!("no loaded instance has the id {id}")))?;
+            let handle =
+                *self.by_id.get(&id).ok_or_else(|| WrongUsage(format!("no loaded instance has the id {id}")))?;
             let old = world.get(handle)?.transform;
             let transform = Transform {
                 position: position.unwrap_or(old.position),

@@ -25,8 +25,8 @@ use crate::stage::{OFFSCREEN_SIZE, Stage};
 pub use gleaner_scenes::{AuthoredModel, Blueprint, Placement};
 use instances::Handles;
 pub use instances::{InstanceRow, Move};
-use strategy::Strategies;
 pub use strategy::Additions;
+use strategy::Strategies;
 pub use usage::WrongUsage;
 use usage::parse;
 
@@ -75,11 +75,7 @@ pub struct Workbench {
 
 impl Workbench {
     /// The scene is that which `words` name, unless it is `built`. Setting `is_interrupted` makes any call fail soon.
-    pub fn open(
-        words: &[String],
-        built: Option<Blueprint>,
-        is_interrupted: Arc<AtomicBool>,
-    ) -> Result<Self> {
+    pub fn open(words: &[String], built: Option<Blueprint>, is_interrupted: Arc<AtomicBool>) -> Result<Self> {
         let args: DrawArgs = parse(words)?;
         let renderer = Renderer::new(&args.renderer_options())?;
         let args = single(args)?.suited_to(&renderer);
@@ -90,7 +86,8 @@ impl Workbench {
         };
         let sun = scene.world.sun();
         let quality = args.applied_to(Quality::default());
-        let mut stage = Stage::of(scene, Culling::new(&args.cull)?, &args, quality, args.size.unwrap_or(OFFSCREEN_SIZE))?;
+        let mut stage =
+            Stage::of(scene, Culling::new(&args.cull)?, &args, quality, args.size.unwrap_or(OFFSCREEN_SIZE))?;
         stage.is_interrupted = is_interrupted;
         stage.settle(|_| {})?;
         let strategies = Strategies::new(&stage);

@@ -43,10 +43,15 @@ impl Strategies {
         let Additions { shader, buffers, mask } = additions;
         let wrong = |message: &str| WrongUsage(message.into());
         ensure!(shader.is_none() || args.shader_file().is_none(), wrong("a strategy has one shader, not two"));
-        ensure!(shader.is_some() || buffers.is_empty(), wrong("buffers need the source of a shader that declares them"));
+        ensure!(
+            shader.is_some() || buffers.is_empty(),
+            wrong("buffers need the source of a shader that declares them")
+        );
         let ids = scene.catalog().listed_instances() as usize + 1;
         if let Some(length) = mask.as_ref().map(Vec::len).filter(|&length| length < ids) {
-            return Err(wrong(&format!("a mask is indexed by id from 0, so it needs {ids} values, not {length}")).into());
+            return Err(
+                wrong(&format!("a mask is indexed by id from 0, so it needs {ids} values, not {length}")).into()
+            );
         }
         if *args != self.args {
             self.base = Culling::new(args)?.strategy;

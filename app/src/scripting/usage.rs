@@ -20,7 +20,8 @@ pub(super) fn parse<T: clap::Args>(words: &[String]) -> Result<T> {
     let explained = |error: clap::Error| {
         let text = error.to_string();
         let is_about_the_fault = |line: &&str| !line.starts_with("Usage") && !line.starts_with("For more");
-        let lines: Vec<&str> = text.lines().map(str::trim).filter(|line| !line.is_empty()).take_while(is_about_the_fault).collect();
+        let lines: Vec<&str> =
+            text.lines().map(str::trim).filter(|line| !line.is_empty()).take_while(is_about_the_fault).collect();
         WrongUsage(lines.join("; ").trim_start_matches("error: ").into())
     };
     Ok(parse_words(words).map_err(explained)?)

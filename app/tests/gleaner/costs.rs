@@ -57,7 +57,9 @@ fn write_wood(folder: &Path, trees: usize, triangles: usize) {
     let write_model = |name: &str, triangles: usize| {
         let angle = |corner: usize| std::f32::consts::TAU * corner as f32 / triangles as f32;
         let mut text = String::from("v 0 1 0.5\n");
-        text.extend((0..triangles).map(|corner| format!("v {} {} 0\n", angle(corner).cos(), 1.0 + angle(corner).sin())));
+        text.extend(
+            (0..triangles).map(|corner| format!("v {} {} 0\n", angle(corner).cos(), 1.0 + angle(corner).sin())),
+        );
         text.extend((0..triangles).map(|corner| format!("f 1 {} {}\n", corner + 2, (corner + 1) % triangles + 2)));
         std::fs::create_dir_all(folder.join("models").join(name)).unwrap();
         std::fs::write(folder.join("models").join(name).join("model.obj"), text).unwrap();
@@ -127,7 +129,10 @@ fn the_gate_on_counts_passes_a_rerun_and_names_the_model_that_has_changed() {
     std::fs::remove_dir_all(folder.join("models/tree")).unwrap();
     bench("--json after.json");
     for gate in ["--gate counts", "--fail-above 1000"] {
-        assert!(run_gate(gate).is_some_and(|fault| fault.contains("a new warning") && fault.contains("tree")), "{gate}");
+        assert!(
+            run_gate(gate).is_some_and(|fault| fault.contains("a new warning") && fault.contains("tree")),
+            "{gate}"
+        );
     }
     for command in ["render map.json --size 8x8 -o out.png", "inspect map.json", "pack map.json -o out.gworld"] {
         let output = program(folder, &format!("{command} --strict")).output().unwrap();
@@ -162,7 +167,8 @@ fn a_hot_spots_options_show_what_was_counted_there() {
     let grid = "--grid 2 --area 0,5,14,25 --directions 4 --frames 1 --json h.json --html h.html";
     succeed(&mut program(folder, &format!("hotspots map.json --size 32x32 --plain {grid}")));
     let report = read_json(&folder.join("h.json"));
-    let eyes: Vec<_> = report["viewpoints"].as_array().unwrap().iter().map(|it| [&it["camera"][0], &it["camera"][2]]).collect();
+    let eyes: Vec<_> =
+        report["viewpoints"].as_array().unwrap().iter().map(|it| [&it["camera"][0], &it["camera"][2]]).collect();
     assert_eq!(json!(eyes), json!([[7.0, 10.0], [7.0, 20.0]]));
     let hottest = &report["hot_spots"][0];
     let options = hottest["options"].as_str().unwrap();

@@ -85,7 +85,9 @@ fn compare_tells_noise_from_change_warns_of_differences_and_gates() {
     for (name, ms) in [("fast", 8.0), ("drifted", 12.8), ("twice", 20.0), ("more", 21.0)] {
         write(&format!("{name}.json"), "A", [ms; 5]);
     }
-    let repeats = |later: &str| program(folder.path(), &format!("compare --gate times --repeats 3 base.json fast.json steady.json {later}"));
+    let repeats = |later: &str| {
+        program(folder.path(), &format!("compare --gate times --repeats 3 base.json fast.json steady.json {later}"))
+    };
     succeed(&mut repeats("drifted.json drifted.json base.json"));
     fails_with(&mut repeats("twice.json more.json twice.json"), &["100.0% slower"]);
     fails_with(&mut repeats("twice.json"), &["groups of 3"]);
@@ -105,7 +107,9 @@ fn a_sweep_and_another_scene_take_turns_and_are_plotted() {
     let folder = map_folder("sign");
     let folder = folder.path();
     let text = |name: &str| std::fs::read_to_string(folder.join(name)).unwrap();
-    let bench = |more: &str| format!("bench map.json --size 32x32 --plain --frames 2 --camera 0,0,9,0,0,0 --json r.json {more}");
+    let bench = |more: &str| {
+        format!("bench map.json --size 32x32 --plain --frames 2 --camera 0,0,9,0,0,0 --json r.json {more}")
+    };
     let of_runs = |pointer: &str| {
         let report = read_json(&folder.join("r.json"));
         report["runs"].as_array().unwrap().iter().map(|run| run.pointer(pointer).unwrap().clone()).collect::<Value>()
@@ -131,7 +135,8 @@ fn a_sequence_has_the_frames_that_single_pictures_would() {
     let folder = folder.path();
     let bytes = |name: &str| std::fs::read(folder.join(name)).unwrap();
     let key = |time: f32, x: f32| json!({"time": time, "eye": [x, 0, 4], "target": [x, 0, 0], "fov": 60});
-    std::fs::write(folder.join("pan.json"), json!({"schema": 1, "keys": [key(0.0, -1.0), key(1.0, 1.0)]}).to_string()).unwrap();
+    std::fs::write(folder.join("pan.json"), json!({"schema": 1, "keys": [key(0.0, -1.0), key(1.0, 1.0)]}).to_string())
+        .unwrap();
     let render = |more: &str| program(folder, &format!("render map.json --size 32x32 --plain {more}"));
     succeed(&mut render("--path pan.json --frames 3 -o f-%03d.png --depth d%d.npy"));
     succeed(&mut render("--camera 1,0,4,1,0,0 -o last.png --depth last.npy"));

@@ -108,9 +108,11 @@ fn a_shader_chooses_each_instances_detail_as_the_lod_error_would() {
     let set = Set::of(boulder(60), [scaled([0.0; 3], [3.0; 3])]);
     let triangles = |settings: &Settings| set.count(&ahead(), settings).triangles;
     let counts = [0.0, 1.0, 4.0].map(|factor: f32| {
-        let source = format!("#pragma lod factor\nfloat factor(Instance instance, View view) {{ return {factor:?} * 1.3; }}");
+        let source =
+            format!("#pragma lod factor\nfloat factor(Instance instance, View view) {{ return {factor:?} * 1.3; }}");
         let chosen = triangles(&using(compiled(&source)));
-        let settings = with(&settings([96, 64], factor.max(1e-12)), |settings| settings.strategy = Strategy::GpuFrustum);
+        let settings =
+            with(&settings([96, 64], factor.max(1e-12)), |settings| settings.strategy = Strategy::GpuFrustum);
         assert_eq!(chosen, triangles(&settings), "{factor}");
         chosen
     });
@@ -182,5 +184,8 @@ fn verify_applies_the_strategy_in_every_figure_and_fails_if_it_checked_nothing()
 
     let coarse = "#pragma lod factor\nfloat factor(Instance instance, View view) { return 8 << (instance.id + view.frame) % 3; }";
     std::fs::write(folder.join("coarse.glsl"), coarse).unwrap();
-    succeed(&mut program(folder, "verify demo:riverhurst --size 96x54 --frames 2 --cull-shader coarse.glsl --validate"));
+    succeed(&mut program(
+        folder,
+        "verify demo:riverhurst --size 96x54 --frames 2 --cull-shader coarse.glsl --validate",
+    ));
 }

@@ -40,7 +40,8 @@ impl Attributes {
         weights[..3].fill(NORMAL_WEIGHT);
         if soup.triangles.len() >= TRIANGLES_OF_A_SHEET * piece_count {
             for first in [7, 9] {
-                weights[first..first + 2].fill(uv_weight(soup, |corner| Vec2::from_slice(&values[corner as usize][first..])));
+                weights[first..first + 2]
+                    .fill(uv_weight(soup, |corner| Vec2::from_slice(&values[corner as usize][first..])));
             }
         }
         let varies = |index: usize| values.iter().any(|own| own[index] != values[0][index]);
@@ -58,5 +59,7 @@ fn to_texture(material: &CookedMaterial, set: usize) -> Mat2 {
 /// A texture that slides by what a triangle spans of it has moved by that triangle's size.
 fn uv_weight(soup: &Soup, uv: impl Fn(u32) -> Vec2) -> f32 {
     let spans: f32 = soup.triangles.iter().map(|&[a, b, c]| (uv(b) - uv(a)).perp_dot(uv(c) - uv(a)).abs().sqrt()).sum();
-    Some(0.5 * soup.triangles.len() as f32 / spans).filter(|weight| !weight.is_nan()).map_or(1.0, |weight| weight.clamp(1.0, MOST_UV_WEIGHT))
+    Some(0.5 * soup.triangles.len() as f32 / spans)
+        .filter(|weight| !weight.is_nan())
+        .map_or(1.0, |weight| weight.clamp(1.0, MOST_UV_WEIGHT))
 }

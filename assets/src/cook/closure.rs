@@ -38,7 +38,8 @@ pub(super) fn mark_closed(soup: &Soup, materials: &mut [CookedMaterial]) {
         let sum = &mut sums[soup.material(triangle) as usize];
         *sum = sum.plus(Sums { edges, volume: a.dot(b.cross(c)) });
     }
-    let mut opaque: Vec<_> = materials.iter_mut().zip(sums).filter(|(material, _)| material.flags & MASKED == 0).collect();
+    let mut opaque: Vec<_> =
+        materials.iter_mut().zip(sums).filter(|(material, _)| material.flags & MASKED == 0).collect();
     let whole = opaque.iter().map(|&(_, own)| own).fold(Sums::default(), Sums::plus);
     for (material, own) in &mut opaque {
         if own.is_closed() || whole.is_closed() {

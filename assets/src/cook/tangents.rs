@@ -22,7 +22,8 @@ pub(super) fn with_tangents(primitive: &Primitive) -> Cow<'_, Primitive> {
     let uvs: Vec<[f32; 2]> = vertices.iter().map(|vertex| vertex.uv[slot.uv_set]).map(|uv| [uv.x, -uv.y]).collect();
     let corners = triangles.as_flattened();
     let tangents = meshopt::generate_tangents(Some(corners), &positions, &normals, &uvs, TangentOptions::Compatible);
-    let with_tangent = |(&index, tangent): (&u32, [f32; 4])| Vertex { tangent: tangent.into(), ..vertices[index as usize] };
+    let with_tangent =
+        |(&index, tangent): (&u32, [f32; 4])| Vertex { tangent: tangent.into(), ..vertices[index as usize] };
     let bound_corners = corners.iter().filter(|_| !bound.is_empty());
     Cow::Owned(Primitive {
         material: material.clone(),

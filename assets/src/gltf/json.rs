@@ -54,7 +54,8 @@ pub(super) fn parse(bytes: &[u8]) -> Result<Parsed> {
         extensions_required: members.list("extensionsRequired")?,
         extensions_used: members.list("extensionsUsed")?,
         images: members.list("images")?,
-        materials: members.each("materials", |material| serde_json::from_value(specular_glossiness::as_metallic(material)))?,
+        materials: members
+            .each("materials", |material| serde_json::from_value(specular_glossiness::as_metallic(material)))?,
         meshes: members.list("meshes")?,
         nodes,
         samplers: members.each("samplers", without_zeros)?,

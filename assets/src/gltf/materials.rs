@@ -102,7 +102,12 @@ struct Sizes(FxHashMap<usize, Option<u64>>);
 
 impl Sizes {
     /// The first of a texture's images that can be read.
-    fn choose(&mut self, document: &Document, texture: &gltf::Texture, warnings: &mut BTreeSet<String>) -> Result<Option<usize>> {
+    fn choose(
+        &mut self,
+        document: &Document,
+        texture: &gltf::Texture,
+        warnings: &mut BTreeSet<String>,
+    ) -> Result<Option<usize>> {
         for image in images_of(texture) {
             if let Entry::Vacant(unknown) = self.0.entry(image) {
                 let size = or_warn(image, file_of(document, image).and_then(|file| size_of_file(&file)), warnings)?;
@@ -162,7 +167,12 @@ fn references<'a>(material: &gltf::Material<'a>) -> [Option<Reference<'a>>; 5] {
     ]
 }
 
-fn read(document: &Document, source: &gltf::Material, images: &Images, warnings: &mut BTreeSet<String>) -> Result<Material> {
+fn read(
+    document: &Document,
+    source: &gltf::Material,
+    images: &Images,
+    warnings: &mut BTreeSet<String>,
+) -> Result<Material> {
     let mut textures: [Option<TextureSlot>; 5] = Default::default();
     for (slot, reference) in textures.iter_mut().zip(references(source)) {
         let Some(reference) = reference else { continue };
@@ -174,7 +184,9 @@ fn read(document: &Document, source: &gltf::Material, images: &Images, warnings:
             continue;
         }
         let chosen = images.sizes.chosen(&reference.texture);
-        let Some(image) = chosen.and_then(|image| images.decoded.get(&(image, reference.encoding))).cloned() else { continue };
+        let Some(image) = chosen.and_then(|image| images.decoded.get(&(image, reference.encoding))).cloned() else {
+            continue;
+        };
         let sampler = reference.texture.sampler();
         let wrap = [sampler.wrap_s(), sampler.wrap_t()].map(|mode| match mode {
             WrappingMode::Repeat => Wrap::Repeat,

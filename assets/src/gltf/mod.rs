@@ -163,7 +163,8 @@ fn read_scene(document: &Document, moving: Moving) -> Result<Scene> {
     let mut first_fault = None;
     for posed in poses {
         let in_mesh = |cause: Cause| cause.within(format_args!("mesh {}", posed.mesh.index()));
-        let read = geometry::read_mesh(document, &posed, &materials, &mut cutouts, &mut scene.warnings).map_err(in_mesh)?;
+        let read =
+            geometry::read_mesh(document, &posed, &materials, &mut cutouts, &mut scene.warnings).map_err(in_mesh)?;
         first_fault = first_fault.or(read.fault.map(in_mesh));
         scene.meshes.push(NamedMesh { name: posed.name, mesh: read.mesh });
     }

@@ -40,7 +40,7 @@ impl Movement {
             return movement;
         }
         let mut bases: FxHashMap<usize, Hanging> = FxHashMap::default();
-        for PlacedNode { node, transform } in nodes {
+        for PlacedNode { node, transform, .. } in nodes {
             let base =
                 bases.remove(&node.index()).unwrap_or(Hanging { anchor: None, anchor_from_own: DMat4::IDENTITY });
             let own = match movement.channels(node.index()).any(|channel| channel.property.is_some()) {

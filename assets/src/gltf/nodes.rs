@@ -23,7 +23,8 @@ pub(super) fn walk(document: &Document) -> Result<Vec<PlacedNode<'_>>> {
         let is_hidden = node.extension_value("KHR_node_visibility").is_some_and(|it| it["visible"] == false);
         PlacedNode { node, transform, is_visible: is_parent_visible && !is_hidden }
     };
-    let mut stack: Vec<_> = roots.iter().flat_map(gltf::Scene::nodes).map(|node| place(node, DMat4::IDENTITY, true)).collect();
+    let mut stack: Vec<_> =
+        roots.iter().flat_map(gltf::Scene::nodes).map(|node| place(node, DMat4::IDENTITY, true)).collect();
     stack.reverse();
     let mut nodes = Vec::new();
     let mut visited = vec![false; document.gltf.nodes().len()];

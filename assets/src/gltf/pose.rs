@@ -70,6 +70,9 @@ pub(super) fn inverse_bind_matrices(document: &Document, skin: &gltf::Skin) -> R
     Ok((0..count).map(|joint| binds.matrix(joint).as_dmat4()).collect())
 }
 
+/// Moves one attribute of a vertex.
+type AddOffset = fn(&mut Vertex, Vec3);
+
 /// Adds the targets of `primitive` to `vertices`, which are those at `used` in its accessors.
 pub(super) fn morph(
     document: &Document,
@@ -79,7 +82,7 @@ pub(super) fn morph(
     used: &[u32],
 ) -> Result<()> {
     for (target, &weight) in primitive.morph_targets().zip(weights).filter(|(_, weight)| **weight != 0.0) {
-        let kinds: [(_, fn(&mut Vertex, Vec3)); 3] = [
+        let kinds: [(_, AddOffset); 3] = [
             (target.positions(), |vertex, offset| vertex.position += offset),
             (target.normals(), |vertex, offset| vertex.normal += offset),
             // A vertex that has no tangent has a sign of 0.

@@ -16,7 +16,8 @@ const PLAIN_SPECULAR: f32 = 0.04;
 /// A material's JSON, with the extension's values in place of its metal-rough ones. The extension's own texture stands
 /// where the metal-rough one would, until [`roughness_of`] converts it.
 pub(super) fn as_metallic(mut material: Value) -> Value {
-    let Some(source) = material.pointer(&format!("/extensions/{EXTENSION}")).filter(|it| it.is_object()).cloned() else {
+    let Some(source) = material.pointer(&format!("/extensions/{EXTENSION}")).filter(|it| it.is_object()).cloned()
+    else {
         return material;
     };
     let specular = Vec3::deserialize(&source["specularFactor"]).unwrap_or(Vec3::ONE);

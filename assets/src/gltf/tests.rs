@@ -150,7 +150,13 @@ fn the_first_camera_and_directional_light_are_found_with_every_point_light() {
         file["nodes"][1]["extensions"] = light(1);
     });
     let Scene { staging, warnings, .. } = scene.unwrap();
-    let lens = Lens { eye: DVec3::X * 10.0, forward: DVec3::NEG_Z, fov_degrees: 0.5f32.to_degrees(), near: 0.1 };
+    let lens = Lens {
+        eye: DVec3::X * 10.0,
+        forward: DVec3::NEG_Z,
+        fov_degrees: 0.5f32.to_degrees(),
+        near: 0.1,
+        roll_degrees: 0.0,
+    };
     assert_eq!(staging.camera, Some(lens));
     assert!(staging.sun.unwrap().abs_diff_eq(DVec3::Y, 1e-6));
     let point =

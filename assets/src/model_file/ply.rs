@@ -74,7 +74,12 @@ fn coloring_of(Rows { vertices, faces, .. }: &Rows) -> Coloring {
 fn textured(name: &str, images: &mut Images, side_files: &mut SideFiles) -> Option<Material> {
     let path = side_files.find(&side_files.folder.clone(), name);
     let image = path.and_then(|path| images.make(Recipe::Opaque(path), &side_files.allowed));
-    let texture = Texture { image: side_files.texture_or_warn(name, image)?, wrap: [Wrap::Repeat; 2], nearest: false, unmipped: false };
+    let texture = Texture {
+        image: side_files.texture_or_warn(name, image)?,
+        wrap: [Wrap::Repeat; 2],
+        nearest: false,
+        unmipped: false,
+    };
     let mut material = surface::material_of(Vec3::ONE);
     material.textures[layout::BASE_COLOR_TEXTURE as usize] =
         Some(TextureSlot { texture, uv_set: 0, transform: Affine2::IDENTITY });

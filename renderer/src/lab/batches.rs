@@ -139,7 +139,12 @@ impl Batches {
     }
 }
 
-fn counts_by_model(world: &World, versions: &[ChosenVersion], by_mesh: &PiecesByMesh, shapes: &Shapes) -> Vec<ModelCounts> {
+fn counts_by_model(
+    world: &World,
+    versions: &[ChosenVersion],
+    by_mesh: &PiecesByMesh,
+    shapes: &Shapes,
+) -> Vec<ModelCounts> {
     let mut counts = vec![ModelCounts::default(); world.model_table().entries().len()];
     for chosen in versions {
         counts[chosen.model_index as usize].instances += 1;

@@ -12,7 +12,14 @@ use crate::residency::GpuScene;
 use crate::settings::Diagram;
 use crate::visibility::Seen;
 
-pub(crate) fn draw_diagram(graph: &mut Graph, request: &Request, scene: &GpuScene, seen: &Seen, costs: Option<&CostCounters>, diagram: Diagram) -> Result<ColorBuffer> {
+pub(crate) fn draw_diagram(
+    graph: &mut Graph,
+    request: &Request,
+    scene: &GpuScene,
+    seen: &Seen,
+    costs: Option<&CostCounters>,
+    diagram: Diagram,
+) -> Result<ColorBuffer> {
     let picture = ColorBuffer::new(graph, request)?;
     let pass = shaders::lab::Diagram {
         view: seen.view,

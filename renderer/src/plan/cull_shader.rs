@@ -48,7 +48,8 @@ impl CullShader {
         let clusters = glsl.tests_clusters.then(|| compile(CullClusters::SOURCE, &defines, &glsl.text)).transpose()?;
         let passes: Vec<_> = glsl.passes.par_iter().map(|pass| compile_pass(name, &glsl, pass)).collect();
         let passes = passes.into_iter().collect::<Result<_>>()?;
-        let compiled = Compiled { name: name.into(), instances, clusters, buffers: glsl.buffers, passes, reads_pyramid };
+        let compiled =
+            Compiled { name: name.into(), instances, clusters, buffers: glsl.buffers, passes, reads_pyramid };
         Ok(Self { compiled: Arc::new(compiled), contents: BTreeMap::new() })
     }
 

@@ -40,7 +40,8 @@ impl Antialiasing {
         let resolved = reuse(self.spare.take())?;
         let last = fresh.temporal.last;
         let is_camera_still = last.camera == *request.camera;
-        let mut locks = self.locks.take().filter(|locks| is_camera_still && last.frames > 0 && locks.len() == area(size));
+        let mut locks =
+            self.locks.take().filter(|locks| is_camera_still && last.frames > 0 && locks.len() == area(size));
         if is_camera_still && locks.is_none() {
             graph.clear("clear", locks.insert(Buffer::new(graph.device(), "locks", area(size))?));
         }

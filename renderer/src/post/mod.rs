@@ -65,5 +65,9 @@ pub(crate) fn resolve(
     };
     let toned = graph.image("toned colours", WorkFormat::TenBits, size)?;
     graph.compute(PASS, Over::grid(size), &ToneMap { is_antialiased: true, toned: toned.write(), ..tone_map })?;
-    history.blend(graph, request, antialias::Fresh { temporal, toned, velocities: light.velocities, visibility: seen.visibility.read() })
+    history.blend(
+        graph,
+        request,
+        antialias::Fresh { temporal, toned, velocities: light.velocities, visibility: seen.visibility.read() },
+    )
 }

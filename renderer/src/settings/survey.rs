@@ -79,7 +79,8 @@ impl<'a> Survey<'a> {
         let shift = (self.camera.shift_pixels * self.settings.render_scale).as_dvec2();
         let principal = DVec2::from(size.map(f64::from)) / 2.0 + shift;
         let lens = DMat3::from_cols(DVec3::X * focal, DVec3::Y * focal, principal.extend(1.0));
-        DAffine3::from_mat3(lens * self.camera.view_from_world().as_dmat3()) * DAffine3::from_translation(-self.camera.eye)
+        DAffine3::from_mat3(lens * self.camera.view_from_world().as_dmat3())
+            * DAffine3::from_translation(-self.camera.eye)
     }
 
     /// Tests each chunk of up to 32 instances, and then each instance of those that pass, on all cores.

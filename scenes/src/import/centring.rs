@@ -19,7 +19,8 @@ pub(super) fn centre_far_meshes(Blueprint { models, placements, landscape, .. }:
     let centre = |(index, model): (usize, &mut AuthoredModel)| centre(model, is_scattered(index)).unwrap_or_default();
     let middles: Vec<Vec3> = models.par_iter_mut().enumerate().map(centre).collect();
     for placement in placements.iter_mut().filter(|placement| middles[placement.model] != Vec3::ZERO) {
-        placement.transform.position = placement.transform.matrix().transform_point3(middles[placement.model].as_dvec3());
+        placement.transform.position =
+            placement.transform.matrix().transform_point3(middles[placement.model].as_dvec3());
     }
 }
 

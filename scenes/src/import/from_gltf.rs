@@ -84,7 +84,10 @@ fn place_own_copy(models: &mut Vec<AuthoredModel>, node: &gltf::Placement) -> Op
     Some(Placement::new(models.len() - 1, Transform::at(node.transform.w_axis.truncate())))
 }
 
-fn camera_of(gltf::Lens { eye, forward, fov_degrees, near, roll_degrees }: gltf::Lens, blueprint: &Blueprint) -> Camera {
+fn camera_of(
+    gltf::Lens { eye, forward, fov_degrees, near, roll_degrees }: gltf::Lens,
+    blueprint: &Blueprint,
+) -> Camera {
     // It looks as far as the middle of the scene, which is then what it orbits.
     let [min, max] = blueprint.bounds();
     let distance = eye.distance((min + max) / 2.0).max(min.distance(max) / 10.0).max(1e-3);

@@ -71,7 +71,12 @@ pub(super) fn read(
 }
 
 /// The map's own, and one for a terrain that the config names but the map lacks.
-fn drawn_nodes(path: &Path, config: &mut Config, config_path: &Path, lints: &mut Vec<String>) -> Result<Vec<DrawnNode>, LoadError> {
+fn drawn_nodes(
+    path: &Path,
+    config: &mut Config,
+    config_path: &Path,
+    lints: &mut Vec<String>,
+) -> Result<Vec<DrawnNode>, LoadError> {
     let mut nodes = map_format::read(path, config.nodes.select)?;
     let mut spellings = Spellings::default();
     for name in nodes.iter_mut().map(|node| &mut node.name).chain(config.aliases.values_mut()) {

@@ -44,7 +44,9 @@ impl Blueprint {
             (_, Some("gltf" | "glb")) => from_gltf::read(scene, options)?,
             (_, Some("obj" | "ply" | "stl")) => from_model_file::read(scene, options)?,
             (_, Some("json")) if crate::tileset::is_tileset(scene) => from_tileset::read(scene, options)?,
-            (_, Some("json")) => from_map::read(scene, options, &mut config, config_path.as_deref().unwrap_or(scene), progress)?,
+            (_, Some("json")) => {
+                from_map::read(scene, options, &mut config, config_path.as_deref().unwrap_or(scene), progress)?
+            }
             (_, Some("toml")) if config.is_a_scene() => Blueprint::default(),
             (_, Some("toml")) => {
                 let lack = "it has no `terrain.heightmap`, [[table]] or [[scatter]]";

@@ -84,7 +84,9 @@ fn drop_ignored(Blueprint { models, placements, lints, .. }: &mut Blueprint, nod
         idle.retain(|name| !matches(name));
         !nodes.ignore.iter().any(matches)
     });
-    lints.extend(idle.iter().map(|name| format!("{}: \"{name}\" is ignored, but nothing has that name", source.display())));
+    lints.extend(
+        idle.iter().map(|name| format!("{}: \"{name}\" is ignored, but nothing has that name", source.display())),
+    );
 }
 
 fn lint_unused_rules(Blueprint { models, lints, .. }: &mut Blueprint, config: &Config, source: &Path) {

@@ -73,7 +73,8 @@ void draw_triangle(VisibleCluster cluster, uint cascade, uint triangle, int cull
             if (!is_inside(edges, weights)) continue;
             if (!may_shade(texel, depth)) continue;
 #ifdef ALPHA_TEST
-            if (!casts_shadow(cluster, inputs * vec3(weights) * per_area, uv_area, ivec2(area.first.x + x, y))) continue;
+            if (!casts_shadow(cluster, inputs * vec3(weights) * per_area, uv_area, ivec2(area.first.x + x, y)))
+                continue;
 #endif
             write_texel(texel, depth);
         }

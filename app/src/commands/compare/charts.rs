@@ -2,8 +2,8 @@
 
 use glam::DVec2;
 
-use crate::plot::{BarPlot, BarRow, BarStyle, LinePlot, Series};
 use super::runs::Run;
+use crate::plot::{BarPlot, BarRow, BarStyle, LinePlot, Series};
 use crate::report;
 
 /// A longer run is plotted as the worst frame of each stretch, so that no hitch is lost.

@@ -83,7 +83,12 @@ fn greater_counts(run: &Run, base: &Run, allowed_percent: f64) -> Result<Vec<Str
     let mut differences = meaningful_differences(run, base);
     differences.extend((own.frames != before.frames).then_some("frames"));
     let differences = differences.join(", ");
-    ensure!(differences.is_empty(), "{}: its counts cannot be set against those of {}, because these differ: {differences}", run.file, base.file);
+    ensure!(
+        differences.is_empty(),
+        "{}: its counts cannot be set against those of {}, because these differ: {differences}",
+        run.file,
+        base.file
+    );
     ensure!(before.total.sum.pixels > 0, "{}: no frame shows anything, so its counts check nothing", base.file);
 
     let mut faults = Vec::new();

@@ -46,7 +46,10 @@ pub fn compare(args: &CompareArgs) -> Result<()> {
         gate::apply(gate, &runs, args.fail_above)?;
     }
     let first = args.reports[0].display();
-    ensure!(!args.strict || warnings.is_empty(), "{first}: the runs differ as the warnings say, and --strict allows none");
+    ensure!(
+        !args.strict || warnings.is_empty(),
+        "{first}: the runs differ as the warnings say, and --strict allows none"
+    );
     Ok(())
 }
 

@@ -129,7 +129,12 @@ pub fn pool(repeats: Vec<Vec<Run>>) -> Result<Vec<Run>> {
         let first = &repeats[0];
         let is_alike = runs.iter().zip(first).all(|(run, first)| run.other_settings(first).is_empty());
         let is_repeat = is_alike && names(runs) == names(first);
-        ensure!(is_repeat, "{}: it is not a repeat of {}; --repeats takes each run's reports in a row", runs[0].file, first[0].file);
+        ensure!(
+            is_repeat,
+            "{}: it is not a repeat of {}; --repeats takes each run's reports in a row",
+            runs[0].file,
+            first[0].file
+        );
     }
     let mut groups: Vec<Vec<Run>> = repeats[0].iter().map(|_| Vec::new()).collect();
     for runs in repeats {

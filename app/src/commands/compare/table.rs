@@ -1,8 +1,8 @@
 //! The table of runs, with a row for each.
 
 use super::noise;
-use crate::plot::figure;
 use super::runs::Run;
+use crate::plot::figure;
 use crate::terminal::{columns, grouped};
 
 pub const COLUMNS: [&str; 9] =

@@ -5,8 +5,8 @@ use std::collections::{BTreeMap, HashSet};
 use std::fmt::Write;
 
 use anyhow::Result;
-use gleaner::difference::Difference;
 use gleaner::FrameStats;
+use gleaner::difference::Difference;
 use serde::Serialize;
 
 use crate::report;
