@@ -168,3 +168,36 @@ fn antialiasing_softens_edges_and_a_moving_object_leaves_no_trail() {
     };
     assert!(differing(&moved, &sharp, 12).iter().all(by_an_edge));
 }
+
+/// Of the ground under a level roof that faces up or down, with the sun overhead.
+fn brightness_under(roof: &Material, faces_up: bool) -> u32 {
+    let turn = glam::Quat::from_rotation_x(std::f32::consts::FRAC_PI_2 * if faces_up { -1.0 } else { 1.0 });
+    let place = gleaner::Transform { rotation: turn, ..scaled([0.0, 4.0, 0.0], [3.0; 3]) };
+    let set = ground(Sun::at(0.0, 89.0)).and(quad(roof), [place]);
+    brightness(middle(&set.draw(&look([0.0, 1.5, 4.0], [0.0; 3]), &shadowed([65, 49]))))
+}
+
+#[test]
+fn a_roof_shades_from_either_side_and_as_much_as_it_is_opaque() {
+    let opaque = Material::colored(Vec3::ONE);
+    let shaded = brightness_under(&opaque, true);
+    assert_eq!(brightness_under(&opaque, false), shaded);
+    let [clear, half, dense] = [0.02, 0.5, 0.98].map(|alpha| brightness_under(&glass(Vec4::ONE.with_w(alpha)), true));
+    assert!(dense.abs_diff(shaded) < 6 && shaded + 40 < half && half + 20 < clear, "{shaded}: {dense}, {half}, {clear}");
+}
+
+#[test]
+fn fragments_that_overflow_their_list_cost_no_layer_and_no_detail() {
+    let pane = |layer: u8| scaled([0.0, 0.0, 2.0 + 0.1 * f64::from(layer)], [30.0; 3]);
+    let set = Set::of(boulder(20), [at([0.0; 3])]).and(quad(&glass(Vec4::new(0.1, 0.3, 0.9, 0.05))), (0..20).map(pane));
+    let camera = look([0.0, 0.0, 6.0], [0.0; 3]);
+    let settings = settings([64, 48], 1.0);
+    let (roomy, roomy_stats) = set.draw_counting(&camera, &settings);
+    let mut options = options();
+    options.list_limit = Some(20_000);
+    let mut renderer = gleaner::Renderer::new(&options).unwrap();
+    let cramped = renderer.capture(&set.world, &camera, &settings).unwrap();
+    let stats = renderer.take_stats().pop().unwrap();
+    assert_eq!((stats.triangles, stats.lod_error_pixels), (roomy_stats.triangles, 1.0));
+    assert_eq!(differing(&cramped, &roomy, 2).len(), 0);
+}

@@ -40,7 +40,7 @@ fn every_kind_of_scene_file_can_be_missing_unreadable_or_malformed() {
         std::fs::create_dir(&path).unwrap();
         check(load(&path), Unreadable, name);
     }
-    check(load("a.obj"), Unsupported, "a.obj");
+    check(load("a.fbx"), Unsupported, "a.fbx");
     check(load("demo:desert"), NotFound, "demo:desert");
     check(load("demo:city:density=99"), InvalidOptions, "demo:city:density=99");
 }

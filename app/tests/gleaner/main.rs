@@ -6,6 +6,8 @@ mod assemblies;
 mod command_line;
 mod costs;
 mod culling;
+mod detail;
+mod exports;
 mod foliage;
 mod forged;
 mod frame;

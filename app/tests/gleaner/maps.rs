@@ -73,7 +73,7 @@ fn inspect_finds_each_kind_of_problem() {
     let expected = [
         "lost: no model.glb",
         "buffer 0: models/torn/corners.bin",
-        "image 0: models/blank/paint.png",
+        "image 0 is left out: models/blank/paint.png",
         "post-LOD: no model.glb",
         "sign-LOD: no simpler",
         "ghost-LOD: a low-detail version, but there is no model",
@@ -124,4 +124,34 @@ fn a_gltfs_nodes_share_a_model_despite_rounded_matrices_and_can_be_ignored_by_na
     succeed(&mut program(&folder, "inspect model.gltf --config rules.toml --json report.json"));
     let report = read_json(&folder.join("report.json"));
     assert_eq!((report["models"].as_array().unwrap().len(), &report["instances"]), (1, &json!(11)));
+}
+
+fn problems(folder: &Path) -> String {
+    succeed(&mut program(folder, "inspect map.json --json report.json"));
+    read_json(&folder.join("report.json"))["problems"].to_string()
+}
+
+#[test]
+fn a_rule_that_matches_nothing_is_a_problem() {
+    let folder = map_folder("sign");
+    std::fs::write(folder.path().join("gleaner.toml"), "nodes.ignore = ['sgin']\naliases.bord = 'sign'").unwrap();
+    let problems = problems(folder.path());
+    assert!(problems.contains("sgin\\\" is ignored") && problems.contains("bord\\\" has an alias"), "{problems}");
+}
+
+#[test]
+fn a_name_in_two_encodings_of_its_accent_is_one_model_and_one_family() {
+    let [composed, decomposed] = ["\u{e9}pi", "e\u{301}pi"];
+    let folder = map_folder(decomposed);
+    copy_sign(folder.path(), composed);
+    let mut map = read_json(&folder.path().join("map.json"));
+    map[0]["name"] = json!(composed);
+    std::fs::write(folder.path().join("map.json"), map.to_string()).unwrap();
+    std::fs::write(folder.path().join("gleaner.toml"), format!("models.'{decomposed}'.families = ['bl\u{e9}']")).unwrap();
+    assert_eq!(problems(folder.path()), "[]");
+    assert_eq!(read_json(&folder.path().join("report.json"))["models"].as_array().unwrap().len(), 2);
+    for name in [composed, decomposed, "ble\u{301}"] {
+        succeed(&mut program(folder.path(), &format!("{RENDER} --hide {name}")));
+        assert_eq!(ids_across(&folder), [0, 2, 0]);
+    }
 }

@@ -71,3 +71,22 @@ fn a_thing_that_moves_over_speckles_leaves_no_ghost() {
     assert_eq!(moved.ids[48 * 128 + 78], 2);
     assert!((wake(&moved) - wake(&settled)).abs() < 6.0, "{} against {}", wake(&moved), wake(&settled));
 }
+
+#[test]
+fn wires_that_are_thinner_than_a_pixel_keep_their_share_of_it() {
+    const WIRES: i32 = 9;
+    const PIXELS_WIDE: f32 = 0.3;
+    let [black, white] = [Vec3::ZERO, Vec3::ONE].map(|color| {
+        let mut material = Material::colored(color);
+        material.unlit = true;
+        material
+    });
+    // A pixel is then one metre wide at the origin.
+    let camera = look([0.0, 0.0, 16.0 / 30f64.to_radians().tan()], [0.0; 3]);
+    let wire = |index: i32| scaled([f64::from(index - WIRES / 2) * 6.11, 0.0, 0.0], [PIXELS_WIDE, 50.0, 1.0]);
+    let set = Set::of(quad(&black), [scaled([0.0, 0.0, -1.0], [200.0; 3])]).and(quad(&white), (0..WIRES).map(wire));
+    let picture = set.draw(&camera, &with(&settings([64, 32], 0.0), |settings| settings.antialiasing = true));
+    let row = &picture.colors[16 * 64..17 * 64];
+    let each = row.iter().map(|color| f32::from(color[1]) / 255.0).sum::<f32>() / WIRES as f32;
+    assert!((0.22..0.45).contains(&each), "{each}");
+}
