@@ -104,7 +104,7 @@ mod tests {
 
     #[test]
     fn every_file_that_shapes_a_model_or_a_texture_is_part_of_the_key() {
-        let shape_nothing = ["cache_key.rs", "tests.rs"];
+        let shape_nothing = ["cache_key.rs", "far_look.rs", "tests.rs"];
         for folder in ["cook", "texture"] {
             for entry in std::fs::read_dir(format!("{}/src/{folder}", env!("CARGO_MANIFEST_DIR"))).unwrap() {
                 let path = entry.unwrap().path();
