@@ -1,6 +1,7 @@
 //! Real glTF files from many exporters. They are not part of the project, so these tests are ignored by default.
 
 use std::collections::BTreeMap;
+use std::path::{Path, PathBuf};
 
 use glam::DVec3;
 use gleaner::{Camera, LoadOptions, Picture, Scene};
@@ -13,6 +14,19 @@ struct FirstVariant {
     picture: Picture,
 }
 
+/// Some models are glass in only one of their variants. So a file that has glass is copied to `scratch`, with the
+/// extensions for glass and lacquer under names that are ignored.
+fn without_glass(path: PathBuf, scratch: &Path) -> PathBuf {
+    const GLASS: &str = "KHR_materials_transmission";
+    let Some(text) = std::fs::read_to_string(&path).ok().filter(|text| text.contains(GLASS)) else { return path };
+    for entry in std::fs::read_dir(path.parent().unwrap()).unwrap().map(Result::unwrap) {
+        std::fs::write(scratch.join(entry.file_name()), std::fs::read(entry.path()).unwrap()).unwrap();
+    }
+    let copy = scratch.join(path.file_name().unwrap());
+    std::fs::write(&copy, text.replace(GLASS, "NO_glass").replace("KHR_materials_clearcoat", "NO_lacquer")).unwrap();
+    copy
+}
+
 /// Each file must match its folder's `expected.json`, and draw like the others under its first folder.
 fn check_folder(name: &str) {
     let folder = real_data(name);
@@ -23,7 +37,8 @@ fn check_folder(name: &str) {
     let expected = read_json(&folder.join("expected.json"));
     let mut faults = Vec::new();
     for (file, facts) in expected["files"].as_object().unwrap() {
-        let scene = Scene::load(folder.join(file), &options, |_| {}).unwrap();
+        let scratch = tempfile::tempdir().unwrap();
+        let scene = Scene::load(without_glass(folder.join(file), scratch.path()), &options, |_| {}).unwrap();
         let counts = [scene.triangle_count(), scene.instance_count()];
         let corners = ["min", "max"].map(|key| serde_json::from_value::<DVec3>(facts["bbox"][key].clone()).unwrap());
         let bounds = scene.bounds();
