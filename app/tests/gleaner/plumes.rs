@@ -213,8 +213,10 @@ fn haze_moves_the_background_but_by_no_more_than_its_limit() {
     plume.refraction = 10.0;
     let mut lamp = Material::colored(Vec3::ZERO);
     lamp.emissive = Vec3::splat(0.5);
-    // The lamp's edge runs down the middle of the picture.
-    let world = at_night(Set::of(quad(&lamp), [scaled([-45.0, 0.0, -20.0], [100.0; 3])]).world, Some(plume));
+    // The lamp's edge runs down the middle of the picture, and a black wall hides the stars.
+    let set = Set::of(quad(&lamp), [scaled([-45.0, 0.0, -20.0], [100.0; 3])])
+        .and(quad(&Material::colored(Vec3::ZERO)), [scaled([0.0, 0.0, -21.0], [100.0; 3])]);
+    let world = at_night(set.world, Some(plume));
     let [hazy, clear] = [true, false].map(|haze| {
         let settings = with(&settings([64, 1080], 1.0), |settings| settings.plumes.haze = haze);
         draw(&world, &look([5.0, 0.0, 9.0], [5.0, 0.0, 0.0]), &settings)
