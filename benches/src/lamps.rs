@@ -1,19 +1,21 @@
 //! What ten thousand lamps cost beside the hundred of them that are nearest to the camera.
 
 use std::io::Write;
+use std::time::Instant;
 
 use anyhow::Result;
 use glam::{DVec3, Vec3};
-use gleaner::measure::Run;
-use gleaner::{Camera, FrameStats, Light, LoadOptions, Mount, Renderer, Scene, Settings, Transform, World};
+use gleaner::measure::{Run, Timing};
+use gleaner::{
+    Camera, FrameStats, Light, LoadOptions, Mount, Renderer, RendererOptions, Scene, Settings, Transform, World,
+};
 
 use crate::meters::{frames, pass_ms};
 use crate::table::{heading, ms, row};
 
 const FEW: usize = 100;
-/// The numbers of lamps take turns, so that whatever else the machine does slows them alike.
-const TURNS: usize = 3;
-const FRAMES_A_TURN: u32 = 3;
+/// The numbers of lamps take turns frame by frame, so that whatever else the machine does slows them alike.
+const TURNS: u32 = 25;
 /// Of a lamp above its post's foot. This and its light are those of `demo:crowd`.
 const LANTERN: DVec3 = DVec3::new(0.0, 4.2, 0.0);
 
@@ -25,11 +27,17 @@ struct Trial {
 }
 
 /// The frames of one trial.
-#[derive(Default)]
 struct Runs {
     none: Run,
     few: Run,
     all: Run,
+}
+
+/// A town with a renderer of its own, which keeps its shadows from turn to turn.
+struct Contestant {
+    town: Scene,
+    renderer: Renderer,
+    run: Run,
 }
 
 fn street_lamp() -> Light {
@@ -61,39 +69,49 @@ fn lanterns(world: &World, eye: DVec3) -> Result<Vec<DVec3>> {
     Ok(places)
 }
 
-/// It has no walkers and no posts, whose cost would hide that of the light.
-fn town_lit_from(places: &[DVec3]) -> Result<Scene> {
-    let mut town = town_without(&["walker", "lamp"])?;
-    for &place in places {
-        town.world.add_light(Mount::at(Transform::at(place)), street_lamp())?;
+impl Contestant {
+    /// Its town has no walkers and no posts, whose cost would hide that of the light.
+    fn lit_from(places: &[DVec3], trial: &Trial) -> Result<Self> {
+        let mut town = town_without(&["walker", "lamp"])?;
+        for &place in places {
+            town.world.add_light(Mount::at(Transform::at(place)), street_lamp())?;
+        }
+        let mut renderer = Renderer::new(&RendererOptions::default())?;
+        // It warms up, and its one timed frame is not kept.
+        Run::still(&mut renderer, &mut town.world, &trial.camera, &trial.settings, 1)?;
+        Ok(Self { town, renderer, run: Run::default() })
     }
-    Ok(town)
+
+    fn time_a_frame(&mut self, trial: &Trial) -> Result<()> {
+        let began = Instant::now();
+        self.renderer.draw(&self.town.world, &trial.camera, &trial.settings)?;
+        self.renderer.finish()?;
+        self.run.frame_ms.push(began.elapsed().as_secs_f64() * 1e3);
+        self.run.stats.extend(self.renderer.take_stats());
+        Ok(())
+    }
 }
 
-/// Adds some frames to `run`.
-fn time(renderer: &mut Renderer, town: &mut Scene, trial: &Trial, run: &mut Run) -> Result<()> {
-    let count = frames(renderer, FRAMES_A_TURN) as usize;
-    let turn = Run::still(renderer, &mut town.world, &trial.camera, &trial.settings, count)?;
-    run.frame_ms.extend(turn.frame_ms);
-    run.stats.extend(turn.stats);
-    Ok(())
-}
-
-fn measure(renderer: &mut Renderer, posts: &World, trial: &Trial) -> Result<Runs> {
+fn measure(posts: &World, trial: &Trial, turns: u32) -> Result<Runs> {
     let places = lanterns(posts, trial.camera.eye)?;
-    let mut unlit = town_lit_from(&[])?;
-    let mut near_the_camera = town_lit_from(&places[..FEW])?;
-    let mut everywhere = town_lit_from(&places)?;
-    let mut runs = Runs::default();
-    for _ in 0..TURNS {
-        time(renderer, &mut unlit, trial, &mut runs.none)?;
-        time(renderer, &mut near_the_camera, trial, &mut runs.few)?;
-        time(renderer, &mut everywhere, trial, &mut runs.all)?;
+    let mut none = Contestant::lit_from(&[], trial)?;
+    let mut few = Contestant::lit_from(&places[..FEW], trial)?;
+    let mut all = Contestant::lit_from(&places, trial)?;
+    for _ in 0..turns {
+        for contestant in [&mut none, &mut few, &mut all] {
+            contestant.time_a_frame(trial)?;
+        }
     }
-    Ok(runs)
+    Ok(Runs { none: none.run, few: few.run, all: all.run })
 }
 
-pub fn table(renderer: &mut Renderer) -> Result<()> {
+/// The median of each turn's ratio.
+fn ratio(runs: &Runs) -> String {
+    let ratios = runs.all.frame_ms.iter().zip(&runs.few.frame_ms).map(|(all, few)| all / few);
+    format!("{:.2}×", Timing::of(ratios).median)
+}
+
+pub fn table(renderer: &Renderer) -> Result<()> {
     let posts = town_without(&["walker"])?;
     let street = posts.camera(None, 16.0 / 9.0);
     let above = Camera::look_at(DVec3::new(30.0, 220.0, 750.0), DVec3::new(30.0, 0.0, 350.0));
@@ -103,7 +121,8 @@ pub fn table(renderer: &mut Renderer) -> Result<()> {
         Trial { name: "Above, `--plain`", camera: above, settings: Settings::default() },
         Trial { name: "Above", camera: above, settings: Settings::full() },
     ];
-    let columns = trials.iter().map(|trial| measure(renderer, &posts.world, trial)).collect::<Result<Vec<Runs>>>()?;
+    let turns = frames(renderer, TURNS);
+    let columns = trials.iter().map(|trial| measure(&posts.world, trial, turns)).collect::<Result<Vec<Runs>>>()?;
 
     heading(["100 → 10,000 lamps"].into_iter().chain(trials.iter().map(|trial| trial.name)));
     let compare = |name: &str, figure: &dyn Fn(&Run) -> String| {
@@ -112,7 +131,6 @@ pub fn table(renderer: &mut Renderer) -> Result<()> {
     let most = |run: &Run, count: fn(&FrameStats) -> u64| run.stats.iter().map(count).max().unwrap_or(0).to_string();
     row("Frame with no lamp", columns.iter().map(|runs| ms(runs.none.frame().median)));
     compare("Frame", &|run| ms(run.frame().median));
-    let ratio = |runs: &Runs| format!("{:.2}×", runs.all.frame().median / runs.few.frame().median);
     row("10,000 over 100", columns.iter().map(ratio));
     compare("Lamps drawn", &|run| most(run, |stats| stats.lights.drawn.into()));
     compare("Bytes uploaded a frame", &|run| most(run, |stats| stats.instance_upload_bytes));

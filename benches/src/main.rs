@@ -130,7 +130,7 @@ fn main() -> Result<()> {
         Command::FlyAway(plants) => groves::fly_away_table(&mut announced_renderer()?, &plants),
         Command::Moving(map) => moving::table(&mut announced_renderer()?, &Map::open(map)?),
         Command::Crowd => crowd::table(&mut announced_renderer()?),
-        Command::Lamps => lamps::table(&mut announced_renderer()?),
+        Command::Lamps => lamps::table(&announced_renderer()?),
         Command::Flight(args) => flight::table(&mut announced_renderer()?, &args),
         Command::Landscape(args) => landscape::table(&mut announced_renderer()?, args, started),
         Command::Forest(args) => horizon::table(&mut announced_renderer()?, &args),
