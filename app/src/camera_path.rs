@@ -59,7 +59,14 @@ impl CameraPath {
             Some(built_in) => Self::built_in(built_in, stage)?,
             None => Self::read(name, stage.args.fov)?,
         };
-        path.base_camera = Some(stage.camera);
+        // A file's near plane and roll suit only its own viewpoint.
+        let stays_there = matches!(BuiltIn::named(name), Some(BuiltIn::Still | BuiltIn::Orbit));
+        let mut base = stage.camera;
+        if !stays_there {
+            base.near = base.near.min(Camera::look_at(path.keys[0].eye, path.keys[0].target).near);
+            base.roll_degrees = 0.0;
+        }
+        path.base_camera = Some(base);
         Ok(path)
     }
 

@@ -8,6 +8,7 @@
 
 mod depth_buffer;
 mod occluders;
+mod shape;
 mod triangle;
 
 use std::process::ExitCode;

@@ -58,11 +58,11 @@ pub fn render(args: &RenderArgs) -> Result<()> {
     for &[x, y] in &args.pick {
         ensure!(x < width && y < height, "pixel {x},{y} lies outside the picture");
     }
+
+    let (mut stage, mut renderer) = Stage::offscreen(&args.draw, &outputs)?;
     if args.output.extension().is_some_and(|extension| !extension.eq_ignore_ascii_case("png")) {
         log::warn!("{}: it is written as a PNG file, whatever its name", args.output.display());
     }
-
-    let (mut stage, mut renderer) = Stage::offscreen(&args.draw, &outputs)?;
     stage.settings.count_models = args.json.is_some();
     if let Some(name) = &args.camera_path {
         let path = CameraPath::choose(name, &stage)?;

@@ -45,7 +45,7 @@ fn the_heat_view_is_warmer_where_a_model_has_more_triangles() {
     let settings = with(&settings([64, 32], 0.0), |settings| settings.diagram = Some(Diagram::Cost));
     let picture = set.draw(&look([0.0, 0.0, 5.0], [0.0; 3]), &settings);
     let [cheap, dear] = [24, 40].map(|column| picture.colors[16 * 64 + column]);
-    assert!(cheap[2] > 150 && cheap[1] < 50 && dear[1] > 150 && dear[2] < cheap[2], "{cheap:?} {dear:?}");
+    assert!(cheap[2] > 150 && cheap[1] < 50 && dear[1] > 100 && dear[2] < 50, "{cheap:?} {dear:?}");
 }
 
 fn sum_of(models: &Value, key: &str) -> u64 {

@@ -78,7 +78,11 @@ fn the_example_config_yields_the_games_placements() {
         expected
     );
     assert_eq!((map.placements.len(), &map.warnings[..]), (2483, &[][..]));
-    assert_eq!(map.lints, ["a duplicate of \"boiteauxlettres\" at [102.9262, 0.9745, 20.2838] is dropped"]);
+    // The aliases and the ignored names are for the raw export.
+    let (idle, lints): (Vec<&String>, Vec<&String>) =
+        map.lints.iter().partition(|lint| lint.ends_with("has that name"));
+    assert_eq!(idle.len(), 15);
+    assert_eq!(lints, ["a duplicate of \"boiteauxlettres\" at [102.9262, 0.9745, 20.2838] is dropped"]);
 
     let named =
         |name: &'static str| map.placements.iter().filter(|at| map.models[at.model].name == name).collect::<Vec<_>>();

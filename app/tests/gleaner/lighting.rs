@@ -183,7 +183,10 @@ fn a_roof_shades_from_either_side_and_as_much_as_it_is_opaque() {
     let shaded = brightness_under(&opaque, true);
     assert_eq!(brightness_under(&opaque, false), shaded);
     let [clear, half, dense] = [0.02, 0.5, 0.98].map(|alpha| brightness_under(&glass(Vec4::ONE.with_w(alpha)), true));
-    assert!(dense.abs_diff(shaded) < 6 && shaded + 40 < half && half + 20 < clear, "{shaded}: {dense}, {half}, {clear}");
+    assert!(
+        dense.abs_diff(shaded) < 6 && shaded + 40 < half && half + 20 < clear,
+        "{shaded}: {dense}, {half}, {clear}"
+    );
 }
 
 #[test]

@@ -147,7 +147,8 @@ fn a_name_in_two_encodings_of_its_accent_is_one_model_and_one_family() {
     let mut map = read_json(&folder.path().join("map.json"));
     map[0]["name"] = json!(composed);
     std::fs::write(folder.path().join("map.json"), map.to_string()).unwrap();
-    std::fs::write(folder.path().join("gleaner.toml"), format!("models.'{decomposed}'.families = ['bl\u{e9}']")).unwrap();
+    std::fs::write(folder.path().join("gleaner.toml"), format!("models.'{decomposed}'.families = ['bl\u{e9}']"))
+        .unwrap();
     assert_eq!(problems(folder.path()), "[]");
     assert_eq!(read_json(&folder.path().join("report.json"))["models"].as_array().unwrap().len(), 2);
     for name in [composed, decomposed, "ble\u{301}"] {

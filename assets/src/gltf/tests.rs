@@ -276,21 +276,22 @@ fn a_skin_follows_its_joints_and_not_its_node_and_a_morph_has_its_stored_weight(
 }
 
 #[test]
-fn a_camera_that_looks_straight_down_keeps_its_heading_and_a_roll_is_named() {
+fn a_camera_that_looks_straight_down_keeps_its_heading_and_has_no_roll() {
     let turned = |rotation: glam::Quat| {
         let scene = read(|file| {
             file["cameras"] = json!([{"type": "perspective", "perspective": {"yfov": 0.5, "znear": 0.1}}]);
             file["nodes"][0]["camera"] = json!(0);
             file["nodes"][0]["rotation"] = json!(rotation.to_array());
         });
-        scene
-            .map(|scene| (scene.staging.camera.unwrap().forward.with_y(0.0).normalize(), scene.warnings.len()))
-            .unwrap()
+        scene.unwrap().staging.camera.unwrap()
     };
     for yaw in [0.0, 1.0, 3.0] {
-        let (heading, warnings) =
-            turned(glam::Quat::from_rotation_y(yaw) * glam::Quat::from_rotation_x(-90f32.to_radians()));
-        assert!(warnings == 0 && heading.abs_diff_eq(glam::DQuat::from_rotation_y(yaw.into()) * DVec3::NEG_Z, 1e-3));
+        let lens = turned(glam::Quat::from_rotation_y(yaw) * glam::Quat::from_rotation_x(-90f32.to_radians()));
+        let heading = lens.forward.with_y(0.0).normalize();
+        assert!(
+            lens.roll_degrees == 0.0
+                && heading.abs_diff_eq(glam::DQuat::from_rotation_y(yaw.into()) * DVec3::NEG_Z, 1e-3)
+        );
     }
-    assert_eq!(turned(glam::Quat::from_rotation_z(0.3)), (DVec3::NEG_Z, 1));
+    assert!((turned(glam::Quat::from_rotation_z(0.3)).roll_degrees - 0.3f32.to_degrees()).abs() < 1e-3);
 }

@@ -85,7 +85,9 @@ fn drop_ignored(Blueprint { models, placements, lints, .. }: &mut Blueprint, nod
         !nodes.ignore.iter().any(matches)
     });
     lints.extend(
-        idle.iter().map(|name| format!("{}: \"{name}\" is ignored, but nothing has that name", source.display())),
+        idle.iter().map(|name| {
+            format!("{}: \"{name}\" is ignored, but nothing that is drawn has that name", source.display())
+        }),
     );
 }
 

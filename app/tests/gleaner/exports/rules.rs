@@ -14,7 +14,8 @@ const RED: [u8; 4] = [200, 10, 10, 255];
 fn an_unlit_colour_reaches_the_picture_under_any_sun_exposure_and_tone_map() {
     for color in [0xffffff, 0x808080, 0xe6781e, 0x1e3c6e] {
         let mut sheet = Sheet::square();
-        sheet.material()["pbrMetallicRoughness"]["baseColorFactor"] = json!(gleaner_assets::srgb(color).extend(1.0).to_array());
+        sheet.material()["pbrMetallicRoughness"]["baseColorFactor"] =
+            json!(gleaner_assets::srgb(color).extend(1.0).to_array());
         sheet.material()["extensions"] = json!({"KHR_materials_unlit": {}});
         let expected = Vec3::from_slice(&color.to_be_bytes().map(f32::from)[1..]);
         let mut scene = sheet.load();
@@ -33,7 +34,8 @@ fn an_unlit_colour_reaches_the_picture_under_any_sun_exposure_and_tone_map() {
 fn a_specular_glossiness_material_looks_like_its_metal_rough_equal() {
     let mut sheet = Sheet::square();
     let green = [0.02, 0.4, 0.05, 1.0];
-    *sheet.material() = json!({"pbrMetallicRoughness": {"baseColorFactor": green, "metallicFactor": 0, "roughnessFactor": 0.7}});
+    *sheet.material() =
+        json!({"pbrMetallicRoughness": {"baseColorFactor": green, "metallicFactor": 0, "roughnessFactor": 0.7}});
     let expected = sheet.middle();
     let own = json!({"diffuseFactor": green, "specularFactor": [0.04, 0.04, 0.04], "glossinessFactor": 0.3});
     *sheet.material() = json!({"extensions": {"KHR_materials_pbrSpecularGlossiness": own}});
@@ -101,7 +103,8 @@ fn tangents_are_ignored_without_normals_and_follow_morph_targets() {
 #[test]
 fn a_normal_map_without_tangents_is_as_smooth_as_with_them() {
     let mut sheet = leaning();
-    let corners = (0..8).flat_map(|step| [[0, 1], [0, 0], [1, 0], [0, 1], [1, 0], [1, 1]].map(|[u, v]| [(step + u) as f32, v as f32]));
+    let corners = (0..8)
+        .flat_map(|step| [[0, 1], [0, 0], [1, 0], [0, 1], [1, 0], [1, 1]].map(|[u, v]| [(step + u) as f32, v as f32]));
     let uvs: Vec<[f32; 2]> = corners.collect();
     let angle = |u: f32| -u * std::f32::consts::FRAC_PI_4;
     let position = |&[u, v]: &[f32; 2]| (glam::Vec2::from_angle(angle(u)) * (1.5 - 0.6 * v)).extend(0.0).to_array();

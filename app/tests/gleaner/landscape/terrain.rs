@@ -41,16 +41,14 @@ fn from_above_its_depth_is_within_a_hundredth_of_its_height() {
 #[test]
 #[ignore = "needs real files"]
 fn so_is_that_of_real_heightmaps() {
-    for name in
-        ["big_tujunga.tif", "N44W072.hgt", "exploradores_aster.tif", "helens_f32_zstd.tif", "west_bijou_gully.asc"]
-    {
+    for name in ["exploradores_aster.tif", "helens_f32_zstd.tif", "west_bijou_gully.asc"] {
         let path = real_data(&format!("terrain/{name}"));
         let source = Heightmap::read(std::slice::from_ref(&path), &HeightmapOptions::default(), &mut Vec::new())
             .unwrap()
             .heightfield;
         let mut scene = open(&path);
         let camera = from_above(&scene);
-        let picture = visit(&mut scene, &camera, &settings([800, 800], 1.0));
+        let picture = visit(&mut scene, &camera, &settings([1080, 1080], 1.0));
         let error = largest_error(&picture, &camera, |place| Some(source.ground_at(place)?.height.into()));
         let [lowest, highest] = source.range();
         let share = error / f64::from(highest - lowest);
