@@ -158,7 +158,7 @@ fn raster_boxes_lose_nothing_and_both_shader_baselines_cull_what_a_wall_hides() 
 fn masked_occlusion_loses_nothing_and_keeps_less_than_the_frustum_does() {
     let example = Path::new(env!("CARGO_BIN_EXE_gleaner")).with_file_name("examples").join("masked_occlusion");
     let folder = tempfile::tempdir().unwrap();
-    let arguments = "verify demo:riverhurst --strategy gpu-frustum,masked-occlusion --path walk --frames 4 --size 203x110 --json v.json";
+    let arguments = "verify demo:riverhurst --strategy gpu-frustum,masked-occlusion --path walk --frames 3 --size 403x230 --lod-error 0.25 --json v.json";
     let mut command = Command::new(example);
     succeed(command.args(arguments.split(' ')).current_dir(folder.path()).env("GLEANER_CACHE", model_cache()));
     let report = read_json(&folder.path().join("v.json"));

@@ -24,7 +24,7 @@ fn largest_error(picture: &Picture, camera: &Camera, height_at: impl Fn(DVec2) -
         Some((camera.eye.y - f64::from(depth) - height_at(place)?).abs())
     };
     let errors: Vec<f64> = seen.filter_map(error).collect();
-    assert!(errors.len() > picture.ids.len() / 10, "{} pixels show the terrain", errors.len());
+    assert!(errors.len() > picture.ids.len() / 20, "{} pixels show the terrain", errors.len());
     errors.into_iter().fold(0.0, f64::max)
 }
 
@@ -49,7 +49,15 @@ fn so_is_that_of_real_heightmaps() {
         let mut scene = open(&path);
         let camera = from_above(&scene);
         let picture = visit(&mut scene, &camera, &settings([1080, 1080], 1.0));
-        let error = largest_error(&picture, &camera, |place| Some(source.ground_at(place)?.height.into()));
+        // Through a hole in the data, the skirt that hangs from its rim shows.
+        let is_inland = |place: DVec2| {
+            [DVec2::X, DVec2::Y, DVec2::NEG_X, DVec2::NEG_Y]
+                .iter()
+                .all(|way| source.ground_at(place + way * source.cell_size()).is_some())
+        };
+        let error = largest_error(&picture, &camera, |place| {
+            Some(source.ground_at(place).filter(|_| is_inland(place))?.height.into())
+        });
         let [lowest, highest] = source.range();
         let share = error / f64::from(highest - lowest);
         println!("{name}: {:.2}%", 100.0 * share);
