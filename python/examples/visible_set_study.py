@@ -12,11 +12,10 @@ import json
 from dataclasses import dataclass
 from pathlib import Path
 
+import gleaner
 import matplotlib.pyplot as plt
 import numpy as np
 from numpy.typing import NDArray
-
-import gleaner
 
 BLOCKS_A_SIDE = 24
 BLOCK_METRES = 20.0

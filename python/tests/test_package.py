@@ -8,11 +8,10 @@ import sys
 import threading
 from pathlib import Path
 
+import gleaner
 import matplotlib.image
 import numpy as np
 import pytest
-
-import gleaner
 
 SQUARE = gleaner.Mesh("square", [(-1, -1, 0), (1, -1, 0), (1, 1, 0), (-1, 1, 0)], [(0, 1, 2), (0, 2, 3)], (1, 0, 0))
 STUDY = Path(__file__).parent.parent / "examples" / "visible_set_study.py"
@@ -22,7 +21,9 @@ STUDY = Path(__file__).parent.parent / "examples" / "visible_set_study.py"
 def squares():
     """Three in a row, and a fourth behind the middle one."""
     positions = [(-3, 0, 0), (0, 0, 0), (3, 0, 0), (0, 0, -4)]
-    with gleaner.build([SQUARE], positions, size=(64, 48), camera=((0, 0, 10), (0, 0, 0)), plain=True, validate=True) as scene:
+    with gleaner.build(
+        [SQUARE], positions, size=(64, 48), camera=((0, 0, 10), (0, 0, 0)), plain=True, validate=True
+    ) as scene:
         yield scene
 
 
@@ -50,7 +51,9 @@ def test_a_built_scene_has_its_depth_normals_colour_and_costs(squares):
     assert frame.depth[24, 32] == pytest.approx(10)
     assert frame.normals[24, 32] == pytest.approx([0, 0, 1], abs=1e-3)
     assert frame.color[24, 32, 0] > 2 * int(frame.color[24, 32, 1])
-    assert [(model["name"], model["pixels"]) for model in frame.figures["models"]] == [("square", (frame.ids > 0).sum())]
+    assert [(model["name"], model["pixels"]) for model in frame.figures["models"]] == [
+        ("square", (frame.ids > 0).sum())
+    ]
     assert (squares.models, squares.instance_count) == (["square"], 4)
 
 

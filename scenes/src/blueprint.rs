@@ -122,7 +122,11 @@ impl Blueprint {
         let mut max = DVec3::NEG_INFINITY;
         for placement in solid {
             let [low, high] = rough_box(placement);
-            if low.cmple(inner_min.min(min)).any() || high.cmpge(inner_max.max(max)).any() {
+            // On level ground, every instance reaches as low as the first did, to within rounding.
+            let rounding = 1e-6 * low.distance(high);
+            let may_be_lowest = low.cmple(inner_min) & low.cmplt(min - rounding);
+            let may_be_highest = high.cmpge(inner_max) & high.cmpgt(max + rounding);
+            if (may_be_lowest | may_be_highest).any() {
                 let matrix = placement.transform.matrix();
                 for position in self.models[placement.model].mesh.positions() {
                     let position = matrix.transform_point3(position.as_dvec3());
