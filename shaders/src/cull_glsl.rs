@@ -24,6 +24,13 @@ impl CullGlsl {
         let file = quotable(name);
         source.refuse_unbound(name).map_err(|error| format!("{error}; `#pragma buffer` declares a buffer"))?;
         let Pragmas { buffers, passes } = Pragmas::read(name, &source)?;
+        for BufferDeclaration { name: buffer, .. } in &buffers {
+            if let Some(line) = source.line_that_indexes(buffer) {
+                return Err(format!(
+                    "{name}:{line}: `{buffer}` is a buffer, so its elements are written `{buffer}(index)`"
+                ));
+            }
+        }
         let chooses_detail = passes.iter().any(|pass| pass.moment == Moment::Detail);
         if !source.declares("keep") && !chooses_detail {
             return Err(format!("{name}: a culling shader must define `bool keep(Instance instance, View view)`"));

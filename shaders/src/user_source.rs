@@ -83,6 +83,14 @@ impl<'a> UserSource<'a> {
         Err(format!("{name}:{}: nothing is bound to the {} `{declared}`", self.line_of(keyword), keyword.text))
     }
 
+    /// The first line of code in which `name` is followed by a square bracket.
+    pub fn line_that_indexes(&self, name: &str) -> Option<usize> {
+        let indexes = |[before, own, after]: &&[Token; 3]| {
+            own.text == name && after.text == "[" && before.text != "." && !own.in_directive
+        };
+        self.tokens.array_windows().find(indexes).map(|[_, own, _]| self.line_of(own))
+    }
+
     fn line_of(&self, token: &Token) -> usize {
         self.text[..token.end].lines().count()
     }

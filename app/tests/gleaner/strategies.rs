@@ -189,3 +189,11 @@ fn verify_applies_the_strategy_in_every_figure_and_fails_if_it_checked_nothing()
         "verify demo:riverhurst --size 96x54 --frames 2 --cull-shader coarse.glsl --validate",
     ));
 }
+
+#[test]
+fn square_brackets_on_a_buffer_get_a_hint() {
+    let source = "#pragma buffer uint kept[models]\nbool keep(Instance instance, View view) { return kept[0] > 0; }";
+    let folder = crate::command_line::map_folder("sign");
+    std::fs::write(folder.path().join("own.glsl"), source).unwrap();
+    fails_with(&mut program(folder.path(), "render map.json --cull-shader own.glsl"), &["own.glsl:2", "`kept(index)`"]);
+}

@@ -36,7 +36,7 @@ pub fn text(trial: &Trial) -> Result<String> {
     }
     let instances = format!("{} of {}", grouped(last.instances), grouped(scene.instance_count()));
     let triangles = format!("{} of {}", grouped(last.triangles), grouped(scene.triangle_count()));
-    writeln!(text, "\ndrew {instances} instances ({} as impostors)", grouped(last.impostors))?;
+    writeln!(text, "\nthe last frame\ndrew {instances} instances ({} as impostors)", grouped(last.impostors))?;
     writeln!(text, "drew {triangles} triangles, in {} draw calls", last.draw_calls)?;
     writeln!(text, "uploaded {} bytes of instances", grouped(last.instance_upload_bytes))?;
     let PlumeCounts { near, mid, far, culled, .. } = last.plumes;

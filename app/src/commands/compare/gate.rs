@@ -6,7 +6,7 @@ use super::noise::Change;
 use super::runs::Run;
 use crate::cli::Gate;
 use crate::costs::{Cost, PathCosts};
-use crate::terminal::grouped;
+use crate::terminal::{self, grouped};
 
 /// These follow from the scene or the device, or say only where a file lies.
 const INCIDENTAL_SETTINGS: [&str; 6] = ["camera", "shadow_distance", "config", "memory_budget", "textures", "validate"];
@@ -32,13 +32,13 @@ pub fn apply(gate: Gate, runs: &[Run], allowed_percent: Option<f32>) -> Result<(
             let more = faults.len().checked_sub(LISTED).filter(|&more| more > 0);
             faults.truncate(LISTED);
             faults.extend(more.map(|more| format!("and {more} more")));
-            bail!("{}: {} does not draw what {} did: {}", run.file, run.label, base.label, faults.join("; "));
+            bail!("{}: over its path, it does not draw what {} did: {}", run.label, base.label, faults.join("; "));
         }
         if gate == Gate::Times {
             fail_if_slower(run, base, allowed_percent.map_or(5.0, f64::from))?;
         }
     }
-    Ok(())
+    terminal::print("The gate is passed.\n")
 }
 
 fn fail_if_slower(run: &Run, base: &Run, allowed_percent: f64) -> Result<()> {
@@ -86,8 +86,8 @@ fn greater_counts(run: &Run, base: &Run, allowed_percent: f64) -> Result<Vec<Str
     ensure!(
         differences.is_empty(),
         "{}: its counts cannot be set against those of {}, because these differ: {differences}",
-        run.file,
-        base.file
+        run.label,
+        base.label
     );
     ensure!(before.total.sum.pixels > 0, "{}: no frame shows anything, so its counts check nothing", base.file);
 

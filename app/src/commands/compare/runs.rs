@@ -87,6 +87,11 @@ impl Run {
         self.settings.get("sweep")?["value"].as_f64()
     }
 
+    pub fn mean_instances(&self) -> f64 {
+        let mean = |counts: &PathCosts| counts.total.sum.instances as f64 / counts.frames.max(1) as f64;
+        self.counts.as_ref().map_or(self.instances.drawn as f64, mean)
+    }
+
     pub fn mean_triangles(&self) -> f64 {
         let mean = |counts: &PathCosts| counts.total.sum.triangles as f64 / counts.frames.max(1) as f64;
         self.counts.as_ref().map_or(self.triangles.drawn as f64, mean)
@@ -116,7 +121,9 @@ impl Run {
         if self.swept_value().is_some() && self.report == base.report && differs("sweep") {
             return Vec::new();
         }
-        let may_differ = |key: &str| VARIED.contains(&key) || (differs("tile") && FOLLOW_TILE.contains(&key));
+        let follows =
+            |key: &str| differs("tile") && FOLLOW_TILE.contains(&key) || differs("strategy") && key == "cull_params";
+        let may_differ = |key: &str| VARIED.contains(&key) || follows(key);
         let keys = self.settings.keys().map(String::as_str).filter(|&key| base.settings.contains_key(key));
         keys.filter(|key| differs(key) && !may_differ(key)).collect()
     }

@@ -25,8 +25,8 @@ pub fn row(run: &Run, runs: &[Run]) -> Row {
         figure(run.gpu_ms.median),
         figure(run.cpu_ms.median),
         grouped(run.draw_calls),
-        grouped(run.instances.drawn),
-        grouped(run.triangles.drawn),
+        grouped(run.mean_instances().round() as u64),
+        grouped(run.mean_triangles().round() as u64),
         verdict,
     ]
 }

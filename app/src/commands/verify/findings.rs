@@ -150,7 +150,7 @@ impl Findings {
         let [visible, false_positives, false_negatives] =
             [set.visible, set.false_positives, set.false_negatives].map(|sum| grouped(sum.div_ceil(frames)));
         let errors = format!("{false_positives} false positives and {false_negatives} false negatives");
-        writeln!(text, "visible set: {visible} instances a frame, with {errors}")?;
+        writeln!(text, "visible set: {visible} instances, with {errors}, in the mean frame and rounded up")?;
         let waste_line = |kind: &str, drawn: u64, seen: u64| {
             let wasted = 100.0 * drawn.saturating_sub(seen) as f64 / drawn.max(1) as f64;
             let drawn = grouped(drawn / frames);
