@@ -195,5 +195,8 @@ fn square_brackets_on_a_buffer_get_a_hint() {
     let source = "#pragma buffer uint kept[models]\nbool keep(Instance instance, View view) { return kept[0] > 0; }";
     let folder = crate::command_line::map_folder("sign");
     std::fs::write(folder.path().join("own.glsl"), source).unwrap();
-    fails_with(&mut program(folder.path(), "render map.json --cull-shader own.glsl"), &["own.glsl:2", "`kept(index)`"]);
+    fails_with(
+        &mut program(folder.path(), "render map.json --cull-shader own.glsl -o x.png"),
+        &["own.glsl:2", "`kept(index)`"],
+    );
 }
