@@ -133,11 +133,13 @@ def test_a_scenes_warnings_are_pythons(tmp_path):
 
 
 def test_another_thread_runs_during_a_bench_and_its_ctrl_c_ends_that(squares):
-    """The timer needs the GIL, and the bench would take hours."""
+    """The timer needs the GIL, and the bench would take minutes."""
+    # A process that a shell starts in the background ignores the signal.
+    signal.signal(signal.SIGINT, signal.default_int_handler)
     timer = threading.Timer(0.5, signal.raise_signal, [signal.SIGINT])
     timer.start()
     with pytest.raises(KeyboardInterrupt):
-        squares.bench(frames=1_000_000)
+        squares.bench(frames=30_000)
     assert seen(squares.render()) == {1, 2, 3}
 
 
