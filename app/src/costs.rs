@@ -154,9 +154,14 @@ impl PathCosts {
         self.models.iter().find(|model| model.name == name)
     }
 
+    /// A sum's share in the mean frame.
+    pub fn per_frame(&self, sum: u64) -> f64 {
+        sum as f64 / self.frames.max(1) as f64
+    }
+
     /// For each model, the means of a frame.
     pub fn rows(&self) -> impl Iterator<Item = [String; Self::COLUMNS.len()]> {
-        let mean = |sum: u64| crate::terminal::grouped((sum as f64 / self.frames.max(1) as f64).round() as u64);
+        let mean = |sum: u64| crate::terminal::grouped(self.per_frame(sum).round() as u64);
         self.models.iter().map(move |ModelOnPath { name, counts: Summed { sum, .. }, hiding_saves_ms }| {
             let saved = hiding_saves_ms.map(|ms| format!("{ms:.2} ms")).unwrap_or_default();
             [

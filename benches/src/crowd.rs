@@ -3,23 +3,16 @@
 use std::io::Write;
 
 use anyhow::Result;
-use glam::DVec3;
 use gleaner::measure::{Cue, Pacing, Run, TIME_STEP};
-use gleaner::{Camera, LoadOptions, Renderer, Scene, Settings};
+use gleaner::{LoadOptions, Renderer, Scene};
 
 use crate::meters::{frames, pass_ms};
 use crate::table::{heading, ms, row};
+use crate::town_trials::Trial;
 
 /// The two crowds take turns, so that whatever else the machine does slows both alike.
 const TURNS: usize = 3;
 const FRAMES_A_TURN: u32 = 4;
-
-/// One of the table's columns.
-struct Trial {
-    name: &'static str,
-    camera: Camera,
-    settings: Settings,
-}
 
 /// The frames of one trial.
 #[derive(Default)]
@@ -53,14 +46,7 @@ pub fn table(renderer: &mut Renderer) -> Result<()> {
     let mut walking = load("")?;
     // These have no rig at all, so none of animation's passes or code is in their frames.
     let mut at_rest = load("models.walker.animated = false")?;
-    let street = walking.camera(None, 16.0 / 9.0);
-    let above = Camera::look_at(DVec3::new(30.0, 220.0, 750.0), DVec3::new(30.0, 0.0, 350.0));
-    let trials = [
-        Trial { name: "Street, `--plain`", camera: street, settings: Settings::default() },
-        Trial { name: "Street", camera: street, settings: Settings::full() },
-        Trial { name: "Above, `--plain`", camera: above, settings: Settings::default() },
-        Trial { name: "Above", camera: above, settings: Settings::full() },
-    ];
+    let trials = Trial::all_in(&walking);
     let mut columns = Vec::new();
     for trial in &trials {
         let mut runs = Runs::default();

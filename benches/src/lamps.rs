@@ -6,25 +6,17 @@ use std::time::Instant;
 use anyhow::Result;
 use glam::{DVec3, Vec3};
 use gleaner::measure::{Run, Timing};
-use gleaner::{
-    Camera, FrameStats, Light, LoadOptions, Mount, Renderer, RendererOptions, Scene, Settings, Transform, World,
-};
+use gleaner::{FrameStats, Light, LoadOptions, Mount, Renderer, RendererOptions, Scene, Transform, World};
 
 use crate::meters::{frames, pass_ms};
 use crate::table::{heading, ms, row};
+use crate::town_trials::Trial;
 
 const FEW: usize = 100;
 /// The numbers of lamps take turns frame by frame, so that whatever else the machine does slows them alike.
 const TURNS: u32 = 25;
 /// Of a lamp above its post's foot. This and its light are those of `demo:crowd`.
 const LANTERN: DVec3 = DVec3::new(0.0, 4.2, 0.0);
-
-/// One of the table's columns.
-struct Trial {
-    name: &'static str,
-    camera: Camera,
-    settings: Settings,
-}
 
 /// The frames of one trial.
 struct Runs {
@@ -113,14 +105,7 @@ fn ratio(runs: &Runs) -> String {
 
 pub fn table(renderer: &Renderer) -> Result<()> {
     let posts = town_without(&["walker"])?;
-    let street = posts.camera(None, 16.0 / 9.0);
-    let above = Camera::look_at(DVec3::new(30.0, 220.0, 750.0), DVec3::new(30.0, 0.0, 350.0));
-    let trials = [
-        Trial { name: "Street, `--plain`", camera: street, settings: Settings::default() },
-        Trial { name: "Street", camera: street, settings: Settings::full() },
-        Trial { name: "Above, `--plain`", camera: above, settings: Settings::default() },
-        Trial { name: "Above", camera: above, settings: Settings::full() },
-    ];
+    let trials = Trial::all_in(&posts);
     let turns = frames(renderer, TURNS);
     let columns = trials.iter().map(|trial| measure(&posts.world, trial, turns)).collect::<Result<Vec<Runs>>>()?;
 

@@ -23,6 +23,7 @@ mod scan;
 mod speed;
 mod table;
 mod textures;
+mod town_trials;
 
 use std::path::PathBuf;
 use std::time::Instant;

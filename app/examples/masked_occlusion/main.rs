@@ -17,7 +17,7 @@ use std::sync::{Arc, Mutex};
 use depth_buffer::{Band, DepthBuffer, Rectangle};
 use gleaner::glam::{DAffine3, DMat3, DVec3, Vec2, Vec3};
 use gleaner::{CullTests, Culler, Extent, Plan, Strategy, Survey};
-use occluders::Occluders;
+use occluders::{Occluders, focal_pixels};
 
 /// Occluders are set up in this many jobs.
 const SETUP_JOBS: usize = 8;
@@ -88,7 +88,7 @@ struct Lens {
 impl Lens {
     fn of(survey: &Survey) -> Self {
         let margin_pixels = survey.settings().lod_error_pixels + 0.5;
-        let focal = survey.size()[1] as f32 / 2.0 / (survey.camera().fov_degrees.to_radians() / 2.0).tan();
+        let focal = focal_pixels(survey);
         let margin_share = 2.0 * margin_pixels / focal;
         Self { projection: survey.projection(), near: survey.camera().near, margin_pixels, margin_share }
     }

@@ -18,6 +18,11 @@ const LEAST_ERRORS: f32 = 16.0;
 /// An occluder has at least this much of the square of that share for each of its triangles.
 const LEAST_WORTH: f64 = 1e-5;
 
+/// A metre at distance z spans this many pixels over z.
+pub fn focal_pixels(survey: &Survey) -> f32 {
+    survey.size()[1] as f32 / 2.0 / (survey.camera().fov_degrees.to_radians() / 2.0).tan()
+}
+
 /// One instance, on its way to the screen.
 #[derive(Clone)]
 pub struct Occluder {
@@ -67,7 +72,7 @@ impl Occluders {
         let eye = survey.camera().eye;
         let span =
             |extent: &Extent| extent.half_size.length() / extent.center.distance(eye).max(extent.half_size.length());
-        let focal = survey.size()[1] as f32 / 2.0 / (survey.camera().fov_degrees.to_radians() / 2.0).tan();
+        let focal = focal_pixels(survey);
         let least_span = LEAST_SPAN.max((LEAST_ERRORS * survey.settings().lod_error_pixels / focal).into());
         let may_hold_one = |chunk: &Extent| survey.in_frustum(chunk) && span(chunk) >= least_span / 2.0;
         let mut offers = survey.gather(may_hold_one, |instance| {

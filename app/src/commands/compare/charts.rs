@@ -161,7 +161,7 @@ fn models(runs: &[Run]) -> Option<String> {
     let dearest = runs.iter().find_map(|run| run.counts.as_ref())?.models.iter().take(PLOTTED_MODELS);
     let triangles = |run: &Run, name: &str| {
         let counts = run.counts.as_ref()?;
-        Some(counts.model(name).map_or(0, |model| model.counts.sum.triangles) as f64 / counts.frames.max(1) as f64)
+        Some(counts.per_frame(counts.model(name).map_or(0, |model| model.counts.sum.triangles)))
     };
     let row = |name| BarRow { label: name, values: runs.iter().map(|run| triangles(run, name)).collect() };
     let plot = BarPlot {

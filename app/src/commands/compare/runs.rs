@@ -88,12 +88,12 @@ impl Run {
     }
 
     pub fn mean_instances(&self) -> f64 {
-        let mean = |counts: &PathCosts| counts.total.sum.instances as f64 / counts.frames.max(1) as f64;
+        let mean = |counts: &PathCosts| counts.per_frame(counts.total.sum.instances);
         self.counts.as_ref().map_or(self.instances.drawn as f64, mean)
     }
 
     pub fn mean_triangles(&self) -> f64 {
-        let mean = |counts: &PathCosts| counts.total.sum.triangles as f64 / counts.frames.max(1) as f64;
+        let mean = |counts: &PathCosts| counts.per_frame(counts.total.sum.triangles);
         self.counts.as_ref().map_or(self.triangles.drawn as f64, mean)
     }
 
