@@ -14,6 +14,7 @@ const SOURCE: &[&str] = &[
     include_str!("attributes.rs"),
     include_str!("bending.rs"),
     include_str!("blocks.rs"),
+    include_str!("cards.rs"),
     include_str!("closure.rs"),
     include_str!("cooker.rs"),
     include_str!("decals.rs"),

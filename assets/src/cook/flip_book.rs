@@ -59,7 +59,7 @@ impl BakedBook {
         let mut sphere = soup.bounding_sphere();
         // A clip may shrink the mesh to nothing.
         sphere.radius = sphere.radius.max(self.impostor.error);
-        let leaf = impostor::bake_with(LEAF, soup, &mesh.materials, sphere);
+        let leaf = impostor::bake(LEAF, soup, &mesh.materials, sphere);
         let offset = self.words.len() as u32;
         self.book.leaves.push(StoredLeaf { center: sphere.center.map(finite), radius: finite(sphere.radius), offset });
         self.words.extend(impostor_page::words(&leaf.views, &leaf.palette, &leaf.texels));

@@ -22,11 +22,6 @@ const LEAST_SHARE: f64 = 0.35;
 /// Points at which a material's mean colour is measured.
 const COLOR_SAMPLES: usize = 2048;
 
-fn twice_area(soup: &Soup, triangle: &[u32; 3]) -> Vec3 {
-    let [a, b, c] = soup.positions(triangle);
-    (b - a).cross(c - a)
-}
-
 /// Whether much of the area is alpha-tested, or in very thin pieces, or in thin ones that do not line up.
 pub(super) fn is_foliage(soup: &Soup, materials: &[CookedMaterial], radius: f32) -> bool {
     let pieces = Pieces::of(soup);
@@ -35,7 +30,7 @@ pub(super) fn is_foliage(soup: &Soup, materials: &[CookedMaterial], radius: f32)
     let mut thin = vec![0.0; BINS * BINS];
     let mut total = 0.0;
     for triangle in &soup.triangles {
-        let (normal, area) = twice_area(soup, triangle).normalize_and_length();
+        let (normal, area) = soup.twice_area(triangle).normalize_and_length();
         let masked =
             materials[soup.material(triangle) as usize].flags & (layout::MASKED | layout::BLENDED) == layout::MASKED;
         let width = widths[pieces.of_triangle(triangle)] / radius;
@@ -60,7 +55,7 @@ pub(super) fn is_foliage(soup: &Soup, materials: &[CookedMaterial], radius: f32)
 pub(super) fn widest_filter(soup: &Soup, material: &CookedMaterial, index: u32) -> f32 {
     let Some((slot, image)) = material.texture(layout::BASE_COLOR_TEXTURE) else { return 1.0 };
     let triangles = || soup.triangles.iter().filter(|triangle| soup.material(triangle) == index);
-    let area = |triangle: &[u32; 3]| f64::from(twice_area(soup, triangle).length());
+    let area = |triangle: &[u32; 3]| f64::from(soup.twice_area(triangle).length());
     let step = triangles().map(area).sum::<f64>() / COLOR_SAMPLES as f64;
     let mut uvs: Vec<Vec2> = Vec::new();
     // The fraction of a sample that is carried from one triangle to the next.

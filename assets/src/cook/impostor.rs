@@ -23,6 +23,13 @@ pub(super) struct Quality {
     pixels: f32,
 }
 
+impl Quality {
+    /// Of the impostor of a model that fills `sphere`.
+    pub fn error(&self, sphere: Sphere) -> f32 {
+        2.0 * sphere.radius / self.pixels
+    }
+}
+
 /// Foliage has no straight edges for a view up to 8° off to betray, and cannot be simplified far.
 const FOLIAGE: Quality = Quality { grid: 17, texels: 48.0, pixels: 48.0 };
 /// At this size such a view moves a solid's edges by 0.6 of a pixel, and by 1.7 at worst.
@@ -55,11 +62,7 @@ pub(super) fn quality(soup: &Soup, radius: f32, is_foliage: bool) -> Option<Qual
     }
 }
 
-pub(super) fn bake(soup: &Soup, materials: &[CookedMaterial], sphere: Sphere, is_foliage: bool) -> Option<Impostor> {
-    Some(bake_with(quality(soup, sphere.radius, is_foliage)?, soup, materials, sphere))
-}
-
-pub(super) fn bake_with(quality: Quality, soup: &Soup, materials: &[CookedMaterial], sphere: Sphere) -> Impostor {
+pub(super) fn bake(quality: Quality, soup: &Soup, materials: &[CookedMaterial], sphere: Sphere) -> Impostor {
     let target = Target { soup, materials, sphere, rays_across: quality.texels };
     let baked: Vec<Baked> =
         (0..quality.grid * quality.grid).into_par_iter().map(|view| bake_view(&target, quality.grid, view)).collect();
@@ -74,7 +77,7 @@ pub(super) fn bake_with(quality: Quality, soup: &Soup, materials: &[CookedMateri
     for (texel, entry) in texels.iter_mut().filter(|texel| **texel != 0).zip(entries) {
         *texel |= u32::from(entry) << 8;
     }
-    Impostor { grid: quality.grid, error: 2.0 * sphere.radius / quality.pixels, views, texels, palette }
+    Impostor { grid: quality.grid, error: quality.error(sphere), views, texels, palette }
 }
 
 struct Baked {

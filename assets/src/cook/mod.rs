@@ -4,6 +4,7 @@ mod attributes;
 mod bending;
 mod blocks;
 mod cache_key;
+mod cards;
 mod closure;
 mod cooker;
 mod decals;
@@ -87,7 +88,7 @@ fn cook(mesh: &Mesh, part_bounds: &[Bounds], impostors: Impostors, images: &Arc<
     let mut assembled = (!part_bounds.is_empty()).then(|| Prepared::of(&mesh.flattened(), images));
     let whole = assembled.as_ref().unwrap_or(&own);
     let sphere = whole.soup.bounding_sphere();
-    let (groups, is_foliage) =
+    let (mut groups, is_foliage) =
         rayon::join(|| hierarchy::build(&own), || foliage::is_foliage(&whole.soup, &whole.materials, sphere.radius));
     if is_foliage {
         own.mark_leaves();
@@ -101,9 +102,13 @@ fn cook(mesh: &Mesh, part_bounds: &[Bounds], impostors: Impostors, images: &Arc<
     // What a hook does cannot be baked.
     let has_hook = mesh.materials().any(|material| material.hook.is_some());
     let has_impostor = !has_hook && (impostors == Impostors::OfAll || impostors == Impostors::OfFoliage && is_foliage);
+    let quality = impostor::quality(&whole.soup, sphere.radius, is_foliage).filter(|_| has_impostor);
+    if is_foliage && let Some(quality) = &quality {
+        cards::hold_back_levels(&mut groups, &own, quality.error(sphere));
+    }
     let (mut pages, impostor) = rayon::join(
         || pages::of_groups(groups, &own),
-        || has_impostor.then(|| impostor::bake(&whole.soup, &whole.materials, sphere, is_foliage)).flatten(),
+        || quality.map(|quality| impostor::bake(quality, &whole.soup, &whole.materials, sphere)),
     );
     let description = Description {
         is_foliage,

@@ -106,6 +106,12 @@ impl Soup {
         triangle.map(|i| self.corners[i as usize].position)
     }
 
+    /// Along the triangle's normal.
+    pub fn twice_area(&self, triangle: &[u32; 3]) -> Vec3 {
+        let [a, b, c] = self.positions(triangle);
+        (b - a).cross(c - a)
+    }
+
     pub fn material(&self, triangle: &[u32; 3]) -> u32 {
         self.corners[triangle[0] as usize].material
     }

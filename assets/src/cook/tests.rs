@@ -100,6 +100,23 @@ fn leaves_keep_their_area_as_their_triangles_go() {
 }
 
 #[test]
+fn a_small_plant_of_cards_keeps_its_level_until_its_impostor_has_taken_over() {
+    let of_leaves = Plant::Wheat.mesh();
+    let mut of_cards = of_leaves.clone();
+    let cutout = TextureMap::from_rgba(2, 1, vec![[255; 4], [0; 4]]).unwrap();
+    of_cards.restyle(&|material| {
+        material.alpha_cutoff = Some(0.5);
+        material.set_texture(TextureRole::BaseColor, &cutout);
+    });
+    let triangles_at = |model: &Model, share: f32| cut(model, |_| model.header().impostor_error * share).len();
+    let leaves = Model::cook(&of_leaves);
+    let cards = Model::cook(&of_cards);
+    assert!(triangles_at(&leaves, 1.04) < triangles_at(&leaves, 0.33));
+    assert_eq!(triangles_at(&cards, 1.04), triangles_at(&cards, 0.33));
+    assert!(triangles_at(&cards, 1.1) < triangles_at(&cards, 1.04));
+}
+
+#[test]
 fn foliage_gets_a_large_impostor_a_house_a_small_one_and_a_sheet_none() {
     let pixels = |mesh: &Mesh| {
         let header = *Model::cook(mesh).header();
