@@ -15,6 +15,12 @@ shared! {
     const BRANCH_SHIFT: u32 = 12;
     /// Branches of one mesh at most.
     const MOST_BRANCHES: u32 = 0xfff;
+    /// The steps in which a plant fades from its mesh, at 0, to its impostor.
+    const FADE_STEPS: u32 = 16;
+    /// Where a [`Draw::word`] and an [`ImpostorPiece::word`] keep their fade. Neither names a branch.
+    const FADE_SHIFT: u32 = BRANCH_SHIFT;
+    /// Where a [`VisibleCluster::shape`] keeps its draw's fade.
+    const SHAPE_FADE_SHIFT: u32 = 28;
     /// Where a [`Piece::word`] keeps the shadow cascade that it is drawn into, or in four bits the light's cube.
     const CASCADE_SHIFT: u32 = 24;
     /// In the camera's view, those four bits say how often a strategy doubles the piece's error. They have a sign, and
@@ -63,7 +69,7 @@ shared! {
         /// Which mesh it is, and how it is drawn.
         word: u32,
         /// For a shadow, the pages that it may touch: bytes of the least x and y, and of the greatest. For a
-        /// light's, a bit for each face of its cube.
+        /// light's, a bit for each face of its cube. For the camera, its fade.
         pages: u32,
     }
 

@@ -10,7 +10,7 @@ use crate::materials::slot;
 use crate::support::*;
 
 /// 400 alpha-tested cards of six round leaves each, in a ball two metres wide.
-fn card_bush() -> Mesh {
+pub fn card_bush() -> Mesh {
     let mut material = Material::colored(Vec3::ONE);
     material.alpha_cutoff = Some(0.5);
     material.double_sided = true;

@@ -8,6 +8,7 @@ mod costs;
 mod culling;
 mod detail;
 mod exports;
+mod fading;
 mod foliage;
 mod forged;
 mod frame;

@@ -31,6 +31,8 @@ shared! {
         digest: u32,
         /// In `geometry`, or 0 if it has none.
         rig: u32,
+        /// 1 if it fades into its impostor, as foliage does.
+        fades: u32,
     }
 
     /// How the instances of one model are drawn.

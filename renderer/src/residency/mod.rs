@@ -65,6 +65,8 @@ pub(crate) struct GpuScene {
     pub low_detail: LowDetail,
     /// Of all materials together.
     pub material_flags: u32,
+    /// Whether any model fades into its impostor.
+    pub any_fades: bool,
     /// Of instances and of the tree, in this frame.
     pub uploaded_bytes: u64,
     /// It changes when something arrives that may change any shadow.
@@ -238,6 +240,7 @@ pub(crate) fn upload(
         textures: models.textures.store.table.clone(),
         tree,
         material_flags: models.geometry.material_flags(),
+        any_fades: models.any_fades,
         uploaded_bytes,
         shadow_revision: models.geometry.part_arrivals.wrapping_add(models.textures.alpha_arrivals),
         feedback,

@@ -41,6 +41,7 @@ pub(super) struct Models {
     records: Column<ModelRecord>,
     pub tables: Tables,
     pub any_sways: bool,
+    pub any_fades: bool,
     entries: Vec<HeldEntry>,
     /// Of the table, when it was last followed.
     revision: Option<u64>,
@@ -58,6 +59,7 @@ impl Models {
                 texture_records: Mirror::new("texture records"),
             },
             any_sways: false,
+            any_fades: false,
             entries: Vec::new(),
             revision: None,
         })
@@ -102,10 +104,12 @@ impl Models {
             let offset = offset.filter(|_| is_shown).unwrap_or(NOT_DRAWN);
             let rigged = held.model.as_ref().filter(|model| offset != NOT_DRAWN && model.rig().is_some());
             let rig = rigged.map_or(0, |model| offset + model.words_before_rig() as u32);
-            ModelVersion { offset, sway: sway * world.wind().strength, digest: held.digest, rig }
+            let fades = held.model.as_ref().is_some_and(|model| model.is_foliage()).into();
+            ModelVersion { offset, sway: sway * world.wind().strength, digest: held.digest, rig, fades }
         };
         let low_detail_sway = |entry: &ModelEntry| entry.low_detail.as_ref().map_or(0.0, |_| entry.low_detail_sway());
         self.any_sways = false;
+        self.any_fades = false;
         for (index, (held, entry)) in (0..).zip(self.entries.iter_mut().zip(table.entries())) {
             let record = ModelRecord {
                 regular: version(&mut held.regular, table.is_shown(entry), entry.sway),
@@ -113,6 +117,7 @@ impl Models {
                 unlimited: entry.unlimited.into(),
             };
             self.any_sways |= record.regular.sway > 0.0;
+            self.any_fades |= record.regular.fades != 0 || record.low_detail.fades != 0;
             self.records.set(index, record);
         }
         has_new

@@ -31,7 +31,8 @@ struct LeftOver {
 /// Draws the listed clusters.
 pub(super) fn triangles(graph: &mut Graph, job: &ViewJob, lists: &PhaseLists) -> Result<()> {
     let mut kinds = vec![&lists.opaque];
-    kinds.extend(job.scene.has_material(MASKED).then_some(&lists.alpha_tested));
+    let has_holes = job.scene.has_material(MASKED) || job.scene.any_fades && job.settings.impostors;
+    kinds.extend(has_holes.then_some(&lists.alpha_tested));
     let slice_count = kinds.iter().map(|kind| slices::count(&kind.clusters, job.settings)).fold(1, u32::max);
     let is_all_hardware = job.settings.raster == Raster::Hardware;
     let (name, rows) = if is_all_hardware { (HARDWARE, Rows::OfOneInstance) } else { (COMPUTE, Rows::OfWorkgroups) };

@@ -19,7 +19,7 @@ struct Parameters {
     Append_DrawCluster retries;
     Atomic_VisibleCluster visible;
     Places places;
-    // The places of the clusters to draw.
+    // The places of the clusters to draw. One that is fading has holes, and so counts as alpha-tested.
     Append_uint opaque;
     Append_uint alpha_tested;
 };
@@ -29,6 +29,7 @@ struct Parameters {
 #include "lab/model_costs.glsl"
 #include "visibility/culling.glsl"
 #include "visibility/detail.glsl"
+#include "visibility/fade.glsl"
 #include "visibility/funnel.glsl"
 #include "visibility/places.glsl"
 #include "visibility/select_clusters.glsl"
@@ -46,7 +47,7 @@ void count_triangles(uint triangles) {
 void list_visible(VisibleCluster cluster, uint hashed) {
     uint entry;
     Out_uint entries;
-    if ((cluster.shape & MASKED) == 0) {
+    if ((cluster.shape & MASKED) == 0 && fade_of_shape(cluster.shape) == 0) {
         entry = reserve(pass.opaque.head);
         entries = pass.opaque.entries;
     } else {
@@ -71,6 +72,7 @@ void main() {
 
     uint triangles = triangle_count(cluster.shape);
     VisibleCluster visible = as_visible(candidate, draw, cluster);
+    visible.shape |= fade_of_word(draw.word) << SHAPE_FADE_SHIFT;
     uint hashed = hash_of_cluster(draw, cluster);
     bool is_back = faces_away(draw, cluster);
     if (is_back) visible.shape = without_triangles(visible.shape);

@@ -1,5 +1,5 @@
 #version 460
-// Culls instances, and lists each that passes as an impostor or as meshes. One invocation a slot.
+// Culls instances, and lists each that passes as an impostor, as meshes or as both. One invocation a slot.
 #include "common/prelude.glsl"
 
 struct Parameters {
@@ -61,6 +61,27 @@ bool passes_tests(PlacedInstance instance, Box box, Footprint area) {
     return verdict == KEEP;
 }
 
+// An impostor has no perspective, which would move a point of its sphere by up to radius² / (2 × distance). This gives
+// its distance as a share of that at which so much is allowed.
+float share_of_flat_distance(PlacedInstance instance, vec3 center, float allowed) {
+    precise float radius = min(instance.header.radius, instance.header.lod_radius) * instance.largest_scale;
+    precise float share = sqrt(2.0 * allowed * detail_distance(center)) / radius;
+    return share;
+}
+
+// How far it has given way to its impostor. Unless it `fades`, it does that at once. `center` is in view space.
+uint find_fade(PlacedInstance instance, bool fades, uint piece_word, vec3 center) {
+    // As shares of the distance at which the impostor is fine enough. Backing away by 2% takes about one step.
+    const float FADE_START = 0.74;
+    const float FADE_STEP = 0.02;
+    if (!pass.uses_impostors) return 0;
+    float allowed = allowed_error(piece_word, center, 0.0);
+    float flat_share = share_of_flat_distance(instance, center, allowed);
+    if (!fades) return error_as_impostor(instance) <= allowed && flat_share >= 1.0 ? FADE_STEPS : 0;
+    precise float steps = (min(allowed / own_impostor_error(instance), flat_share) - FADE_START) / FADE_STEP + 1.0;
+    return uint(clamp(steps, 0.0, float(FADE_STEPS)));
+}
+
 void count_instance() {
     uint instances = subgroupBallotBitCount(subgroupBallot(true));
     if (subgroupElect()) atomicAdd(pass.counts.at[0].instances, instances);
@@ -79,22 +100,24 @@ void main() {
     if (is_left_to_proxy(slot, word, origin)) return;
     uint piece_word = version_bit(record, word, origin);
     if (pass.has_lod_stops) piece_word |= pass.lod_stops.at[slot];
-    PlacedInstance instance = place_instance(slot, word, version_of(record, piece_word), origin);
+    ModelVersion version = version_of(record, piece_word);
+    PlacedInstance instance = place_instance(slot, word, version, origin);
     if (record.unlimited == 0 && beyond_view_distance(world_center(instance), world_half_size(instance))) return;
     Box box = bounding_box(instance);
     Footprint area = footprint(box, LEAF_MARGIN);
-    bool is_far = pass.uses_impostors && error_as_impostor(instance) <= allowed_error(piece_word, box.center, 0.0);
+    uint fade = find_fade(instance, version.fades != 0, piece_word, box.center);
     bool is_behind = box.center.z + reach(box.axes).z < pass.view.near;
     if (!passes_tests(instance, box, area)) return;
 
     area = within_picture(area);
-    if (is_far && (is_empty(area) || is_behind)) return;
-    if (is_far && area.nearest > pass.view.near && fits_impostor(area) && has_impostor_page(instance, area)) {
-        COUNT_FOR_MODEL(slot, instances, 1);
-        list_impostor(slot, piece_word, area);
-    } else if (instance.largest_scale != 0.0) {
-        COUNT_FOR_MODEL(slot, instances, 1);
+    if (fade != 0 && (is_empty(area) || is_behind)) return;
+    if (instance.largest_scale == 0.0) return;
+    COUNT_FOR_MODEL(slot, instances, 1);
+    if (fade != 0 && area.nearest > pass.view.near && fits_impostor(area) && has_impostor_page(instance, area)) {
+        list_impostor(slot, piece_word | fade << FADE_SHIFT, area);
+    } else {
+        fade = 0;
         count_instance();
-        list_meshes(Piece(slot, piece_word, 0), instance, box.center);
     }
+    if (fade < FADE_STEPS) list_meshes(Piece(slot, piece_word, fade), instance, box.center);
 }

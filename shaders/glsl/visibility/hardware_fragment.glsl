@@ -4,8 +4,10 @@
 #include "visibility/write_pixel.glsl"
 #ifdef ALPHA_TEST
 #include "visibility/alpha_test.glsl"
+#include "visibility/fade.glsl"
 layout(location = 2) flat in uint material;
 layout(location = 3) in vec3 inputs;
+layout(location = 4) flat in uint shape;
 #endif
 
 layout(early_fragment_tests) in;
@@ -16,11 +18,15 @@ void draw_fragment(uint payload, bool is_culled) {
 #endif
     // A helper's pixel may lie outside the picture.
     if (gl_HelperInvocation || is_culled) return;
-    uint pixel = band_index(pass.view.size.x, NEAREST_INT(floor(gl_FragCoord.xy)));
+    ivec2 at = NEAREST_INT(floor(gl_FragCoord.xy));
+#ifdef ALPHA_TEST
+    if (is_impostors_pixel(fade_of_shape(shape), at)) return;
+#endif
+    uint pixel = band_index(pass.view.size.x, at);
     float depth = max(gl_FragCoord.z, 1e-30);
     if (!may_win(pixel, depth)) return;
 #ifdef ALPHA_TEST
-    if (!is_solid(material, inputs, uv_area, pixel, depth, payload)) return;
+    if ((shape & MASKED) != 0 && !is_solid(material, inputs, uv_area, pixel, depth, payload)) return;
 #endif
     write_pixel(pixel, depth, payload, BY_HARDWARE);
 }

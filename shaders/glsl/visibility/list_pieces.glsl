@@ -8,11 +8,14 @@
 const int MAX_IMPOSTOR_SIDE = 255;
 
 // Infinite if it cannot be one.
-float error_as_impostor(PlacedInstance instance) {
-    // Instances change at distances up to a fifth apart, so that no line sweeps over a field.
-    float spread = 1.0 + 0.2 * instance_random(instance.word, 1).x;
-    float error = instance.header.impostor_error * instance.largest_scale * spread;
+float own_impostor_error(PlacedInstance instance) {
+    float error = instance.header.impostor_error * instance.largest_scale;
     return error > 0.0 && instance.handedness != 0.0 ? error : uintBitsToFloat(0x7f800000);
+}
+
+// For one that changes at once. Instances change at distances up to a fifth apart, so that no line sweeps over a field.
+float error_as_impostor(PlacedInstance instance) {
+    return own_impostor_error(instance) * (1.0 + 0.2 * instance_random(instance.word, 1).x);
 }
 
 bool fits_impostor(Footprint area) {

@@ -58,6 +58,8 @@ struct NewDraw {
     Draw draw;
     // It reaches nowhere if the draw is at rest.
     Motion motion;
+    // One more than the index of its branch of pages, or 0 for every branch.
+    uint branch;
 };
 
 // `eye` is in view space.
@@ -76,11 +78,12 @@ NewDraw make_draw(PlacedInstance instance, Piece piece, vec3 eye) {
     draw.slot = piece.slot;
     draw.scale = mesh.scale;
     draw.eye = inverse(unit_axes) * (eye - mesh.origin) / mesh.scale;
-    draw.word = piece.word | (sways ? 0 : AT_REST) | (has_cones ? HAS_CONES : 0) | (is_posed ? POSED : 0);
+    draw.word = piece.word & ~(MOST_BRANCHES << BRANCH_SHIFT);
+    draw.word |= (sways ? 0 : AT_REST) | (has_cones ? HAS_CONES : 0) | (is_posed ? POSED : 0);
     draw.first_page = model_header(mesh.model).first_page;
     Motion motion = Motion(vec3(0.0), 0.0, vec3(0.0), 0.0, vec3(0.0), 0.0);
     if (sways) motion = mesh_motion(instance, piece);
-    return NewDraw(draw, motion);
+    return NewDraw(draw, motion, piece.word >> BRANCH_SHIFT & MOST_BRANCHES);
 }
 
 void store_draw(uint index, NewDraw made) {

@@ -54,6 +54,7 @@ void main() {
         return;
     }
     NewDraw made = make_draw(instance, piece, vec3(0.0));
+    made.draw.word |= piece.pages << FADE_SHIFT;
     if (pass.are_direct) {
         store_draw(item_index(), made);
     } else {

@@ -31,6 +31,7 @@ struct Parameters {
 #ifdef ALPHA_TEST
 #include "visibility/alpha_inputs.glsl"
 #include "visibility/alpha_test.glsl"
+#include "visibility/fade.glsl"
 #endif
 
 layout(local_size_x_id = TEAM_SIZE_ID) in;
@@ -97,7 +98,9 @@ void leave_to_hardware(Triangle triangle) {
 void fill(VisibleCluster cluster, Triangle triangle, Edges edges, ivec2 first, ivec2 size) {
     vec3 depth = triangle.depths / float(abs(edges.area));
 #ifdef ALPHA_TEST
-    mat3 inputs = triangle_alpha_inputs(cluster, triangle.vertices);
+    bool is_masked = (cluster.shape & MASKED) != 0;
+    mat3 inputs = mat3(0.0);
+    if (is_masked) inputs = triangle_alpha_inputs(cluster, triangle.vertices);
     float uv_area = abs(uv_cross(inputs) / float(edges.area)) * SUBPIXELS * SUBPIXELS;
 #endif
     Rows rows = first_row(edges);
@@ -108,10 +111,13 @@ void fill(VisibleCluster cluster, Triangle triangle, Edges edges, ivec2 first, i
             uint pixel = band_index(pass.view.size.x, uvec2(first.x + x, y));
             float here = dot(vec3(weights), depth);
             if (!is_inside(edges, weights)) continue;
+#ifdef ALPHA_TEST
+            if (is_impostors_pixel(fade_of_shape(cluster.shape), ivec2(first.x + x, y))) continue;
+#endif
             if (!may_win(pixel, here)) continue;
 #ifdef ALPHA_TEST
-            vec3 shares = vec3(weights) * depth / here;
-            if (!is_solid(cluster.material, inputs * shares, uv_area, pixel, here, triangle.payload)) continue;
+            vec3 at_pixel = inputs * (vec3(weights) * depth / here);
+            if (is_masked && !is_solid(cluster.material, at_pixel, uv_area, pixel, here, triangle.payload)) continue;
 #endif
             write_pixel(pixel, here, triangle.payload, BY_COMPUTE);
         }

@@ -15,6 +15,7 @@ layout(location = 1) flat out int culled;
 #include "visibility/alpha_inputs.glsl"
 layout(location = 2) flat out uint material;
 layout(location = 3) out vec3 inputs;
+layout(location = 4) flat out uint shape;
 #endif
 
 // One corner of a triangle.
@@ -60,6 +61,7 @@ void main() {
     culled = SOURCE == FROM_TRIANGLES ? 0 : culled_sign(cluster, draw);
 #ifdef ALPHA_TEST
     material = cluster.material;
+    shape = cluster.shape;
     inputs = alpha_inputs(cluster, corner.vertex);
 #endif
 }

@@ -14,6 +14,7 @@ struct Parameters {
     Places places;
 };
 
+#include "visibility/fade.glsl"
 #include "visibility/impostor.glsl"
 #include "visibility/impostor_team.glsl"
 #include "visibility/place_impostor.glsl"
@@ -44,12 +45,14 @@ void main() {
     if (!find_impostor(piece)) return;
     Impostor impostor = place_impostor(piece, Lens(false, pass.view.focal, pass.view.principal));
     uint payload = keep_for_shading(impostor);
+    uint fade = fade_of_word(piece.word);
     for (uint index = first_of_share(); index < pixel_count(impostor); index += share_step()) {
         ivec2 offset = pixel_offset(impostor, index);
+        ivec2 at = piece.first + offset;
+        if (fade < FADE_STEPS && !is_impostors_pixel(fade, at)) continue;
         uint texel = impostor_texel(impostor, offset);
         if (texel == 0) continue;
         float depth = depth_of(impostor_z(impostor, offset, texel));
-        ivec2 at = piece.first + offset;
         uint pixel = band_index(pass.view.size.x, at);
         if (depth > 0.0 && may_win(pixel, depth)) write_pixel(pixel, depth, payload, BY_IMPOSTOR);
     }

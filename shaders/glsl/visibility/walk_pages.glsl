@@ -55,12 +55,13 @@ void walk_pages(NewDraw made, bool is_drawn, bool keeps_unseen) {
         draw_index = reserve(pass.lists.draws.head);
         if (draw_index == NO_ENTRY) return;
         store_draw(draw_index, made);
+        // With poses, reading it back takes fewer registers than keeping it.
+        if (IS_ANIMATED) made.draw = pass.lists.draws.entries.at[draw_index];
     }
     ModelHeader header = model_header(made.draw.model);
     In_PageNode nodes = In_PageNode(geometry_at(made.draw.model + header.nodes));
-    uint named = made.draw.word >> BRANCH_SHIFT & MOST_BRANCHES;
-    uint end = named == 0 ? header.branch_count : named;
-    for (uint index = max(named, 1) - 1; index < end; index++) {
+    uint end = made.branch == 0 ? header.branch_count : made.branch;
+    for (uint index = max(made.branch, 1) - 1; index < end; index++) {
         PageNode branch = nodes.at[index];
         // A single branch is the whole mesh.
         if (header.branch_count > 1) {
