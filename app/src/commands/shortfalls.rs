@@ -7,12 +7,17 @@ use crate::stage::Stage;
 
 /// Warns if any of these frames did not fit its lists or the memory budget.
 pub fn warn_of_shortfalls(stage: &mut Stage, frames: &[FrameStats]) -> Result<()> {
-    stage.warn(overflow(frames).into_iter().chain(lowered_detail(frames)))
+    let overflow = overflow(frames, stage.settings.lod_error_pixels);
+    stage.warn(overflow.into_iter().chain(lowered_detail(frames)))
 }
 
-fn overflow(frames: &[FrameStats]) -> Option<String> {
-    let last = frames.iter().rfind(|stats| stats.overflow)?;
-    Some(format!("a list overflowed: the frame was drawn with a LOD error of {} pixels", last.lod_error_pixels))
+fn overflow(frames: &[FrameStats], asked_error_pixels: f32) -> Option<String> {
+    let drawn_error_pixels = frames.iter().rfind(|stats| stats.overflow)?.lod_error_pixels;
+    Some(if drawn_error_pixels > asked_error_pixels {
+        format!("a list overflowed: the frame was drawn with a LOD error of {drawn_error_pixels} pixels")
+    } else {
+        "a list overflowed: something may be missing, such as some blended surfaces where very many overlap".into()
+    })
 }
 
 fn lowered_detail(frames: &[FrameStats]) -> Option<String> {

@@ -204,3 +204,20 @@ fn fragments_that_overflow_their_list_cost_no_layer_and_no_detail() {
     assert_eq!((stats.triangles, stats.lod_error_pixels), (roomy_stats.triangles, 1.0));
     assert_eq!(differing(&cramped, &roomy, 2).len(), 0);
 }
+
+#[test]
+fn a_picture_too_large_for_whole_stacks_keeps_its_nearest_layers_and_says_if_it_lost_any() {
+    let pane = |layer: u8| scaled([0.0, 0.0, 4.0 - 0.1 * f64::from(layer)], [30.0; 3]);
+    let panes = |count| Set::of(quad(&glass(Vec4::new(0.1, 0.3, 0.9, 0.1))), (0..count).map(pane));
+    let camera = look([0.0, 0.0, 6.0], [0.0; 3]);
+    let settings = settings([64, 48], 1.0);
+    let mut options = options();
+    // That leaves five layers for each pixel.
+    options.list_limit = Some(1000);
+    let mut renderer = gleaner::Renderer::new(&options).unwrap();
+    for (count, kept) in [(4, 4), (20, 5)] {
+        let cramped = renderer.capture(&panes(count).world, &camera, &settings).unwrap();
+        assert_eq!(renderer.take_stats().pop().unwrap().overflow, count > kept);
+        assert_eq!(differing(&cramped, &panes(kept).draw(&camera, &settings), 2).len(), 0, "{count} panes");
+    }
+}

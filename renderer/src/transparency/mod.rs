@@ -33,7 +33,7 @@ pub(crate) struct Fragments {
 /// Where the layers are.
 enum Store {
     List(OpenList<Layer>),
-    Stacks { keys: Buffer<u64>, count: Counters<u32> },
+    Stacks { keys: Buffer<u64>, size: u32, count: Counters<u32> },
 }
 
 struct PixelLists {
@@ -54,6 +54,13 @@ impl Transparency {
     pub fn use_stacks(&mut self) {
         self.fragments = List::new("blended fragments", self.size);
         self.is_stacked = true;
+    }
+
+    /// The layers that each of so many pixels can keep. A very large picture has room for fewer than usual.
+    fn stack_size(&self, graph: &Graph, pixels: usize) -> u32 {
+        let keys_in_a_buffer = graph.device().capabilities().largest_buffer_bytes / size_of::<u64>() as u64;
+        let most_keys = keys_in_a_buffer.min(u64::from(self.size.limit) * u64::from(MOST_LAYERS));
+        (most_keys / pixels as u64).clamp(1, MOST_LAYERS.into()) as u32
     }
 
     /// Goes back to the list, if that has room to spare for the fragments that a frame with stacks has counted.
@@ -90,9 +97,13 @@ impl Fragments {
         let target = LayerTarget { enabled: true, first: lists.first.atomic(), ..LayerTarget::default() };
         match &lists.store {
             Store::List(entries) => LayerTarget { list: entries.append(), ..target },
-            Store::Stacks { keys, count } => {
-                LayerTarget { is_stacked: true, stacks: keys.atomic(), count: count.buffer.atomic(), ..target }
-            }
+            Store::Stacks { keys, size, count } => LayerTarget {
+                is_stacked: true,
+                stacks: keys.atomic(),
+                stack_size: *size,
+                count: count.buffer.atomic(),
+                ..target
+            },
         }
     }
 
@@ -102,7 +113,9 @@ impl Fragments {
         let layers = Layers { enabled: true, first: lists.first.read(), ..Layers::default() };
         match &lists.store {
             Store::List(entries) => Layers { entries: entries.buffer().read(), ..layers },
-            Store::Stacks { keys, .. } => Layers { is_stacked: true, stacks: keys.read(), ..layers },
+            Store::Stacks { keys, size, .. } => {
+                Layers { is_stacked: true, stacks: keys.read(), stack_size: *size, ..layers }
+            }
         }
     }
 }
@@ -120,9 +133,10 @@ pub(crate) fn begin(
     let first = graph.buffer("blended fragments", banded_area(request.view.size))?;
     graph.clear("clear", &first);
     let store = if state.is_stacked {
-        let keys = graph.buffer("stacks of layers", first.len() * MOST_LAYERS as usize)?;
+        let size = state.stack_size(graph, first.len());
+        let keys = graph.buffer("stacks of layers", first.len() * size as usize)?;
         graph.clear("clear", &keys);
-        Store::Stacks { keys, count: graph.counters("stacked layers", 0)? }
+        Store::Stacks { keys, size, count: graph.counters("stacked layers", 0)? }
     } else {
         Store::List(state.fragments.open(graph, Consumer::Lookup)?)
     };

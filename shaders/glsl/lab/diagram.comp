@@ -52,8 +52,7 @@ vec3 surface_color(uint pixel, uint payload) {
     if (pass.kind == DIAGRAM_CHUNKS) return random_color(slot_of(payload) / CHUNK_SLOTS);
     VisibleCluster cluster = VisibleCluster(0, 0, 0, 0);
     if (!is_impostor(payload)) cluster = cluster_of(payload);
-    uint unfaded_shape = bitfieldExtract(cluster.shape, 0, int(SHAPE_FADE_SHIFT));
-    if (pass.kind == DIAGRAM_CLUSTERS) return random_color(unfaded_shape + scramble(slot_of(payload)));
+    if (pass.kind == DIAGRAM_CLUSTERS) return random_color(cluster.shape + scramble(slot_of(payload)));
     if (is_impostor(payload)) return IMPOSTOR_PURPLE;
     if (pass.kind == DIAGRAM_LOD) return heat(float(cluster.shape >> COARSENESS_SHIFT & 15) / 10.0);
     return (pass.tally.at[pixel] & 3) == BY_COMPUTE ? COMPUTE_GREEN : HARDWARE_ORANGE;

@@ -4,10 +4,11 @@
 
 // Each place keeps the nearer of two keys, and the other moves on (Liu, Huang, Liu and Wu, "FreePipe", 2010).
 void stack_layer(uint pixel, uint64_t key) {
+    uint size = pass.layers.stack_size;
     atomicAdd(pass.layers.count.at[0], 1);
-    pass.layers.first.at[pixel] = pixel * MOST_LAYERS + 1;
-    [[dont_unroll]] for (uint place = 0; place < MOST_LAYERS && key != 0; place++) {
-        key = min(key, atomicMax(pass.layers.stacks.at[pixel * MOST_LAYERS + place], key));
+    pass.layers.first.at[pixel] = pixel * size + 1;
+    [[dont_unroll]] for (uint place = 0; place < size && key != 0; place++) {
+        key = min(key, atomicMax(pass.layers.stacks.at[pixel * size + place], key));
     }
 }
 

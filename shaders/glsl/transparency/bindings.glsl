@@ -8,6 +8,8 @@ struct LayerTarget {
     // There are too many for the list, so each pixel keeps its nearest in `stacks`, and they are counted in `count`.
     bool is_stacked;
     Atomic_uint64_t stacks;
+    // The keys in each.
+    uint stack_size;
     Atomic_uint count;
 };
 
@@ -18,4 +20,5 @@ struct Layers {
     In_uint first;
     bool is_stacked;
     In_uint64_t stacks;
+    uint stack_size;
 };

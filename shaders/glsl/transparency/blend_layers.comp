@@ -13,7 +13,7 @@ struct Parameters {
     EnvironmentImage environment;
     LocalLights lights;
     ShadowMaps shadows;
-    // Set to 1 if a pixel's list is longer than is followed.
+    // Set to 1 if a pixel's list is longer than is followed, or if it has filled a stack that is smaller than usual.
     Atomic_uint is_cut_short;
 };
 
@@ -48,6 +48,10 @@ void main() {
     uint pixel = seen_index(at);
     uint first = pass.layers.first.at[pixel];
     if (first == 0) return;
+    if (pass.layers.is_stacked && pass.layers.stack_size < MOST_LAYERS) {
+        bool is_full = pass.layers.stacks.at[(pixel + 1) * pass.layers.stack_size - 1] != 0;
+        if (is_full) pass.is_cut_short.at[0] = 1;
+    }
     vec3 ray = pixel_ray(vec2(at));
     float opaque_depth = depth_at(pixel);
     vec3 radiance = vec3(0.0);

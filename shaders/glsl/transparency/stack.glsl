@@ -1,4 +1,4 @@
-// A pixel's stack has `MOST_LAYERS` keys, from the nearest, and then zeros. A key's high word is the depth, less its
+// A pixel's stack has `stack_size` keys, from the nearest, and then zeros. A key's high word is the depth, less its
 // last eight bits, and then ten bits of alpha. Its low word is the payload.
 
 uint64_t stack_key(float depth, uint payload, float alpha) {
