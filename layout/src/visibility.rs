@@ -15,12 +15,10 @@ shared! {
     const BRANCH_SHIFT: u32 = 12;
     /// Branches of one mesh at most.
     const MOST_BRANCHES: u32 = 0xfff;
-    /// The steps in which a plant fades from its mesh, at 0, to its impostor.
-    const FADE_STEPS: u32 = 16;
+    /// A plant's fade goes from 0, where it is all mesh, to this, where it is all impostor.
+    const FULL_FADE: u32 = 256;
     /// Where a [`Draw::word`] and an [`ImpostorPiece::word`] keep their fade. Neither names a branch.
     const FADE_SHIFT: u32 = BRANCH_SHIFT;
-    /// Where a [`VisibleCluster::shape`] keeps its draw's fade.
-    const SHAPE_FADE_SHIFT: u32 = 28;
     /// Where a [`Piece::word`] keeps the shadow cascade that it is drawn into, or in four bits the light's cube.
     const CASCADE_SHIFT: u32 = 24;
     /// In the camera's view, those four bits say how often a strategy doubles the piece's error. They have a sign, and
@@ -82,7 +80,7 @@ shared! {
         /// The least z of the bounds that culling tested.
         nearest: f32,
         slot: u32,
-        /// As a [`Piece`]'s.
+        /// As a [`Piece`]'s. For the camera, it has its fade in place of a branch.
         word: u32,
     }
 
@@ -98,7 +96,7 @@ shared! {
         first_page: u32,
         /// In the model's space.
         eye: [f32; 3],
-        /// The piece's. Unless it is `AT_REST`, the draw has a [`Motion`].
+        /// The piece's, with its fade in place of its branch. Unless it is `AT_REST`, the draw has a [`Motion`].
         word: u32,
     }
 

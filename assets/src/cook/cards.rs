@@ -4,24 +4,21 @@
 //! fail the alpha test afresh. Where one group is much of a plant of a few hundred pixels, the plant's coverage jumps.
 //! Such a level saves few triangles, so it waits until the impostor has taken over.
 
-use gleaner_layout::MASKED;
-
 use super::hierarchy::Group;
-use super::prepare::Prepared;
-use super::soup::Soup;
+use super::soup::{CookedMaterial, Soup};
 
 /// A group is much of its plant if its cards have more than this share of the plant's area.
 const MOST_SHARE: f32 = 0.1;
 /// A plant is small below this many times the width at which it is an impostor.
 const SMALL_PLANT: f32 = 3.0;
-/// The fade into an impostor is over before this many times the impostor's error is allowed.
-const AFTER_FADE: f32 = 1.05;
+/// The fade into an impostor is over before this many times its error is allowed, unless perspective delays it.
+const AFTER_FADE: f32 = 1.06;
 
-/// Raises the errors of such levels, and of all that are made from them. `groups` start with the finest.
-pub(super) fn hold_back_levels(groups: &mut [Group], plant: &Prepared, impostor_error: f32) {
-    let is_card =
-        |soup: &Soup, triangle: &[u32; 3]| plant.materials[soup.material(triangle) as usize].flags & MASKED != 0;
-    let whole_area: f32 = plant.soup.triangles.iter().map(|triangle| area(&plant.soup, triangle)).sum();
+/// Raises the errors of such levels, and of all that are made from them. `groups` start with the finest, and have
+/// these `materials`. `plant` has the model's parts too.
+pub(super) fn hold_back_levels(groups: &mut [Group], materials: &[CookedMaterial], plant: &Soup, impostor_error: f32) {
+    let is_card = |soup: &Soup, triangle: &[u32; 3]| materials[soup.material(triangle) as usize].is_cutout();
+    let whole_area: f32 = plant.triangles.iter().map(|triangle| area(plant, triangle)).sum();
     for index in 0..groups.len() {
         let (finer, rest) = groups.split_at_mut(index);
         let Group { clusters, parent } = &mut rest[0];

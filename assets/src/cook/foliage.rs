@@ -31,8 +31,7 @@ pub(super) fn is_foliage(soup: &Soup, materials: &[CookedMaterial], radius: f32)
     let mut total = 0.0;
     for triangle in &soup.triangles {
         let (normal, area) = soup.twice_area(triangle).normalize_and_length();
-        let masked =
-            materials[soup.material(triangle) as usize].flags & (layout::MASKED | layout::BLENDED) == layout::MASKED;
+        let masked = materials[soup.material(triangle) as usize].is_cutout();
         let width = widths[pieces.of_triangle(triangle)] / radius;
         total += f64::from(area);
         if masked || width < FINE_WIDTH {

@@ -104,7 +104,7 @@ fn cook(mesh: &Mesh, part_bounds: &[Bounds], impostors: Impostors, images: &Arc<
     let has_impostor = !has_hook && (impostors == Impostors::OfAll || impostors == Impostors::OfFoliage && is_foliage);
     let quality = impostor::quality(&whole.soup, sphere.radius, is_foliage).filter(|_| has_impostor);
     if is_foliage && let Some(quality) = &quality {
-        cards::hold_back_levels(&mut groups, &own, quality.error(sphere));
+        cards::hold_back_levels(&mut groups, &own.materials, &whole.soup, quality.error(sphere));
     }
     let (mut pages, impostor) = rayon::join(
         || pages::of_groups(groups, &own),

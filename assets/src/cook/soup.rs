@@ -3,6 +3,7 @@
 use std::sync::{Arc, OnceLock};
 
 use glam::Vec3;
+use gleaner_layout::{BLENDED, MASKED};
 use rustc_hash::FxHashMap;
 
 use crate::bounds::Bounds;
@@ -21,6 +22,11 @@ pub(super) struct CookedMaterial {
 }
 
 impl CookedMaterial {
+    /// Whether it is alpha-tested, and not blended.
+    pub fn is_cutout(&self) -> bool {
+        self.flags & (MASKED | BLENDED) == MASKED
+    }
+
     pub fn new(source: Material, flags: u32, images: Arc<RecentImages>) -> Self {
         Self { source, flags, widest_filter: f32::MAX, mips: Default::default(), images }
     }

@@ -111,9 +111,9 @@ fn a_small_plant_of_cards_keeps_its_level_until_its_impostor_has_taken_over() {
     let triangles_at = |model: &Model, share: f32| cut(model, |_| model.header().impostor_error * share).len();
     let leaves = Model::cook(&of_leaves);
     let cards = Model::cook(&of_cards);
-    assert!(triangles_at(&leaves, 1.04) < triangles_at(&leaves, 0.33));
-    assert_eq!(triangles_at(&cards, 1.04), triangles_at(&cards, 0.33));
-    assert!(triangles_at(&cards, 1.1) < triangles_at(&cards, 1.04));
+    assert!(triangles_at(&leaves, 1.05) < triangles_at(&leaves, 0.33));
+    assert_eq!(triangles_at(&cards, 1.05), triangles_at(&cards, 0.33));
+    assert!(triangles_at(&cards, 1.1) < triangles_at(&cards, 1.05));
 }
 
 #[test]

@@ -44,10 +44,10 @@ void count_triangles(uint triangles) {
     if (subgroupElect()) atomicAdd(pass.counts.at[0].triangles, uint64_t(total));
 }
 
-void list_visible(VisibleCluster cluster, uint hashed) {
+void list_visible(VisibleCluster cluster, bool is_fading, uint hashed) {
     uint entry;
     Out_uint entries;
-    if ((cluster.shape & MASKED) == 0 && fade_of_shape(cluster.shape) == 0) {
+    if ((cluster.shape & MASKED) == 0 && !is_fading) {
         entry = reserve(pass.opaque.head);
         entries = pass.opaque.entries;
     } else {
@@ -72,7 +72,6 @@ void main() {
 
     uint triangles = triangle_count(cluster.shape);
     VisibleCluster visible = as_visible(candidate, draw, cluster);
-    visible.shape |= fade_of_word(draw.word) << SHAPE_FADE_SHIFT;
     uint hashed = hash_of_cluster(draw, cluster);
     bool is_back = faces_away(draw, cluster);
     if (is_back) visible.shape = without_triangles(visible.shape);
@@ -90,5 +89,5 @@ void main() {
     if (verdict != KEEP) return;
     COUNT_FOR_MODEL(draw.slot, triangles, triangles);
     count_triangles(triangles);
-    list_visible(visible, hashed);
+    list_visible(visible, fade_of(draw.word) != 0, hashed);
 }

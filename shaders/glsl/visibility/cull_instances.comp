@@ -71,15 +71,18 @@ float share_of_flat_distance(PlacedInstance instance, vec3 center, float allowed
 
 // How far it has given way to its impostor. Unless it `fades`, it does that at once. `center` is in view space.
 uint find_fade(PlacedInstance instance, bool fades, uint piece_word, vec3 center) {
-    // As shares of the distance at which the impostor is fine enough. Backing away by 2% takes about one step.
-    const float FADE_START = 0.74;
-    const float FADE_STEP = 0.02;
+    // As shares of the distance at which the impostor is fine enough.
+    const float FADE_START = 0.72;
+    const float FADE_END = 1.05;
     if (!pass.uses_impostors) return 0;
     float allowed = allowed_error(piece_word, center, 0.0);
     float flat_share = share_of_flat_distance(instance, center, allowed);
-    if (!fades) return error_as_impostor(instance) <= allowed && flat_share >= 1.0 ? FADE_STEPS : 0;
-    precise float steps = (min(allowed / own_impostor_error(instance), flat_share) - FADE_START) / FADE_STEP + 1.0;
-    return uint(clamp(steps, 0.0, float(FADE_STEPS)));
+    if (!fades) return error_as_impostor(instance) <= allowed && flat_share >= 1.0 ? FULL_FADE : 0;
+    precise float share = clamp(min(allowed / own_impostor_error(instance), flat_share), FADE_START, FADE_END);
+    // It follows the plant's area, so that the fewer pixels the plant has, the smaller a share of them changes at once.
+    precise float area = FADE_START * FADE_START / (share * share);
+    precise float faded = (1.0 - area) / (1.0 - FADE_START * FADE_START / (FADE_END * FADE_END));
+    return uint(faded * float(FULL_FADE) + 0.5);
 }
 
 void count_instance() {
@@ -119,5 +122,5 @@ void main() {
         fade = 0;
         count_instance();
     }
-    if (fade < FADE_STEPS) list_meshes(Piece(slot, piece_word, fade), instance, box.center);
+    if (fade < FULL_FADE) list_meshes(Piece(slot, piece_word, fade), instance, box.center);
 }

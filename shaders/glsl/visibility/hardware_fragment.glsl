@@ -7,7 +7,9 @@
 #include "visibility/fade.glsl"
 layout(location = 2) flat in uint material;
 layout(location = 3) in vec3 inputs;
+// The cluster's, and its draw's.
 layout(location = 4) flat in uint shape;
+layout(location = 5) flat in uint word;
 #endif
 
 layout(early_fragment_tests) in;
@@ -20,7 +22,7 @@ void draw_fragment(uint payload, bool is_culled) {
     if (gl_HelperInvocation || is_culled) return;
     ivec2 at = NEAREST_INT(floor(gl_FragCoord.xy));
 #ifdef ALPHA_TEST
-    if (is_impostors_pixel(fade_of_shape(shape), at)) return;
+    if (is_impostors_pixel(fade_of(word), at)) return;
 #endif
     uint pixel = band_index(pass.view.size.x, at);
     float depth = max(gl_FragCoord.z, 1e-30);

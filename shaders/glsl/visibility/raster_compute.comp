@@ -99,6 +99,7 @@ void fill(VisibleCluster cluster, Triangle triangle, Edges edges, ivec2 first, i
     vec3 depth = triangle.depths / float(abs(edges.area));
 #ifdef ALPHA_TEST
     bool is_masked = (cluster.shape & MASKED) != 0;
+    uint fade = fade_of(draw_of(cluster).word);
     mat3 inputs = mat3(0.0);
     if (is_masked) inputs = triangle_alpha_inputs(cluster, triangle.vertices);
     float uv_area = abs(uv_cross(inputs) / float(edges.area)) * SUBPIXELS * SUBPIXELS;
@@ -112,7 +113,7 @@ void fill(VisibleCluster cluster, Triangle triangle, Edges edges, ivec2 first, i
             float here = dot(vec3(weights), depth);
             if (!is_inside(edges, weights)) continue;
 #ifdef ALPHA_TEST
-            if (is_impostors_pixel(fade_of_shape(cluster.shape), ivec2(first.x + x, y))) continue;
+            if (is_impostors_pixel(fade, ivec2(first.x + x, y))) continue;
 #endif
             if (!may_win(pixel, here)) continue;
 #ifdef ALPHA_TEST

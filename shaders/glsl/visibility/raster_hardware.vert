@@ -16,6 +16,7 @@ layout(location = 1) flat out int culled;
 layout(location = 2) flat out uint material;
 layout(location = 3) out vec3 inputs;
 layout(location = 4) flat out uint shape;
+layout(location = 5) flat out uint word;
 #endif
 
 // One corner of a triangle.
@@ -62,6 +63,7 @@ void main() {
 #ifdef ALPHA_TEST
     material = cluster.material;
     shape = cluster.shape;
+    word = draw.word;
     inputs = alpha_inputs(cluster, corner.vertex);
 #endif
 }

@@ -45,11 +45,11 @@ void main() {
     if (!find_impostor(piece)) return;
     Impostor impostor = place_impostor(piece, Lens(false, pass.view.focal, pass.view.principal));
     uint payload = keep_for_shading(impostor);
-    uint fade = fade_of_word(piece.word);
+    uint fade = fade_of(piece.word);
     for (uint index = first_of_share(); index < pixel_count(impostor); index += share_step()) {
         ivec2 offset = pixel_offset(impostor, index);
         ivec2 at = piece.first + offset;
-        if (fade < FADE_STEPS && !is_impostors_pixel(fade, at)) continue;
+        if (fade < FULL_FADE && !is_impostors_pixel(fade, at)) continue;
         uint texel = impostor_texel(impostor, offset);
         if (texel == 0) continue;
         float depth = depth_of(impostor_z(impostor, offset, texel));
