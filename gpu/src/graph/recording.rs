@@ -2,6 +2,7 @@
 
 use std::any::Any;
 use std::sync::Arc;
+use std::time::{Duration, Instant};
 
 use ash::vk;
 use bytemuck::Pod;
@@ -44,6 +45,8 @@ pub struct Graph<'a> {
     pub(crate) draw_calls: u32,
     /// Whether a pass that is not yet on its way reads the upload ring.
     pub(crate) reads_ring: bool,
+    /// Whether the last passes have been recorded.
+    is_recorded: bool,
 }
 
 impl<'a> Graph<'a> {
@@ -67,6 +70,7 @@ impl<'a> Graph<'a> {
             description: None,
             draw_calls: 0,
             reads_ring: false,
+            is_recorded: false,
         })
     }
 
@@ -139,8 +143,19 @@ impl<'a> Graph<'a> {
         self.commands.end(&[], Links::default())
     }
 
-    /// Records every pass, and the copy that brings the counters back.
-    pub(crate) fn record_last_passes(&mut self) -> Result<()> {
+    /// Waits until every pass's pipeline is compiled, and says how long that took.
+    pub fn await_pipelines(&mut self) -> Result<Duration> {
+        let began = Instant::now();
+        self.pipelines.await_requested()?;
+        Ok(began.elapsed())
+    }
+
+    /// Records every pass, and the copy that brings the counters back. No pass may be added after it. Submitting does
+    /// this too, unless a caller that times the recording has.
+    pub fn record_last_passes(&mut self) -> Result<()> {
+        if std::mem::replace(&mut self.is_recorded, true) {
+            return Ok(());
+        }
         let regions = &self.commands.counters.regions;
         if !regions.is_empty() {
             let uses = regions.iter().map(|region| use_of(region, Stages::TRANSFER, Access::Read)).collect();

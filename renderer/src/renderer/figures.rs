@@ -1,6 +1,6 @@
 //! Puts a frame's statistics together, from what the CPU knew and what the GPU counted.
 
-use std::time::Instant;
+use std::time::{Duration, Instant};
 
 use gleaner_gpu::{Finished, Fit, Ticket};
 
@@ -31,18 +31,20 @@ pub(super) struct PendingFigures {
 }
 
 impl PendingFigures {
-    /// For a frame whose recording `began` then and has just ended. `drawn` is what became of the settings `asked` for.
+    /// For a frame whose recording `began` then and has just ended, after a wait while pipelines were `compiling`.
+    /// `drawn` is what became of the settings `asked` for.
     pub fn new(
         frame: &mut Frame,
         camera: &mut CameraState,
         asked: &Settings,
         drawn: &Settings,
         began: Instant,
+        compiling: Duration,
     ) -> Self {
         let ended = Instant::now();
         let stats = FrameStats {
             timeline: Timeline { recorded: Some([began, ended]), ..Timeline::default() },
-            cpu_ms: (ended - began).saturating_sub(frame.scene.stats.waited).as_secs_f64() * 1e3,
+            cpu_ms: (ended - began).saturating_sub(frame.scene.stats.waited + compiling).as_secs_f64() * 1e3,
             residency: frame.scene.stats,
             draw_calls: frame.draw_calls,
             chose_detail: frame.chose_detail,

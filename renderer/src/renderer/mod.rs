@@ -292,8 +292,10 @@ impl Renderer {
             empty => empty.insert(WorldState::new(&graph)?),
         };
         let mut frame = frame::record(&mut graph, &request, &plan, world_state, &mut rig.state)?;
+        let compiling = graph.await_pipelines()?;
+        graph.record_last_passes()?;
 
-        let mut pending = PendingFigures::new(&mut frame, &mut rig.state, asked, &settings, began);
+        let mut pending = PendingFigures::new(&mut frame, &mut rig.state, asked, &settings, began, compiling);
         pending.charge(std::mem::take(&mut self.review_ms));
         if plan.draws != Draws::Indirect {
             pending.count_direct_draws(plan.draws, world_state.lab.batch_totals());
