@@ -73,11 +73,8 @@ impl Bending {
                 of_corners.push(undoing.transform_point3(posed) - corner.position);
             }
         }
-        let area = |triangle: &[u32; 3]| {
-            let [a, b, c] = soup.positions(triangle);
-            (b - a).cross(c - a).length() / 2.0
-        };
-        let mean_area = soup.triangles.iter().map(area).sum::<f32>() / soup.triangles.len() as f32;
+        let mean_area =
+            soup.triangles.iter().map(|triangle| soup.area(triangle)).sum::<f32>() / soup.triangles.len() as f32;
         Shifts { of_corners, poses: self.poses.len(), weight: WEIGHT / mean_area.sqrt().max(1e-12) }
     }
 }

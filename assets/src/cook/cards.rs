@@ -18,7 +18,7 @@ const AFTER_FADE: f32 = 1.06;
 /// these `materials`. `plant` has the model's parts too.
 pub(super) fn hold_back_levels(groups: &mut [Group], materials: &[CookedMaterial], plant: &Soup, impostor_error: f32) {
     let is_card = |soup: &Soup, triangle: &[u32; 3]| materials[soup.material(triangle) as usize].is_cutout();
-    let whole_area: f32 = plant.triangles.iter().map(|triangle| area(plant, triangle)).sum();
+    let whole_area: f32 = plant.triangles.iter().map(|triangle| plant.area(triangle)).sum();
     for index in 0..groups.len() {
         let (finer, rest) = groups.split_at_mut(index);
         let Group { clusters, parent } = &mut rest[0];
@@ -29,14 +29,10 @@ pub(super) fn hold_back_levels(groups: &mut [Group], materials: &[CookedMaterial
             }
             parent.error = parent.error.max(cluster.lod.error);
             let cards = cluster.soup.triangles.iter().filter(|triangle| is_card(&cluster.soup, triangle));
-            card_area += cards.map(|triangle| area(&cluster.soup, triangle)).sum::<f32>();
+            card_area += cards.map(|triangle| cluster.soup.area(triangle)).sum::<f32>();
         }
         if card_area > MOST_SHARE * whole_area && parent.error * SMALL_PLANT > impostor_error {
             parent.error = parent.error.max(impostor_error * AFTER_FADE);
         }
     }
-}
-
-fn area(soup: &Soup, triangle: &[u32; 3]) -> f32 {
-    soup.twice_area(triangle).length() / 2.0
 }

@@ -137,8 +137,7 @@ fn colors_of_pieces(soup: &Soup, cooked: &[CookedMaterial], pieces: &Pieces, are
         let corners = triangle.map(|i| &soup.corners[i as usize]);
         let material = &cooked[soup.material(triangle) as usize];
         let piece = pieces.of_triangle(triangle);
-        let [a, b, c] = soup.positions(triangle);
-        let share = (b - a).cross(c - a).length() / 2.0 / areas[piece];
+        let share = soup.area(triangle) / areas[piece];
         colors[piece] += Point { corners, weights: Vec3::splat(1.0 / 3.0), material }.base_color().truncate() * share;
     }
     colors.into_iter().map(|color| color.map(f32::sqrt)).collect()

@@ -118,6 +118,10 @@ impl Soup {
         (b - a).cross(c - a)
     }
 
+    pub fn area(&self, triangle: &[u32; 3]) -> f32 {
+        self.twice_area(triangle).length() / 2.0
+    }
+
     pub fn material(&self, triangle: &[u32; 3]) -> u32 {
         self.corners[triangle[0] as usize].material
     }
