@@ -26,12 +26,12 @@ struct Parameters {
 #include "common/append.glsl"
 #include "common/dispatch.glsl"
 #include "visibility/edges.glsl"
+#include "visibility/fade.glsl"
 #include "visibility/vertices.glsl"
 #include "visibility/write_pixel.glsl"
 #ifdef ALPHA_TEST
 #include "visibility/alpha_inputs.glsl"
 #include "visibility/alpha_test.glsl"
-#include "visibility/fade.glsl"
 #endif
 
 layout(local_size_x_id = TEAM_SIZE_ID) in;
@@ -95,11 +95,10 @@ void leave_to_hardware(Triangle triangle) {
 }
 
 // `first` and `size` are of its bounding rectangle.
-void fill(VisibleCluster cluster, Triangle triangle, Edges edges, ivec2 first, ivec2 size) {
+void fill(VisibleCluster cluster, uint fade, Triangle triangle, Edges edges, ivec2 first, ivec2 size) {
     vec3 depth = triangle.depths / float(abs(edges.area));
 #ifdef ALPHA_TEST
     bool is_masked = (cluster.shape & MASKED) != 0;
-    uint fade = fade_of(draw_of(cluster).word);
     mat3 inputs = mat3(0.0);
     if (is_masked) inputs = triangle_alpha_inputs(cluster, triangle.vertices);
     float uv_area = abs(uv_cross(inputs) / float(edges.area)) * SUBPIXELS * SUBPIXELS;
@@ -125,7 +124,7 @@ void fill(VisibleCluster cluster, Triangle triangle, Edges edges, ivec2 first, i
     }
 }
 
-void draw_triangle(VisibleCluster cluster, uint payload, int culled) {
+void draw_triangle(VisibleCluster cluster, uint fade, uint payload, int culled) {
     uvec3 vertices = triangle_vertices(cluster, triangle_of(payload));
     vec3 depth = vec3(depths[vertices.x], depths[vertices.y], depths[vertices.z]);
     ivec2 a = unpackInt2x32(positions[vertices.x]);
@@ -146,7 +145,7 @@ void draw_triangle(VisibleCluster cluster, uint payload, int culled) {
         return;
     }
     Edges edges = find_edges(a, b, c, first, SUBPIXEL_BITS);
-    if (edges.area != 0 && sign(edges.area) != culled) fill(cluster, triangle, edges, first, size);
+    if (edges.area != 0 && sign(edges.area) != culled) fill(cluster, fade, triangle, edges, first, size);
 }
 
 void main() {
@@ -162,8 +161,9 @@ void main() {
     }
     barrier();
     int culled = culled_sign(cluster, draw);
+    uint fade = fade_of(draw.word);
     for (uint triangle = lane; triangle < triangle_count(cluster.shape); triangle += gl_WorkGroupSize.x) {
-        draw_triangle(cluster, triangle_payload(place, triangle), culled);
+        draw_triangle(cluster, fade, triangle_payload(place, triangle), culled);
     }
     if (!FEEDS_MESH_SHADER) return;
     barrier();
